@@ -1,0 +1,1 @@
+"""Tables, migrations and all SQL, as functions that take a transaction."""

@@ -1,0 +1,1 @@
+"""The outside world: the broker, artifact stores, model providers and MCP servers."""

@@ -1,0 +1,1 @@
+"""Commands, events, errors, definitions and decisions. Nothing here does I/O."""

@@ -1,0 +1,1 @@
+"""One function per use case: commit, then publish what the commit returned."""

@@ -1,0 +1,1 @@
+"""The Celery tasks and the loops that execute runs."""

@@ -1,0 +1,1 @@
+"""The worker process: start-up, leases, sweeping, drain, health and the dev stack."""
