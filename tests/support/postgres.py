@@ -1,0 +1,165 @@
+"""A private PostgreSQL for tests, benchmarks and the chaos run. It needs no pytest."""
+
+import itertools
+import os
+import pwd
+import re
+import shutil
+import signal
+import subprocess
+import tempfile
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import psycopg
+from psycopg import sql
+
+from onceward.workers.servers import LOOPBACK, ChildProcess, free_port
+
+# Debian and Homebrew keep the server's programs off PATH.
+PLACES = (
+    "usr/lib/postgresql/*/bin",
+    "usr/pgsql-*/bin",
+    "opt/homebrew/opt/postgresql*/bin",
+    "usr/local/opt/postgresql*/bin",
+    "home/linuxbrew/.linuxbrew/opt/postgresql*/bin",
+)
+STOP_SIGNALS = {"smart": signal.SIGTERM, "fast": signal.SIGINT, "immediate": signal.SIGQUIT}
+
+
+def find_postgres() -> Path | None:
+    """The folder that holds `postgres` and `initdb`: the one on PATH, else the newest."""
+    folders = [folder for place in PLACES for folder in Path("/").glob(place)]
+    folders.sort(key=lambda folder: [int(n) for n in re.findall(r"\d+", str(folder))], reverse=True)
+    if on_path := shutil.which("postgres"):
+        folders.insert(0, Path(on_path).resolve().parent)
+    complete = (f for f in folders if (f / "postgres").exists() and (f / "initdb").exists())
+    return next(complete, None)
+
+
+def unprivileged() -> dict[str, int]:
+    """Arguments that start a process as `nobody` if we are root, whom PostgreSQL refuses."""
+    if os.geteuid() != 0:
+        return {}
+    nobody = pwd.getpwnam("nobody")
+    return {"user": nobody.pw_uid, "group": nobody.pw_gid}
+
+
+class PostgresServer:
+    """Its data outlives `stop` and `start`. `close`, or the end of a `with` block, removes it."""
+
+    def __init__(self, *, fsync: bool = False, settings: dict[str, object] | None = None):
+        programs = find_postgres()
+        if programs is None:
+            raise RuntimeError("PostgreSQL's server is not installed. `make test` installs it.")
+        self.programs = programs
+        self.port = free_port()
+        self.process: ChildProcess | None = None
+        self.settings = {
+            "listen_addresses": LOOPBACK,
+            "port": self.port,
+            "unix_socket_directories": "",
+            "max_connections": 300,
+            "fsync": "on" if fsync else "off",
+            **(settings or {}),
+        }
+        # Not pytest's temporary folder, which an unprivileged user cannot enter.
+        self.directory = Path(tempfile.mkdtemp(prefix="onceward-postgres-"))
+        self._data = self.directory / "data"
+        self._account = unprivileged()
+        if self._account:
+            shutil.chown(self.directory, **self._account)
+        # With no locale in its environment, the server refuses to start on macOS.
+        self._env = {**os.environ, "LC_ALL": "C"}
+        self._numbers = itertools.count(1)
+
+    def __enter__(self):
+        try:
+            self.start()
+        except BaseException:
+            self.close()
+            raise
+        return self
+
+    def __exit__(self, *_):
+        self.close()
+
+    @property
+    def pid(self) -> int:
+        return self.process.pid
+
+    @property
+    def url(self) -> str:
+        """The maintenance database. Use `create_database` for one to work in."""
+        return self.database_url("postgres")
+
+    def database_url(self, name: str) -> str:
+        return f"postgresql://postgres@{LOOPBACK}:{self.port}/{name}"
+
+    def start(self) -> None:
+        """Return once the server accepts connections. Does nothing if it is running."""
+        if self.process is not None and self.process.running:
+            return
+        if not self._data.exists():
+            self._initialise()
+        options = [f"--{name}={value}" for name, value in self.settings.items()]
+        self.process = ChildProcess(
+            [self.programs / "postgres", "-D", self._data, *options],
+            self.directory / "postgres.log",
+            env=self._env,
+            cwd=self.directory,
+            # Unlike SIGKILL, this lets the server end its backends and free its shared memory.
+            orphan_signal=signal.SIGQUIT,
+            **self._account,
+        )
+        self.process.wait_until(lambda: "ready to accept connections" in self.process.output())
+
+    def stop(self, mode: str = "fast") -> None:
+        """Stop as `pg_ctl` does. "immediate" is a crash: the next start replays the log."""
+        if self.process is not None:
+            self.process.stop(timeout=60, first=STOP_SIGNALS[mode])
+
+    def close(self) -> None:
+        self.stop("immediate")
+        shutil.rmtree(self.directory, ignore_errors=True)
+
+    def create_database(self, template: str | None = None) -> str:
+        """Return the URL of a new database. `template` is the URL or name of one to copy."""
+        name = f"db_{next(self._numbers)}"
+        self._execute("CREATE DATABASE {} TEMPLATE {}", name, template or "template0")
+        return self.database_url(name)
+
+    def drop_database(self, url: str) -> None:
+        self._execute("DROP DATABASE IF EXISTS {} WITH (FORCE)", url)
+
+    def disconnect(self, url: str) -> None:
+        """End every connection to one database."""
+        with psycopg.connect(self.url, autocommit=True) as connection:
+            connection.execute(
+                "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = %s",
+                [_name(url)],
+            )
+
+    def _execute(self, statement: str, *databases: str) -> None:
+        names = [sql.Identifier(_name(database)) for database in databases]
+        with psycopg.connect(self.url, autocommit=True) as connection:
+            connection.execute(sql.SQL(statement).format(*names))
+
+    def _initialise(self) -> None:
+        options = ["--username=postgres", "--auth=trust", "--encoding=UTF8", "--locale=C"]
+        if self.settings["fsync"] == "off":
+            options.append("--no-sync")
+        done = subprocess.run(
+            [self.programs / "initdb", *options, self._data],
+            env=self._env,
+            cwd=self.directory,
+            capture_output=True,
+            text=True,
+            **self._account,
+        )
+        if done.returncode != 0:
+            raise RuntimeError(f"initdb failed:\n{done.stderr}")
+
+
+def _name(url_or_name: str) -> str:
+    return urlsplit(url_or_name).path.removeprefix("/")

@@ -1,0 +1,181 @@
+"""Real servers as fixtures. Each pytest process starts one Redis and one PostgreSQL, on first use.
+
+A `module_` fixture is the same as its namesake, but lasts for a whole test file.
+"""
+
+import contextlib
+import functools
+import os
+import sqlite3
+from collections import deque
+
+import pytest
+import redis
+
+from onceward.workers.servers import RedisServer
+from tests.support.postgres import PostgresServer
+
+DIALECTS = ("sqlite", "postgresql")
+
+# A developer's own settings must not lead a test to a real database, bucket or provider.
+SCRUBBED_PREFIXES = (
+    *("ONCEWARD_", "CELERY_", "FLOWER_", "PG", "AWS_", "OTEL_", "LOGFIRE_"),
+    *("OPENAI_", "ANTHROPIC_", "AZURE_OPENAI_", "PYDANTIC_AI_"),
+)
+
+
+def pytest_configure():
+    for name in list(os.environ):
+        if name.startswith(SCRUBBED_PREFIXES) or name.endswith("_API_KEY"):
+            del os.environ[name]
+
+
+class RedisDatabases:
+    """Lends the numbered databases of one server, each to one borrower at a time.
+
+    Pub/sub channels are not divided by database, so all borrowers share them.
+    """
+
+    def __init__(self, server):
+        self.server = server
+        # Oldest first, so a straggler from one test does not write into the next one's database.
+        self._free = deque(range(1, server.databases))
+
+    @contextlib.contextmanager
+    def borrow(self):
+        number = self._free.popleft()
+        url = self.server.database_url(number)
+        try:
+            with redis.Redis.from_url(url) as client:
+                client.flushdb()
+            yield url
+        finally:
+            self._free.append(number)
+
+
+class Databases:
+    """Lends SQL databases. A migrated one is a copy of a template that is migrated once."""
+
+    def __init__(self, folders, start_postgres):
+        self._folders = folders
+        self.postgres = start_postgres
+        self._templates = {}
+
+    @contextlib.contextmanager
+    def borrow(self, dialect, *, migrated=True):
+        url = self._create(dialect, self._template(dialect) if migrated else None)
+        try:
+            yield url
+        finally:
+            if dialect == "postgresql":
+                self.postgres().drop_database(url)
+
+    def _template(self, dialect):
+        if dialect not in self._templates:
+            from onceward.models.migrate import migrate
+
+            url = self._create(dialect, None)
+            migrate(url)
+            if dialect == "postgresql":
+                # A database cannot be copied while anything is connected to it.
+                self.postgres().disconnect(url)
+            self._templates[dialect] = url
+        return self._templates[dialect]
+
+    def _create(self, dialect, template):
+        if dialect == "postgresql":
+            return self.postgres().create_database(template)
+        path = self._folders.mktemp("sqlite") / "onceward.db"
+        if template is not None:
+            # Copying the file would miss whatever is still in the write-ahead log.
+            with (
+                contextlib.closing(sqlite3.connect(template.removeprefix("sqlite:///"))) as source,
+                contextlib.closing(sqlite3.connect(path)) as copy,
+            ):
+                source.backup(copy)
+        return f"sqlite:///{path}"
+
+
+@pytest.fixture(scope="session")
+def redis_databases(tmp_path_factory):
+    with RedisServer(tmp_path_factory.mktemp("redis"), databases=256) as server:
+        yield RedisDatabases(server)
+
+
+@pytest.fixture
+def redis_url(redis_databases):
+    """An empty Redis database, never number 0."""
+    with redis_databases.borrow() as url:
+        yield url
+
+
+@pytest.fixture(scope="module")
+def module_redis_url(redis_databases):
+    with redis_databases.borrow() as url:
+        yield url
+
+
+@pytest.fixture
+def own_redis(tmp_path_factory):
+    """A running `RedisServer` that the test may kill."""
+    with RedisServer(tmp_path_factory.mktemp("redis")) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def postgres(databases):
+    """The shared `PostgresServer`. Do not stop it."""
+    return databases.postgres()
+
+
+@pytest.fixture
+def own_postgres():
+    """A running `PostgresServer` that the test may stop."""
+    with PostgresServer() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def databases(tmp_path_factory):
+    with contextlib.ExitStack() as stack:
+        # Started on first use, so tests of SQLite alone do not pay for it.
+        postgres = functools.cache(lambda: stack.enter_context(PostgresServer()))
+        yield Databases(tmp_path_factory, postgres)
+
+
+@pytest.fixture(params=DIALECTS)
+def empty_database_url(request, databases):
+    """A database with no tables, once for each dialect."""
+    with databases.borrow(request.param, migrated=False) as url:
+        yield url
+
+
+@pytest.fixture(params=DIALECTS)
+def database_url(request, databases):
+    """A migrated database, once for each dialect."""
+    with databases.borrow(request.param) as url:
+        yield url
+
+
+@pytest.fixture(scope="module", params=DIALECTS)
+def module_database_url(request, databases):
+    with databases.borrow(request.param) as url:
+        yield url
+
+
+@pytest.fixture
+def postgres_url(databases):
+    with databases.borrow("postgresql") as url:
+        yield url
+
+
+@pytest.fixture(scope="module")
+def module_postgres_url(databases):
+    with databases.borrow("postgresql") as url:
+        yield url
+
+
+@pytest.fixture
+def sqlite_url(databases):
+    with databases.borrow("sqlite") as url:
+        yield url
