@@ -1,0 +1,30 @@
+"""What a tool is told about the attempt that it is making."""
+
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Context:
+    """Given to a tool, reconciler or predicate that takes it as its first parameter."""
+
+    run_id: str
+    owner: str
+    session: str
+    metadata: Mapping[str, Any] = field(repr=False)
+    """What was given to `submit`. The model never sees it."""
+    effect_key: str
+    """A UUID, the same for every attempt at this effect. Use it as an idempotency key."""
+    epoch: int
+    """Grows each time the run is claimed. Use it as a fencing token."""
+    deadline: datetime
+    """When the attempt times out and its outcome counts as unknown."""
+    _stop: threading.Event = field(default_factory=threading.Event, repr=False, compare=False)
+
+    @property
+    def stopping(self) -> bool:
+        """Whether a Stop has been heard. The tool may still finish; its result is recorded."""
+        return self._stop.is_set()

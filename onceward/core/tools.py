@@ -1,0 +1,258 @@
+"""Tools: functions that a model may call, each with a policy for when its outcome is unknown."""
+
+import functools
+import logging
+import math
+import re
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any, Generic, Literal, ParamSpec, TypeVar, get_args, overload
+
+from onceward.core.context import Context
+from onceward.core.errors import ConfigurationError
+from onceward.core.inference import ToolSchema
+from onceward.core.signatures import Arguments, Binding, SignatureArguments, bind
+
+logger = logging.getLogger(__name__)
+
+P = ParamSpec("P")
+R = TypeVar("R")
+F = TypeVar("F", bound=Callable[..., Any])
+
+Recovery = Literal["read_only", "idempotent", "reconcile"]
+Approval = bool | Callable[..., bool]
+Duration = float | timedelta
+Failures = type[BaseException] | Sequence[type[BaseException]]
+
+_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")  # what every provider accepts
+_LONGEST = timedelta(days=3650).total_seconds()
+
+
+@dataclass(frozen=True, slots=True)
+class Done:
+    """A reconciler's finding that the effect happened, with the result to record."""
+
+    result: Any = None
+
+
+@dataclass(frozen=True, slots=True)
+class NotDone:
+    """A reconciler's finding that the effect did not happen."""
+
+
+class Tool(Generic[P, R]):
+    """A function that a model may call. Make one with `@tool`; it stays callable as it was."""
+
+    def __init__(
+        self,
+        binding: Binding,
+        arguments: Arguments,
+        *,
+        name: str,
+        description: str,
+        recovery: Recovery,
+        approval: Approval,
+        timeout: Duration,
+        approval_expires: Duration | None = None,
+        fails_with: Failures = (),
+        argument_names: Sequence[str] = (),
+    ) -> None:
+        functools.update_wrapper(self, binding.function, updated=())
+        self.name = name
+        self.recovery = recovery
+        self.is_async = binding.is_async
+        self.schema = ToolSchema(name, description, arguments.schema)
+        self._binding = binding
+        self._arguments = arguments
+        self._argument_names = argument_names
+        self._reconciler: Binding | None = None
+        with _defining(name):
+            if not isinstance(name, str) or not _NAME.fullmatch(name):
+                raise ValueError("a name is 1 to 64 letters, digits, _ or -; give one with name=")
+            if not isinstance(description, str):
+                raise ValueError(f"description must be text, not {description!r}")
+            if recovery not in get_args(Recovery):
+                raise ValueError(f"recovery must be one of {get_args(Recovery)}, not {recovery!r}")
+            self.timeout = _seconds("timeout", timeout)
+            self.fails_with = _exception_types(fails_with)
+            self._approval = _approval(approval, argument_names)
+            self.approval_expires: float | None = None
+            if approval_expires is not None:
+                if approval is False:
+                    raise ValueError("approval_expires means nothing without approval=")
+                self.approval_expires = _seconds("approval_expires", approval_expires)
+
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
+        result: R = self._binding.function(*args, **kwargs)
+        return result
+
+    def __repr__(self) -> str:
+        return f"<Tool {self.name} recovery={self.recovery}>"
+
+    def reconciler(self, function: F) -> F:
+        """Register the function that finds out whether an interrupted call happened.
+
+        It takes any of the tool's arguments, after an optional `Context`, and returns
+        `Done(result)`, `NotDone()`, or None if it cannot tell.
+        """
+        with _defining(self.name, "its reconciler: "):
+            if self._reconciler is not None:
+                raise ValueError("there is one already")
+            self._reconciler = bind(function, self._argument_names)
+        return function
+
+    @property
+    def has_reconciler(self) -> bool:
+        return self._reconciler is not None
+
+    @property
+    def reconciler_is_async(self) -> bool:
+        return self._reconciler is not None and self._reconciler.is_async
+
+    def validate(self, arguments: dict[str, Any] | str) -> dict[str, Any]:
+        """The arguments as the function takes them, or a `ToolError` for the model to read."""
+        return self._arguments.validate(arguments)
+
+    def invoke(self, ctx: Context, validated: Mapping[str, Any]) -> Any:
+        """The tool's result, or its coroutine if `is_async`."""
+        return self._binding.call(ctx, validated)
+
+    def look_up(self, ctx: Context, validated: Mapping[str, Any]) -> Any:
+        """The reconciler's finding, or its coroutine if `reconciler_is_async`."""
+        return None if self._reconciler is None else self._reconciler.call(ctx, validated)
+
+    def needs_approval(self, ctx: Context, validated: Mapping[str, Any]) -> bool:
+        """Whether a person must approve this call. If the predicate raises, one must."""
+        if isinstance(self._approval, bool):
+            return self._approval
+        try:
+            return bool(self._approval.call(ctx, validated))
+        except Exception as error:
+            logger.error(
+                "The approval predicate of %s raised %s, so run %s asks for approval",
+                self.name,
+                type(error).__name__,
+                ctx.run_id,
+            )
+            return True
+
+
+class ToolSource(ABC):
+    """Tools that are known only once a server has been asked."""
+
+    @abstractmethod
+    def tools(self) -> Sequence[Tool[..., Any]]:
+        """The tools. The first call may block or raise; the source remembers its answer."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Let go of connections and child processes."""
+
+
+@overload
+def tool(function: Callable[P, R], /) -> Tool[P, R]: ...
+@overload
+def tool(
+    *,
+    recovery: Recovery = "reconcile",
+    approval: Approval = False,
+    approval_expires: Duration | None = None,
+    timeout: Duration = 120,
+    fails_with: Failures = (),
+    name: str | None = None,
+    description: str | None = None,
+) -> Callable[[Callable[P, R]], Tool[P, R]]: ...
+def tool(
+    function: Callable[..., Any] | None = None,
+    /,
+    *,
+    recovery: Recovery = "reconcile",
+    approval: Approval = False,
+    approval_expires: Duration | None = None,
+    timeout: Duration = 120,
+    fails_with: Failures = (),
+    name: str | None = None,
+    description: str | None = None,
+) -> Any:
+    """Make a function, sync or async, a tool. Its signature and docstring give the schema.
+
+    Args:
+        recovery: What may be done when a call's outcome is unknown. `read_only` runs it again,
+            `idempotent` sends it again under the same `effect_key`, and `reconcile` asks its
+            reconciler or holds the run.
+        approval: Whether a person approves each call first, or a predicate that says so. It takes
+            any of the tool's arguments, after an optional `Context`.
+        approval_expires: How long an approval may stay unanswered, in seconds or as a timedelta.
+        timeout: How long a call may take before its outcome counts as unknown.
+        fails_with: Exception types that, like `ToolError`, mean that the call did nothing.
+        name: The name that the model sees, if not the function's.
+        description: The description that the model sees, if not the docstring.
+    """
+    scope = sys._getframe(1).f_locals
+
+    def define(function: Callable[P, R]) -> Tool[P, R]:
+        called = getattr(function, "__name__", repr(function)) if name is None else name
+        with _defining(called):
+            if isinstance(function, Tool):
+                raise ValueError("it is a tool already; apply @tool once")
+            binding = bind(function)
+            arguments = SignatureArguments(binding, scope)
+        return Tool(
+            binding,
+            arguments,
+            name=called,
+            description=arguments.description if description is None else description,
+            recovery=recovery,
+            approval=approval,
+            approval_expires=approval_expires,
+            timeout=timeout,
+            fails_with=fails_with,
+            argument_names=arguments.names,
+        )
+
+    return define if function is None else define(function)
+
+
+@contextmanager
+def _defining(name: str, part: str = "") -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise ConfigurationError(f"Tool {name!r}: {part}{error}.") from None
+
+
+def _seconds(option: str, duration: object) -> float:
+    seconds = duration.total_seconds() if isinstance(duration, timedelta) else duration
+    if isinstance(seconds, bool) or not isinstance(seconds, int | float):
+        seconds = math.nan
+    if not 0 < seconds <= _LONGEST:
+        raise ValueError(
+            f"{option} must be seconds or a timedelta, above zero and at most ten years, "
+            f"not {duration!r}"
+        )
+    return float(seconds)
+
+
+def _exception_types(given: Failures) -> tuple[type[BaseException], ...]:
+    types = tuple(given) if isinstance(given, Sequence) else (given,)
+    if not all(isinstance(each, type) and issubclass(each, BaseException) for each in types):
+        raise ValueError(f"fails_with takes exception classes, not {given!r}")
+    return types
+
+
+def _approval(given: Approval, offered: Sequence[str]) -> bool | Binding:
+    if isinstance(given, bool):
+        return given
+    if not callable(given):
+        raise ValueError(f"approval must be True, False or a function, not {given!r}")
+    try:
+        predicate = bind(given, offered)
+    except ValueError as error:
+        raise ValueError(f"its approval predicate: {error}") from None
+    if predicate.is_async:
+        raise ValueError("its approval predicate cannot be async")
+    return predicate
