@@ -1,0 +1,139 @@
+"""The broker as the rest of Onceward sees it: wake-ups, signals and live text.
+
+SQL is the only truth, so a fault here is never an error. Only `ping` raises.
+"""
+
+import os
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+
+from onceward.adapters import live_text
+from onceward.adapters.broker_url import RedisAddress, parse_broker_url
+from onceward.adapters.queues import CHORES, ORDINARY, URGENT, letter_for, list_key, turn_queue
+from onceward.adapters.redis_link import FAULTS, RedisLink
+from onceward.adapters.signals import Listener, Sender
+from onceward.adapters.spool import Spool
+from onceward.core.errors import Unavailable
+from onceward.core.wakeups import WakeUp
+
+
+class _Connections:
+    """What one process holds. Making it opens nothing and starts nothing."""
+
+    def __init__(self, address: RedisAddress) -> None:
+        self.link = RedisLink(address)
+        self.sender = Sender(self.link)
+        self.listener = Listener(self.link)
+
+
+class Broker:
+    """Connects on first use, and is safe across threads and after a fork.
+
+    A `filesystem://` broker carries wake-ups only: its signals do nothing, and callers poll.
+    """
+
+    def __init__(self, url: str) -> None:
+        self._address = parse_broker_url(url)
+        self._spool = Spool(self._address) if isinstance(self._address, Path) else None
+        self._by_process: dict[int, _Connections] = {}
+
+    @property
+    def has_signals(self) -> bool:
+        return self._spool is None
+
+    def publish(self, wakeups: Sequence[WakeUp]) -> bool:
+        """Queue the wake-ups. False means that some may not have arrived."""
+        letters = [letter_for(wakeup) for wakeup in wakeups]
+        if self._spool:
+            try:
+                for letter in letters:
+                    self._spool.put(letter)
+            except OSError:
+                return False
+            return True
+        pushes = [("LPUSH", list_key(it.queue, it.priority), it.envelope) for it in letters]
+        return not pushes or self._redis.link.attempt(pushes) is not None
+
+    def depth(self, agent: str | None, *, urgent: bool = False) -> int | None:
+        """Count an agent's ordinary or urgent wake-ups, or None if the broker is unreachable.
+
+        With no agent, count all chores, or with `urgent` only the stops.
+        """
+        queue = CHORES if agent is None else turn_queue(agent)
+        priorities = [URGENT] if urgent else [URGENT, ORDINARY] if agent is None else [ORDINARY]
+        if self._spool:
+            try:
+                return sum(self._spool.depth(queue, priority) for priority in priorities)
+            except OSError:
+                return None
+        lengths = self._redis.link.attempt([("LLEN", list_key(queue, it)) for it in priorities])
+        return None if lengths is None else sum(lengths)
+
+    def announce(self, run_id: str) -> None:
+        """Tell the run's watchers that its journal grew. Never blocks."""
+        if self.has_signals:
+            self._redis.sender.announce(run_id)
+
+    def announce_stop(self, run_id: str) -> None:
+        """Tell every worker that the run was stopped. Never blocks."""
+        if self.has_signals:
+            self._redis.sender.announce_stop(run_id)
+
+    def append_text(self, run_id: str, attempt: str, offset: int, text: str) -> None:
+        """Add live text at this character offset of the attempt's reply. Never blocks."""
+        if self.has_signals:
+            self._redis.sender.append_text(run_id, attempt, offset, text)
+
+    def read_text(self, run_id: str, attempt: str, offset: int) -> str:
+        """The live text from `offset` up to the first gap."""
+        return live_text.read(self._redis.link, run_id, attempt, offset) if self.has_signals else ""
+
+    def watch(self, run_id: str, callback: Callable[[], None]) -> AbstractContextManager[None]:
+        """Call back, on the listener's thread, whenever the run may have news.
+
+        That includes each time the subscription becomes active, so nothing is missed before it.
+        """
+        return self._redis.listener.watch(run_id, callback) if self.has_signals else nullcontext()
+
+    def on_stop(self, callback: Callable[[str], None]) -> None:
+        """Call back, on the listener's thread, with the id of each run that is stopped."""
+        if self.has_signals:
+            self._redis.listener.on_stop(callback)
+
+    def ping(self) -> None:
+        """Raise `Unavailable` unless the broker can be used now."""
+        try:
+            if self._spool:
+                self._spool.prepare()
+            else:
+                self._redis.link.call([("PING",)])
+        except FAULTS as fault:
+            remedy = "Make the folder writable" if self._spool else "Start Redis"
+            raise Unavailable(
+                f"The broker at {self._address} is unavailable: {str(fault).rstrip('.')}. "
+                f"{remedy}, or correct ONCEWARD_BROKER_URL.",
+                code="broker_unavailable",
+            ) from None
+
+    def flush(self, timeout: float = 1.0) -> None:
+        """Wait until the signals and text given so far were sent or given up."""
+        if self.has_signals:
+            self._redis.sender.flush(timeout)
+
+    def close(self) -> None:
+        """Flush, then end the threads and connections. A later call opens new ones."""
+        if connections := self._by_process.pop(os.getpid(), None):
+            connections.sender.flush(1.0)
+            connections.sender.close()
+            connections.listener.close()
+            connections.link.close()
+
+    @property
+    def _redis(self) -> _Connections:
+        # A forked child has none of its parent's threads, and must leave its sockets alone.
+        pid = os.getpid()
+        if connections := self._by_process.get(pid):
+            return connections
+        assert isinstance(self._address, RedisAddress)
+        return self._by_process.setdefault(pid, _Connections(self._address))

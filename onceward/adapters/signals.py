@@ -1,0 +1,260 @@
+"""Hints over Redis pub/sub: a run has news, or was stopped. Any of them may be lost."""
+
+import logging
+import selectors
+import socket
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from onceward.adapters import live_text
+from onceward.adapters.redis_link import FAULTS, RedisCommand, RedisLink
+
+log = logging.getLogger("onceward.broker")
+
+# A thread with nothing to do for this long ends, so a broker that is never closed leaks none.
+_IDLE_SECONDS = 30.0
+# A quiet process sends at once. A busy one uses up its burst, then sends one batch per gap.
+_BURST, _GAP_SECONDS = 16, 0.02
+_MAX_PENDING_CHARACTERS = 4_000_000
+_PING_SECONDS = 3.0
+_RECONNECT_SECONDS = 0.5
+
+
+# Pub/sub ignores the database number, so the names carry it.
+def _run_channel(link: RedisLink, run_id: str) -> bytes:
+    return f"onceward.{link.address.db}.run.{run_id}".encode(errors="replace")
+
+
+def _stop_channel(link: RedisLink) -> bytes:
+    return f"onceward.{link.address.db}.stops".encode()
+
+
+@dataclass(slots=True)
+class _Piece:
+    start: int
+    end: int
+    texts: list[str]
+
+
+@dataclass(slots=True)
+class _Batch:
+    runs: set[str] = field(default_factory=set)
+    stops: set[str] = field(default_factory=set)
+    pieces: dict[tuple[str, str], list[_Piece]] = field(default_factory=dict)
+    characters: int = 0
+
+    def __bool__(self) -> bool:
+        return bool(self.runs or self.stops)
+
+    def commands(self, link: RedisLink) -> list[RedisCommand]:
+        commands: list[RedisCommand] = [("PUBLISH", _stop_channel(link), run) for run in self.stops]
+        for (run_id, attempt), pieces in self.pieces.items():
+            for piece in pieces:
+                text = "".join(piece.texts)
+                commands += live_text.store_commands(run_id, attempt, piece.start, text)
+        commands += [("PUBLISH", _run_channel(link, run), b"") for run in self.runs]
+        return commands
+
+
+class Sender:
+    """Sends signals and live text from a thread of its own, so that no caller waits for Redis."""
+
+    def __init__(self, link: RedisLink) -> None:
+        self._link = link
+        self._lock = threading.Lock()
+        self._work = threading.Condition(self._lock)
+        self._sent = threading.Condition(self._lock)
+        self._batch = _Batch()
+        self._batches_taken = self._batches_sent = 0
+        self._running = self._closed = False
+
+    def announce(self, run_id: str) -> None:
+        with self._lock:
+            self._batch.runs.add(run_id)
+            self._rouse()
+
+    def announce_stop(self, run_id: str) -> None:
+        with self._lock:
+            self._batch.stops.add(run_id)
+            self._rouse()
+
+    def append_text(self, run_id: str, attempt: str, offset: int, text: str) -> None:
+        with self._lock:
+            batch = self._batch
+            if not text or batch.characters + len(text) > _MAX_PENDING_CHARACTERS:
+                return
+            batch.characters += len(text)
+            pieces = batch.pieces.setdefault((run_id, attempt), [])
+            if not pieces or pieces[-1].end != offset:
+                pieces.append(_Piece(offset, offset, []))
+            pieces[-1].texts.append(text)
+            pieces[-1].end += len(text)
+            batch.runs.add(run_id)
+            self._rouse()
+
+    def flush(self, timeout: float) -> None:
+        with self._lock:
+            target = self._batches_taken + bool(self._batch)
+            self._sent.wait_for(lambda: self._batches_sent >= target, timeout)
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            self._work.notify()
+
+    def _rouse(self) -> None:
+        if self._running:
+            self._work.notify()
+        else:
+            threading.Thread(target=self._run, name="onceward-signals", daemon=True).start()
+            self._running = True
+
+    def _run(self) -> None:
+        paid_until = 0.0
+        while True:
+            with self._lock:
+                self._work.wait_for(lambda: self._batch or self._closed, _IDLE_SECONDS)
+                if not self._batch:
+                    self._running = False
+                    return
+                batch, self._batch = self._batch, _Batch()
+                self._batches_taken += 1
+            try:
+                self._link.attempt(batch.commands(self._link))
+            except UnicodeError:
+                log.warning("Dropped signals for a run id that is not valid text.")
+            with self._lock:
+                self._batches_sent += 1
+                self._sent.notify_all()
+            now = time.monotonic()
+            paid_until = max(paid_until, now - _BURST * _GAP_SECONDS) + _GAP_SECONDS
+            if paid_until > now:
+                time.sleep(paid_until - now)
+
+
+class Listener:
+    """Serves every subscription of a process with one thread and one connection."""
+
+    def __init__(self, link: RedisLink) -> None:
+        self._link = link
+        self._lock = threading.Lock()
+        # A callback gets the message, or None when its subscription has become active.
+        self._callbacks: dict[bytes, set[Callable[[bytes | None], None]]] = {}
+        self._changed: set[bytes] = set()
+        self._bell: socket.socket | None = None
+        self._closed = threading.Event()
+
+    @contextmanager
+    def watch(self, run_id: str, callback: Callable[[], None]) -> Iterator[None]:
+        def hear(_: bytes | None) -> None:
+            callback()
+
+        channel = _run_channel(self._link, run_id)
+        self._add(channel, hear)
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._callbacks[channel].remove(hear)
+                if not self._callbacks[channel]:
+                    del self._callbacks[channel]
+                    # No bell: unsubscribing can wait for the thread's next round.
+                    self._changed.add(channel)
+
+    def on_stop(self, callback: Callable[[str], None]) -> None:
+        def hear(message: bytes | None) -> None:
+            if message:
+                callback(message.decode(errors="replace"))
+
+        self._add(_stop_channel(self._link), hear)
+
+    def close(self) -> None:
+        self._closed.set()
+        with self._lock:
+            self._ring()
+
+    def _add(self, channel: bytes, callback: Callable[[bytes | None], None]) -> None:
+        with self._lock:
+            self._callbacks.setdefault(channel, set()).add(callback)
+            # Redis confirms a repeated SUBSCRIBE too, which gives a second watcher its first call.
+            self._changed.add(channel)
+            if self._bell is None:
+                self._bell, ear = socket.socketpair()
+                self._bell.setblocking(False)
+                threading.Thread(
+                    target=self._run, args=(ear,), name="onceward-listener", daemon=True
+                ).start()
+            self._ring()
+
+    def _ring(self) -> None:
+        if self._bell is not None:
+            with suppress(BlockingIOError):
+                self._bell.send(b"!")
+
+    def _run(self, ear: socket.socket) -> None:
+        with ear:
+            while True:
+                with self._lock:
+                    if self._bell and (self._closed.is_set() or not self._callbacks):
+                        self._bell.close()
+                        self._bell = None
+                        return
+                    self._changed = set(self._callbacks)
+                connection = self._link.connection()
+                try:
+                    connection.connect()
+                    self._listen(connection, ear)
+                except FAULTS:
+                    self._closed.wait(_RECONNECT_SECONDS)
+                finally:
+                    connection.disconnect()
+
+    def _listen(self, connection: Any, ear: socket.socket) -> None:
+        """Return when closed or long idle. Raise when the connection is lost or silent."""
+        heard_at = needed_at = time.monotonic()
+        pinged = False
+        with selectors.DefaultSelector() as selector:
+            selector.register(ear, selectors.EVENT_READ)
+            selector.register(connection._sock, selectors.EVENT_READ)
+            while not self._closed.is_set() and time.monotonic() - needed_at < _IDLE_SECONDS:
+                self._subscribe(connection)
+                for key, _ in selector.select(_PING_SECONDS):
+                    if key.fileobj is ear:
+                        ear.recv(4096)
+                while connection.can_read(0):
+                    self._deliver(connection.read_response())
+                    heard_at, pinged = time.monotonic(), False
+                    if self._changed:
+                        self._subscribe(connection)
+                now = time.monotonic()
+                if self._callbacks:
+                    needed_at = now
+                if now - heard_at >= _PING_SECONDS:
+                    if pinged:
+                        raise TimeoutError
+                    connection.send_command("PING")
+                    heard_at, pinged = now, True
+
+    def _subscribe(self, connection: Any) -> None:
+        with self._lock:
+            changed, self._changed = self._changed, set()
+            wanted = {channel for channel in changed if channel in self._callbacks}
+        if wanted:
+            connection.send_command("SUBSCRIBE", *wanted)
+        if changed - wanted:
+            connection.send_command("UNSUBSCRIBE", *(changed - wanted))
+
+    def _deliver(self, reply: Any) -> None:
+        if reply[0] not in (b"message", b"subscribe"):
+            return
+        with self._lock:
+            callbacks = tuple(self._callbacks.get(reply[1], ()))
+        for callback in callbacks:
+            try:
+                callback(reply[2] if reply[0] == b"message" else None)
+            except Exception as error:
+                log.error("A signal's callback raised %s.", type(error).__name__)
