@@ -3,7 +3,7 @@
 import json
 import os
 from base64 import b64encode
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from onceward.core.wakeups import TurnWakeUp, WakeUp
 
@@ -29,7 +29,7 @@ class Letter:
 
     queue: str
     priority: int
-    envelope: bytes
+    envelope: bytes = field(repr=False)  # Celery's pool logs its arguments when debugging.
 
 
 def turn_queue(agent: str) -> str:

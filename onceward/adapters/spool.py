@@ -1,7 +1,9 @@
 """Queues as folders of files, for one machine that has no Redis."""
 
 import os
+import shutil
 import time
+from functools import lru_cache
 from pathlib import Path
 from urllib.parse import quote
 
@@ -13,6 +15,7 @@ class Spool:
 
     def __init__(self, root: Path) -> None:
         self.root = root
+        self._folder = lru_cache(256)(lambda queue: root / f"{quote(queue, safe='')}.queue")
 
     def prepare(self) -> None:
         self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -26,8 +29,8 @@ class Spool:
         draft.write_bytes(letter.envelope)
         draft.rename(folder / name)
 
-    def take(self, queue: str) -> bytes | None:
-        for name in sorted(self._names(queue)):
+    def take(self, queue: str, priority: int) -> Letter | None:
+        for name in sorted(self._names(queue, priority)):
             taken = self.root / f"{name}.taken"
             try:
                 (self._folder(queue) / name).rename(taken)
@@ -35,17 +38,21 @@ class Spool:
                 continue  # Another worker was first.
             envelope = taken.read_bytes()
             taken.unlink()
-            return envelope
+            return Letter(queue, priority, envelope)
         return None
 
     def depth(self, queue: str, priority: int) -> int:
-        return sum(name.startswith(f"{priority}-") for name in self._names(queue))
+        return len(self._names(queue, priority))
 
-    def _folder(self, queue: str) -> Path:
-        return self.root / f"{quote(queue, safe='')}.queue"
+    def remove(self, queue: str) -> int:
+        """Delete a queue, and count the messages lost with it."""
+        count = sum(1 for _ in self._folder(queue).glob("*"))
+        shutil.rmtree(self._folder(queue), ignore_errors=True)
+        return count
 
-    def _names(self, queue: str) -> list[str]:
+    def _names(self, queue: str, priority: int) -> list[str]:
         try:
-            return [entry.name for entry in os.scandir(self._folder(queue))]
+            names = os.listdir(self._folder(queue))  # noqa: PTH208 (polled, so no Path per file)
         except FileNotFoundError:
             return []
+        return [name for name in names if name.startswith(f"{priority}-")]

@@ -1,0 +1,161 @@
+"""Every override of something private to kombu. tests/broker pins each one.
+
+A stock worker fetches from all its queues with one blocking pop, and stops when its pool is full.
+Ours gives each lane a channel that fetches only while that lane has a free slot. So a stop never
+waits behind turns, nothing is prefetched, and kombu never has an unacknowledged message, whose
+restoring crashes the consumer of Celery 5.7 when Redis dies.
+"""
+
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from queue import Empty
+from typing import Any, Protocol
+
+import kombu
+from celery.worker.state import maybe_shutdown
+from kombu import pidbox
+from kombu.transport import filesystem, redis
+from kombu.utils import json
+
+from onceward.adapters import fetched_commands
+from onceward.adapters.queues import COMMANDS, URGENT, Letter, list_key
+from onceward.adapters.redis_link import RedisCommand
+from onceward.adapters.spool import Spool
+
+
+class Intake(Protocol):
+    """A lane, as a channel sees it."""
+
+    @property
+    def sources(self) -> Sequence[tuple[str, int]]:
+        """The queues and priorities to fetch from, the preferred first."""
+
+    def has_room(self) -> bool: ...
+
+    def offer(self, letter: Letter) -> bool:
+        """Start on a message, or return False to have it put back."""
+
+
+def attach(connection: Any, intakes: Sequence[Intake]) -> None:
+    """Make the connection fetch for these lanes, in place of Celery's own task consumer."""
+    connection.default_channel.intake = intakes[0]
+    for intake in intakes[1:]:
+        connection.channel().intake = intake
+
+
+class RedisChannel(redis.Channel):  # type: ignore[misc]
+    keyprefix_queue = "onceward.binding.%s"
+    keyprefix_binding_deadlines = "onceward.binding_deadlines"
+    keyprefix_binding_permanent = "onceward.binding_permanent.%s"
+    ack_emulation = False
+
+    intake: Intake | None = None
+    _asked: dict[str, tuple[str, int]]
+
+    @property
+    def active_queues(self) -> Sequence[object]:
+        return self.intake.sources if self.intake else super().active_queues
+
+    def _brpop_start(self, timeout: float | None = None) -> None:
+        if self.intake is None:
+            super()._brpop_start(timeout)
+        elif self.intake.has_room():
+            self._asked = {list_key(*source): source for source in self.intake.sources}
+            command: RedisCommand = ("BRPOP", *self._asked, self.brpop_timeout)
+            if COMMANDS in self._asked:
+                command = fetched_commands.fetch(self.brpop_timeout)
+            self._in_poll = self.client.connection
+            self._brpop_sent_at = time.monotonic()
+            self.client.connection.send_command(*command)
+
+    def _brpop_read(self, **options: object) -> object:
+        if self.intake is None:
+            return super()._brpop_read(**options)
+        try:
+            reply = self.client.connection.read_response()
+        finally:
+            self._in_poll = None
+        if reply is None:
+            raise Empty
+        if COMMANDS in self._asked:
+            letter, put_back = Letter(COMMANDS, URGENT, reply), fetched_commands.give_back(reply)
+        else:
+            letter, put_back = Letter(*self._asked[reply[0].decode()], reply[1]), ("RPUSH", *reply)
+        if not self.intake.offer(letter):
+            self.client.connection.send_command(*put_back)
+            self.client.connection.read_response()
+        return True
+
+    def close(self) -> None:
+        # kombu gives up at the first error, which would leave the other lanes' pops waiting in
+        # Redis for a message that nobody reads.
+        try:
+            with suppress(*self.connection_errors, self.ResponseError):
+                super().close()
+        finally:
+            self._disconnect_pools()
+
+
+class FileChannel(filesystem.Channel):  # type: ignore[misc]
+    """kombu's own layout can hand out a half-written file, and has no priorities."""
+
+    intake: Intake | None = None
+
+    @cached_property
+    def _spool(self) -> Spool:
+        return Spool(Path(self.data_folder_in))
+
+    def drain_events(
+        self, timeout: float | None = None, callback: Callable[..., object] | None = None
+    ) -> object:
+        if self.intake is None:
+            return super().drain_events(timeout, callback)
+        maybe_shutdown()  # Celery's polling loop would look only every two seconds.
+        for source in self.intake.sources if self.intake.has_room() else ():
+            if letter := self._spool.take(*source):
+                if not self.intake.offer(letter):
+                    self._spool.put(letter)
+                return True
+        raise Empty
+
+    def _put(self, queue: str, payload: object, **_: object) -> None:
+        self._spool.put(Letter(queue, URGENT, json.dumps(payload).encode()))
+
+    def _get(self, queue: str) -> object:
+        if letter := self._spool.take(queue, URGENT):
+            return json.loads(letter.envelope)
+        raise Empty
+
+    def _size(self, queue: str) -> int:
+        return self._spool.depth(queue, URGENT)
+
+    def _purge(self, queue: str) -> int:
+        return self._spool.remove(queue)
+
+
+class _RedisTransport(redis.Transport):  # type: ignore[misc]
+    Channel = RedisChannel
+    # Closing waits for the pop in flight, so this is also how long a worker takes to exit.
+    brpop_timeout = 0.5
+
+
+class _FileTransport(filesystem.Transport):  # type: ignore[misc]
+    Channel = FileChannel
+    polling_interval = 0.05
+
+
+class Connection(kombu.Connection):  # type: ignore[misc]
+    """Keeps the usual scheme in its URL, from which Flower tells the kind of broker."""
+
+    def get_transport_cls(self) -> type:
+        return _FileTransport if self.transport_cls == "filesystem" else _RedisTransport
+
+
+class Mailbox(pidbox.Mailbox):  # type: ignore[misc]
+    @property
+    def oid(self) -> str:
+        """Starts the name of the key on which replies to Flower arrive."""
+        return f"onceward.{super().oid}"

@@ -1,0 +1,99 @@
+"""The Celery tasks. Each is a wake-up or a command, according to the queue that it came from."""
+
+import logging
+import threading
+import traceback
+from typing import Any, Literal, Protocol, get_args
+
+from celery.exceptions import Reject
+
+from onceward.adapters.queues import CHORES, COMMANDS
+from onceward.core.errors import InvalidCommand, NotMigrated, OncewardError, Unavailable
+from onceward.core.wakeups import Chore, ChoreWakeUp
+from onceward.tasks.task_messages import TaskMessage
+
+log = logging.getLogger("onceward.tasks")
+
+Action = Literal["turn"] | Chore
+_BACK_OFF_SECONDS = 1.0
+
+
+class Handlers(Protocol):
+    """What the tasks do. Flower shows each returned text, so it holds only ids and outcomes."""
+
+    def execute(self, run_id: str) -> str:
+        """Execute a run until it ends or pauses."""
+
+    def do_chore(self, wakeup: ChoreWakeUp) -> str: ...
+
+    def record(self, action: str, command: object) -> str:
+        """Commit a command that came through the broker.
+
+        `Unavailable` and `NotMigrated` have it tried again. Any other error is final.
+        """
+
+    def drain(self) -> None:
+        """Start handing runs back, without waiting for that."""
+
+
+class TaskFailed(Exception):
+    """A task's failure, told in words that hold no content."""
+
+
+class Tasks:
+    """Registers `onceward.turn`, `.stop`, `.spill` and `.notify`, and runs their messages."""
+
+    def __init__(self, app: Any, handlers: Handlers, draining: threading.Event) -> None:
+        self._handlers = handlers
+        self._draining = draining
+        actions: list[Action] = ["turn", *get_args(Chore)]
+        self._tasks = {task.name: task for task in (self._register(app, it) for it in actions)}
+
+    def run(self, queue: str, message: TaskMessage) -> str:
+        """Give the outcome. Raises `Reject` to have a command requeued, or else `TaskFailed`."""
+        try:
+            if message.problem:
+                raise message.problem
+            if message.name not in self._tasks:
+                raise InvalidCommand("No such task.", code="unknown_task")
+            return str(self._tasks[message.name].run(queue, message))
+        except Reject:
+            raise
+        except OncewardError as error:
+            # A refusal's message may quote the command. Those about the envelope never do.
+            advice = f" {error}" if error is message.problem else ""
+            log.warning("Task %s[%s] failed: %s.%s", message.name, message.id, error.code, advice)
+            raise TaskFailed(error.code) from None
+        except BaseException as error:
+            kind = type(error).__name__
+            frames = traceback.walk_tb(error.__traceback__)
+            path = " > ".join(f"{frame.f_code.co_filename}:{line}" for frame, line in frames)
+            log.error("Task %s[%s] raised %s at %s", message.name, message.id, kind, path)
+            raise TaskFailed(kind) from None
+
+    def _register(self, app: Any, action: Action) -> Any:
+        def task(queue: str, message: TaskMessage) -> str:
+            if queue == COMMANDS:
+                return self._record(action, message.command)
+            return self._wake(action, queue, message)
+
+        # A shared task would also appear in the application's own Celery app.
+        return app.task(task, name=f"onceward.{action}", shared=False, lazy=False)
+
+    def _wake(self, action: Action, queue: str, message: TaskMessage) -> str:
+        run_id, ref = message.kwargs.get("run_id"), message.kwargs.get("ref", "")
+        if not isinstance(run_id, str) or not isinstance(ref, str):
+            raise InvalidCommand("A wake-up needs a run id.", code="malformed_message")
+        if (action == "turn") == (queue == CHORES):
+            raise InvalidCommand("The task does not belong on this queue.", code="wrong_queue")
+        if action == "turn":
+            return self._handlers.execute(run_id)
+        return self._handlers.do_chore(ChoreWakeUp(action, run_id, ref))
+
+    def _record(self, action: Action, command: object) -> str:
+        try:
+            return self._handlers.record(action, command)
+        except (Unavailable, NotMigrated) as error:
+            log.warning("A command cannot be recorded yet (%s). It stays queued.", error.code)
+            self._draining.wait(_BACK_OFF_SECONDS)
+            raise Reject(error.code, requeue=True) from None

@@ -1,0 +1,53 @@
+import json
+import os
+import sys
+from pathlib import Path
+
+import celery
+
+from onceward.workers.servers import ChildProcess
+from tests.support.waiting import until
+
+
+class Worker(ChildProcess):
+    """A process of recording_worker.py, with two turn slots for the agents "a" and "b"."""
+
+    def __init__(self, folder, url, *, redeliver=600):
+        self.folder = folder
+        program = Path(__file__).with_name("recording_worker.py")
+        # The application's own Celery settings must not lead the worker astray.
+        env = os.environ | {"CELERY_BROKER_URL": "memory://", "CELERY_RESULT_BACKEND": "none://"}
+        command = [sys.executable, program, folder, url, str(redeliver)]
+        super().__init__(command, folder / "log", env=env)
+
+    def __exit__(self, *_):
+        self.kill()
+
+    def calls(self):
+        path = self.folder / "calls"
+        lines = path.read_text().split("\n")[:-1] if path.exists() else []
+        return [tuple(json.loads(line)) for line in lines]
+
+    def turns(self, prefix):
+        return [it[1] for it in self.calls() if it[0] == "turn" and it[1].startswith(prefix)]
+
+    def expect(self, *call, times=1):
+        def seen():
+            running = self.running
+            found = self.calls().count(call) >= times
+            assert found or running, self.output()
+            return found
+
+        until(seen, what=f"the call {call}")
+
+    def unblock(self, *orders):
+        for order in orders:
+            (self.folder / order).touch()
+
+
+def send_command(url, command, *, task="onceward.turn", **options):
+    """Send as a backend would that has only Celery, with its default settings."""
+    options.setdefault("kwargs", {"command": command})
+    options.setdefault("queue", "onceward.commands")
+    with celery.Celery(broker=url, set_as_current=False) as app, app.connection() as connection:
+        return app.send_task(task, connection=connection, **options).id

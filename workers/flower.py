@@ -1,0 +1,67 @@
+"""Flower, read-only and pointed at Onceward's events."""
+
+import asyncio
+import ipaddress
+import logging
+import signal
+from contextlib import suppress
+
+from flower.app import Flower
+from flower.options import options
+from flower.urls import settings
+from tornado.ioloop import IOLoop
+
+from onceward.adapters.broker_url import parse_broker_url
+from onceward.adapters.celery_app import CeleryApp
+from onceward.core.errors import ConfigurationError
+
+log = logging.getLogger("onceward.flower")
+
+
+def run_flower(
+    broker_url: str, *, port: int, address: str = "127.0.0.1", basic_auth: str | None = None
+) -> None:
+    """Serve in this process until SIGTERM or SIGINT. Call it on the main thread.
+
+    `basic_auth` is "user:password". Flower's own `FLOWER_*` variables and its configuration file
+    are not read, so neither can lift these restrictions.
+    """
+    _check_access(address, basic_auth)
+    app = CeleryApp(parse_broker_url(broker_url))
+    options.address, options.port = address, port
+    options.basic_auth = [basic_auth] if basic_auth else []
+    options.read_only = True
+    options.enable_events = False  # Our workers always send them.
+    options.tasks_columns = "name,uuid,state,kwargs,result,received,runtime,worker"
+    logging.getLogger("tornado.access").setLevel(logging.ERROR)
+
+    loop = asyncio.new_event_loop()
+    asyncio.set_event_loop(loop)
+    flower = Flower(capp=app, options=options, io_loop=IOLoop.current(), **settings)
+    try:
+        port = flower.start_http_server()
+    except (OSError, OverflowError) as error:
+        raise ConfigurationError(
+            f"Flower cannot listen on {address} port {port}: {error}. "
+            "Choose another port or address."
+        ) from None
+    log.info("Flower is at http://%s:%d", f"[{address}]" if ":" in address else address, port)
+    for number in (signal.SIGTERM, signal.SIGINT):
+        loop.add_signal_handler(number, flower.stop)
+    flower.start()
+
+
+def _check_access(address: str, basic_auth: str | None) -> None:
+    if basic_auth:
+        user, _, password = basic_auth.partition(":")
+        # Flower's comparison fails on anything but ASCII.
+        if not (user and password and basic_auth.isascii()):
+            raise ConfigurationError("Give Flower's credentials as user:password, in ASCII.")
+        return
+    with suppress(ValueError):
+        if address == "localhost" or ipaddress.ip_address(address).is_loopback:
+            return
+    raise ConfigurationError(
+        f"Flower on {address!r} would be open to other machines. "
+        "Give it credentials (user:password), or use 127.0.0.1."
+    )
