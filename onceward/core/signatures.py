@@ -48,7 +48,7 @@ class Binding:
 
     def call(self, ctx: Context, arguments: Mapping[str, Any]) -> Any:
         if self.names is not None:
-            arguments = {name: arguments[name] for name in self.names}
+            arguments = {name: arguments[name] for name in self.names if name in arguments}
         value = self.function(*((ctx,) if self.takes_context else ()), **arguments)
         if not self.is_async and inspect.iscoroutine(value):
             # An async function behind a plain decorator. Its body has not run yet, and returning
@@ -76,14 +76,17 @@ def bind(function: Callable[..., Any], offered: Collection[str] | None = None) -
         if parameter.kind is Parameter.VAR_KEYWORD:
             if offered is None:
                 raise ValueError(f"**{parameter.name} has no schema; name each parameter")
-        elif offered is not None and parameter.name not in offered:
-            if parameter.default is Parameter.empty:
-                known = ", ".join(offered) or "none"
-                raise ValueError(f"{parameter.name!r} is not among the tool's arguments ({known})")
+        elif offered is not None and parameter.name not in offered and _is_required(parameter):
+            known = ", ".join(offered) or "none"
+            raise ValueError(f"{parameter.name!r} is not among the tool's arguments ({known})")
     if offered is None or any(p.kind is Parameter.VAR_KEYWORD for p in own):
         return Binding(function, takes_context, is_async)
     names = tuple(p.name for p in own if p.name in offered)
     return Binding(function, takes_context, is_async, names)
+
+
+def _is_required(parameter: Parameter) -> bool:
+    return parameter.default is Parameter.empty
 
 
 def _is_context(parameter: Parameter, offered: Collection[str]) -> bool:

@@ -1,0 +1,1 @@
+"""Models served through Pydantic AI. Slow to import: reach them through `resolve_model`."""
