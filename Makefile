@@ -1,0 +1,67 @@
+# Each target does its own set-up. It needs only Python 3.11 or later: make PYTHON=python3.12 ...
+PYTHON ?= python3
+ARGS ?=
+# Most tests wait for a worker or a server, so one process more than there are cores.
+JOBS ?= $(shell echo $$(( $$(getconf _NPROCESSORS_ONLN) + 1 )))
+
+UV := .tools/uv/bin/uv
+BIN := .venv/bin
+# The demo has an environment of its own, with no extras, as a new user's would be.
+DEMO := .tools/demo
+# Debian keeps PgBouncer in /usr/sbin, which is on root's PATH alone.
+export PATH := $(CURDIR)/.tools/bin:$(PATH):/usr/sbin
+
+.PHONY: help demo test lint bench chaos package
+# The targets share environments and the system's package manager.
+.NOTPARALLEL:
+
+help:
+	@echo "make demo     kill a worker in the middle of a refund, and see one refund"
+	@echo "make test     run the tests on private servers (ARGS go to pytest)"
+	@echo "make lint     check style, types and layers"
+	@echo "make bench    run the benchmarks (takes ARGS)"
+	@echo "make chaos    run turns under crashes and outages (takes ARGS)"
+	@echo "make package  build the packages, install them afresh and run the demo from each"
+
+demo: $(DEMO)/.installed
+	$(DEMO)/bin/onceward demo
+
+test: .venv/.installed-dev
+	@sh scripts/install_programs.sh redis postgresql pgbouncer chromium docker-compose
+	$(BIN)/pytest -n $(JOBS) --dist loadfile $(ARGS)
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/.installed-bench
+	@sh scripts/install_programs.sh redis postgresql
+	$(BIN)/python -m benchmarks $(ARGS)
+
+chaos: .venv/.installed-dev
+	@sh scripts/install_programs.sh redis postgresql
+	$(BIN)/python -m tests.chaos $(ARGS)
+
+package: | $(UV)
+	$(PYTHON) scripts/check_package.py --uv $(UV) $(ARGS)
+
+$(UV):
+	@sh scripts/install_uv.sh "$(PYTHON)" .tools/uv
+
+.venv/pyvenv.cfg $(DEMO)/pyvenv.cfg: | $(UV)
+	$(UV) venv --quiet --python .tools/uv/bin/python $(@D)
+
+# `uv pip`, unlike `uv sync`, writes no lock file.
+$(DEMO)/.installed: pyproject.toml | $(DEMO)/pyvenv.cfg $(UV)
+	$(UV) pip install --quiet --python $(DEMO) --editable .
+	@touch $@
+
+.venv/.installed-dev: pyproject.toml | .venv/pyvenv.cfg $(UV)
+	$(UV) pip install --quiet --python .venv --editable ".[all]" --group dev
+	@touch $@
+
+.venv/.installed-bench: .venv/.installed-dev | $(UV)
+	$(UV) pip install --quiet --python .venv --editable ".[all]" --group dev --group bench
+	@touch $@
