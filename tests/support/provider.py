@@ -188,7 +188,6 @@ class _Handler(BaseHTTPRequestHandler):
         self._begin(200, {"Content-Type": "text/event-stream", "Transfer-Encoding": "chunked"})
         self._stream(content)
         if (reply.hang and not self._hang(request, reply)) or reply.cut == "reset":
-            self.close_connection = True
             return
         if not reply.cut:
             self._stream([reply.error.body()] if reply.error else ending)
@@ -207,6 +206,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _begin(self, status, headers):
         self.send_response(status)
+        # A pooled connection would outlive its test, and warn in whichever one collects it.
+        self.send_header("Connection", "close")
         for name, value in headers.items():
             self.send_header(name, value)
         self.end_headers()

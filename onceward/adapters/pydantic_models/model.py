@@ -20,7 +20,7 @@ from onceward.adapters.pydantic_models.failures import (
     redact,
     unreadable_file,
 )
-from onceward.adapters.pydantic_models.prompts import to_messages, to_parameters
+from onceward.adapters.pydantic_models.prompts import NATIVE_TOOLS, to_messages, to_parameters
 from onceward.adapters.pydantic_models.replies import storable, to_reply
 from onceward.core.errors import OncewardError
 from onceward.core.inference import Listener, Model, ModelRefused, ModelReply, ModelRequest
@@ -41,7 +41,7 @@ def adapt(model: object) -> Model:
         return PydanticModel(model, f"{model.system}:{model.model_name}")
     if not isinstance(model, str):
         raise ModelRefused(
-            "A model is a name such as 'anthropic:claude-sonnet-4-5', a Pydantic AI model or a "
+            "A model is a name such as 'anthropic:claude-sonnet-4-6', a Pydantic AI model or a "
             f"ScriptedModel, not {type(model).__name__}."
         )
     try:
@@ -123,6 +123,7 @@ class PydanticModel(Model):
 
     def _settings(self, given: Mapping[str, Any]) -> ModelSettings:
         settings = {**(self._model.settings or {}), **given}
+        settings.pop(NATIVE_TOOLS, None)
         if any("max_retries" not in each.unsupported_settings for each in self._members):
             settings["max_retries"] = 0  # applied to a copy of the client, for this request only
         return cast(ModelSettings, settings)

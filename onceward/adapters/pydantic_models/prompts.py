@@ -4,16 +4,22 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from pydantic import TypeAdapter, ValidationError
 from pydantic_ai import messages as ai
 from pydantic_ai.models import ModelRequestParameters
+from pydantic_ai.native_tools import AbstractNativeTool
 from pydantic_ai.output import OutputObjectDefinition
 from pydantic_ai.tools import ToolDefinition
 from pydantic_core import to_json
 
 from onceward.adapters.pydantic_models.replies import OPAQUE
-from onceward.core.inference import ModelRequest
+from onceward.core.inference import ModelRefused, ModelRequest
 from onceward.core.messages import File, Message, Part, Text, Thinking, ToolCall, ToolResult
 
+NATIVE_TOOLS = "native_tools"
+"""A model setting of our own: provider-side tools, such as `[{"kind": "web_search"}]`."""
+
+_NATIVE_TOOLS = TypeAdapter(list[AbstractNativeTool])
 _READ_BY_ALL = ("image/png", "image/jpeg", "image/gif", "image/webp", "application/pdf")
 _TEXT_SUBTYPES = ("json", "xml", "yaml", "toml", "javascript", "sql")
 _EMPTY = "(empty)"  # Anthropic refuses a text block that is blank
@@ -54,10 +60,19 @@ def to_parameters(request: ModelRequest, *, native_output: bool) -> ModelRequest
             )
             for tool in request.tools
         ],
+        native_tools=_native_tools(request),
         instruction_parts=[ai.InstructionPart(content=text) for text in instructions],
         output_mode="native" if output else "text",
         output_object=output,
     )
+
+
+def _native_tools(request: ModelRequest) -> list[AbstractNativeTool]:
+    try:
+        return _NATIVE_TOOLS.validate_python(request.settings.get(NATIVE_TOOLS, []))
+    except ValidationError as error:
+        reason = error.errors()[0]["msg"]
+        raise ModelRefused(f"The model setting {NATIVE_TOOLS} is not valid: {reason}") from None
 
 
 def _is_closed_object(schema: dict[str, Any]) -> bool:

@@ -1,0 +1,26 @@
+import pytest
+
+from onceward.adapters import providers
+from tests.support.provider import MODELS, Provider
+
+
+@pytest.fixture(scope="module")
+def running_provider():
+    with Provider() as provider, pytest.MonkeyPatch.context() as patch:
+        for name, value in provider.env.items():
+            patch.setenv(name, value)
+        patch.setattr(providers, "_named", {})
+        yield provider
+
+
+@pytest.fixture
+def provider(running_provider):
+    running_provider.requests.clear()
+    running_provider.stored.clear()
+    running_provider._scripts.clear()
+    return running_provider
+
+
+@pytest.fixture(params=MODELS)
+def model(request, provider):
+    return providers.resolve_model(MODELS[request.param])
