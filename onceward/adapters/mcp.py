@@ -1,0 +1,197 @@
+"""Tools from an MCP server, admitted like any others. The SDK is imported on first use."""
+
+import asyncio
+import atexit
+import hashlib
+import os
+import re
+import threading
+from collections.abc import Callable, Collection, Mapping, Sequence
+from importlib.util import find_spec
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack, get_args
+from urllib.parse import urlsplit
+
+from onceward.adapters.loop import Loop
+from onceward.core.context import Context
+from onceward.core.errors import ConfigurationError, ToolError, Unavailable
+from onceward.core.signatures import Binding
+from onceward.core.tools import Approval, Duration, Recovery, Tool, ToolSource
+
+if TYPE_CHECKING:
+    import mcp_types
+
+    from onceward.adapters.mcp_connection import Connection, Transport
+
+_loop = Loop("onceward-mcp")
+
+
+class Options(TypedDict, total=False):
+    """Tools are named as the server names them, without the prefix."""
+
+    prefix: str
+    only: Collection[str]
+    recovery: Mapping[str, Recovery]
+    trust_hints: bool
+    trust_errors: bool | Collection[str]
+    approval: bool | Collection[str] | Mapping[str, Approval]
+    timeout: Duration
+
+
+class MCPServer(ToolSource):
+    """List one in `Agent(tools=[...])`. Make it with `stdio` or `http`; it connects when needed."""
+
+    def __init__(
+        self, name: str, transport: Callable[[ModuleType], "Transport"], options: Options
+    ) -> None:
+        self._label = f"The MCP server {name!r}"
+        if find_spec("mcp") is None:
+            raise ConfigurationError("MCPServer needs the extra: pip install 'onceward[mcp]'.")
+        if problem := _problem_in(options):
+            raise ConfigurationError(f"{self._label}: {problem}.")
+        self._transport = transport
+        self._options = options
+        self._tools: tuple[Tool[..., Any], ...] | None = None
+        self._connections: dict[int, Connection] = {}  # by process: a forked child needs its own
+        self._lock = threading.Lock()
+
+    @classmethod
+    def stdio(
+        cls,
+        command: str | os.PathLike[str],
+        *args: str | os.PathLike[str],
+        env: Mapping[str, str] | None = None,
+        cwd: str | os.PathLike[str] | None = None,
+        **options: Unpack[Options],
+    ) -> Self:
+        """A server that each worker starts as a child. It gets `env`, not the worker's secrets."""
+        program, arguments = os.fspath(command), [os.fspath(each) for each in args]
+        folder = None if cwd is None else os.fspath(cwd)
+        return cls(
+            Path(program).name,
+            lambda sdk: sdk.stdio(program, arguments, dict(env or {}), folder),
+            options,
+        )
+
+    @classmethod
+    def http(
+        cls, url: str, headers: Mapping[str, str] | None = None, **options: Unpack[Options]
+    ) -> Self:
+        """A server that speaks Streamable HTTP."""
+        parts = urlsplit(url)
+        if parts.scheme not in ("http", "https") or not parts.hostname:
+            raise ConfigurationError("MCPServer.http needs a URL that starts http:// or https://.")
+        # The name is the host alone: the rest of a URL may hold a token.
+        return cls(parts.hostname, lambda sdk: sdk.http(url, headers or {}), options)
+
+    def tools(self) -> Sequence[Tool[..., Any]]:
+        if self._tools is None:
+            try:
+                listed = _loop.submit(self._connection().list_tools()).result()
+            except ToolError as error:
+                raise Unavailable(str(error), code="mcp_unavailable") from None
+            with self._lock:
+                if self._tools is None:
+                    self._tools = self._define_all(listed)
+        return self._tools
+
+    def close(self) -> None:
+        if connection := self._connections.get(os.getpid()):
+            _loop.submit(connection.close()).result()
+
+    def _connection(self) -> "Connection":
+        from onceward.adapters import mcp_connection
+
+        with self._lock:
+            if os.getpid() not in self._connections:
+                self._connections[os.getpid()] = mcp_connection.Connection(
+                    lambda: self._transport(mcp_connection), self._label
+                )
+                atexit.register(self.close)
+            return self._connections[os.getpid()]
+
+    def _define_all(self, listed: Sequence["mcp_types.Tool"]) -> tuple[Tool[..., Any], ...]:
+        offered = sorted(each.name for each in listed)
+        for option in ("only", "recovery", "trust_errors", "approval"):
+            named = self._options.get(option)
+            # A misspelt name in `approval` would otherwise let its tool run unapproved.
+            if isinstance(named, Collection) and (missing := sorted(set(named) - set(offered))):
+                raise ConfigurationError(
+                    f"{self._label} has no tool {missing[0]!r}, which {option}= names. "
+                    f"It has: {', '.join(offered) or 'none'}."
+                )
+        only = self._options.get("only", offered)
+        return tuple(self._define(each) for each in listed if each.name in only)
+
+    def _define(self, listed: "mcp_types.Tool") -> Tool[..., Any]:
+        from onceward.adapters.mcp_arguments import SchemaArguments
+        from onceward.adapters.mcp_connection import CallFailed
+
+        options, name = self._options, listed.name
+        recovery = options.get("recovery", {}).get(name) or self._hinted_recovery(listed)
+        failures_do_nothing = recovery == "read_only" or _pick(options.get("trust_errors"), name)
+
+        async def call(ctx: Context, /, **arguments: Any) -> object:
+            try:
+                sent = _loop.submit(self._connection().call(name, arguments, ctx))
+                return await asyncio.wrap_future(sent)
+            except CallFailed as error:
+                # `isError` is also how servers report a crash halfway through the work.
+                if failures_do_nothing:
+                    raise ToolError(str(error)) from None
+                raise
+
+        return Tool(
+            Binding(call, takes_context=True, is_async=True),
+            SchemaArguments(listed.input_schema),
+            name=_name_for_models(options.get("prefix", "") + name),
+            description=listed.description or listed.title or "",
+            recovery=recovery,
+            approval=_pick(options.get("approval"), name),
+            timeout=options.get("timeout", 120),
+            argument_names=tuple(listed.input_schema.get("properties") or ()),
+        )
+
+    def _hinted_recovery(self, listed: "mcp_types.Tool") -> Recovery:
+        hints = listed.annotations if self._options.get("trust_hints") else None
+        if hints and hints.read_only_hint:
+            return "read_only"
+        return "idempotent" if hints and hints.idempotent_hint else "reconcile"
+
+
+def _problem_in(options: Options) -> str | None:
+    shapes: dict[str, tuple[Any, str]] = {
+        "prefix": (str, "text"),
+        "only": (Collection, "a list of tool names"),
+        "recovery": (Mapping, "a dict from tool names to policies"),
+        "trust_hints": (bool, "True or False"),
+        "trust_errors": (bool | Collection, "True, False or a list of tool names"),
+        "approval": (bool | Collection, "True, False, a list of tool names or a dict by tool name"),
+        "timeout": (object, "a duration"),  # checked by each tool
+    }
+    for option, value in options.items():
+        if option not in shapes:
+            return f"there is no option {option}=; there are {', '.join(shapes)}"
+        kind, wanted = shapes[option]
+        if not isinstance(value, kind) or (isinstance(value, str) and kind is not str):
+            return f"{option}= takes {wanted}, not {value!r}"
+    for policy in options.get("recovery", {}).values():
+        if policy not in get_args(Recovery):
+            return f"recovery must be one of {get_args(Recovery)}, not {policy!r}"
+    return None
+
+
+def _pick(option: bool | Collection[str] | Mapping[str, Approval] | None, name: str) -> Approval:
+    if isinstance(option, Mapping):
+        chosen: Approval = option.get(name, False)
+        return chosen
+    return name in option if isinstance(option, Collection) else bool(option)
+
+
+def _name_for_models(name: str) -> str:
+    """MCP allows dots and 128 characters. Model providers allow neither."""
+    plain = re.sub(r"[^A-Za-z0-9_-]", "_", name)
+    if len(plain) <= 64:
+        return plain
+    return f"{plain[:55]}_{hashlib.sha256(name.encode()).hexdigest()[:8]}"
