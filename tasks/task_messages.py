@@ -80,8 +80,8 @@ def _arguments(outer: Mapping[str, Any]) -> tuple[list[object], dict[str, object
     if outer["properties"].get("body_encoding") == "base64":
         body = b64decode(body)
     if compression := outer["headers"].get("compression"):
-        body = decompress(body, compression)
-    args, kwargs, _ = kombu_json.loads(body)
+        body = decompress(body, compression)  # type: ignore[no-untyped-call]
+    args, kwargs, _ = kombu_json.loads(body)  # type: ignore[no-untyped-call]
     if not isinstance(args, list) or not isinstance(kwargs, dict):
         raise TypeError
     return args, kwargs

@@ -13,7 +13,6 @@ from typing import Any
 from celery import bootsteps
 from celery.exceptions import Reject
 from celery.worker import WorkController, consumer, state
-from kombu import Exchange, Queue
 from kombu.exceptions import OperationalError
 
 from onceward.adapters import channel, fetched_commands
@@ -34,7 +33,7 @@ _STOP_SLOTS = _CHORE_SLOTS = 4
 _COMMAND_SLOTS = 1
 _EVENTS_SECONDS = 0.5
 _CHECK_SECONDS = 2.0
-_STALE_SECONDS = 10.0
+_STALE_SECONDS = 7.0
 _RECONNECT_SECONDS = 0.5
 
 
@@ -62,7 +61,7 @@ class CeleryWorker:
             Lane([COMMANDS], [URGENT], slots=_COMMAND_SLOTS, start=self._submit),
         ]
         queues = [*turns, CHORES, COMMANDS]
-        app.conf.task_queues = [Queue(name, Exchange(name), name) for name in queues]
+        app.conf.task_queues = {name: {"exchange": name, "routing_key": name} for name in queues}
         self._consumer: Any = None
         self._timers: list[Any] = []
         self._checked_at: float | None = None

@@ -60,9 +60,11 @@ class CeleryApp(celery.Celery):  # type: ignore[misc]
         if isinstance(address, Path):
             Spool(address).prepare()
             folders = {"data_folder_in": str(address), "control_folder": str(address / "control")}
-            return channel.Connection(transport="filesystem", transport_options=folders)
-        return channel.Connection(
-            transport="redis" if address.tls is None else "rediss",
+            return channel.Connection(  # type: ignore[no-untyped-call]
+                transport=f"{channel.__name__}:FileTransport", transport_options=folders
+            )
+        return channel.Connection(  # type: ignore[no-untyped-call]
+            transport=f"{channel.__name__}:RedisTransport",
             hostname=address.host,
             port=address.port,
             virtual_host=str(address.db),

@@ -6,6 +6,9 @@ waits behind turns, nothing is prefetched, and kombu never has an unacknowledged
 restoring crashes the consumer of Celery 5.7 when Redis dies.
 """
 
+# kombu has few annotations, and the types inferred for its attributes are too narrow.
+# mypy: allow-untyped-calls, disable-error-code="assignment,override"
+
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -14,8 +17,8 @@ from pathlib import Path
 from queue import Empty
 from typing import Any, Protocol
 
-import kombu
 from celery.worker.state import maybe_shutdown
+from kombu import connection as kombu_connection
 from kombu import pidbox
 from kombu.transport import filesystem, redis
 from kombu.utils import json
@@ -46,7 +49,7 @@ def attach(connection: Any, intakes: Sequence[Intake]) -> None:
         connection.channel().intake = intake
 
 
-class RedisChannel(redis.Channel):  # type: ignore[misc]
+class RedisChannel(redis.Channel):
     keyprefix_queue = "onceward.binding.%s"
     keyprefix_binding_deadlines = "onceward.binding_deadlines"
     keyprefix_binding_permanent = "onceward.binding_permanent.%s"
@@ -99,7 +102,7 @@ class RedisChannel(redis.Channel):  # type: ignore[misc]
             self._disconnect_pools()
 
 
-class FileChannel(filesystem.Channel):  # type: ignore[misc]
+class FileChannel(filesystem.Channel):
     """kombu's own layout can hand out a half-written file, and has no priorities."""
 
     intake: Intake | None = None
@@ -136,25 +139,35 @@ class FileChannel(filesystem.Channel):  # type: ignore[misc]
         return self._spool.remove(queue)
 
 
-class _RedisTransport(redis.Transport):  # type: ignore[misc]
+class RedisTransport(redis.Transport):
     Channel = RedisChannel
     # Closing waits for the pop in flight, so this is also how long a worker takes to exit.
     brpop_timeout = 0.5
 
+    def register_with_event_loop(self, connection: object, loop: Any) -> None:
+        # kombu registers every socket again on each turn of the loop, at a failed system call each.
+        def add_reader(fd: int, callback: Callable[..., object], *args: object) -> None:
+            if loop.readers.get(fd) != (callback, args):
+                type(loop).add_reader(loop, fd, callback, *args)
 
-class _FileTransport(filesystem.Transport):  # type: ignore[misc]
+        loop.add_reader = add_reader
+        super().register_with_event_loop(connection, loop)
+
+
+class FileTransport(filesystem.Transport):
     Channel = FileChannel
     polling_interval = 0.05
 
 
-class Connection(kombu.Connection):  # type: ignore[misc]
-    """Keeps the usual scheme in its URL, from which Flower tells the kind of broker."""
+class Connection(kombu_connection.Connection):
+    """Shows the usual scheme in its URL, from which Flower tells the kind of broker."""
 
-    def get_transport_cls(self) -> type:
-        return _FileTransport if self.transport_cls == "filesystem" else _RedisTransport
+    def as_uri(self, *args: Any, **kwargs: Any) -> str:
+        scheme = "rediss" if self.ssl else self.transport.driver_type
+        return f"{scheme}://{super().as_uri(*args, **kwargs).partition('://')[2]}"
 
 
-class Mailbox(pidbox.Mailbox):  # type: ignore[misc]
+class Mailbox(pidbox.Mailbox):
     @property
     def oid(self) -> str:
         """Starts the name of the key on which replies to Flower arrive."""

@@ -46,7 +46,7 @@ class RedisLink:
 
     def call(self, commands: Sequence[RedisCommand]) -> list[Any]:
         """Send the commands in one round trip and give their replies. Raises one of FAULTS."""
-        connection = self._pool.get_connection()
+        connection: Any = self._pool.get_connection()
         try:
             connection.send_packed_command([b"".join(connection.pack_commands(commands))])
             return [connection.read_response() for _ in commands]

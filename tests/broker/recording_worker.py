@@ -13,6 +13,7 @@ from onceward.adapters import fetched_commands
 from onceward.adapters.broker import Broker
 from onceward.core.errors import Conflict, Unavailable
 from onceward.core.wakeups import TurnWakeUp
+from onceward.workers import celery_worker
 from onceward.workers.consumer import Consumer
 
 
@@ -78,6 +79,8 @@ if __name__ == "__main__":
     logging.basicConfig(level=logging.DEBUG)
     celery.Celery("application")
     fetched_commands.REDELIVER_SECONDS = int(sys.argv[3])
+    celery_worker._CHECK_SECONDS = 0.2
+    celery_worker._EVENTS_SECONDS = 0.1
     handlers = Recording(folder, url)
     consumer = Consumer(handlers, broker_url=url, agents=["a", "b"], concurrency=2, name="w")
     threading.Thread(target=report_health, args=(consumer, handlers), daemon=True).start()

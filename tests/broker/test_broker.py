@@ -15,12 +15,6 @@ from onceward.core.wakeups import ChoreWakeUp, TurnWakeUp
 from tests.support.waiting import until
 
 
-@pytest.fixture(autouse=True)
-def patient(monkeypatch):
-    """On a loaded machine, a slow Redis must not pass for one that is away."""
-    monkeypatch.setattr(redis_link, "TIMEOUT_SECONDS", 30)
-
-
 @pytest.fixture
 def broker(redis_url):
     with closing(Broker(redis_url)) as broker:
