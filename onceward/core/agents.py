@@ -1,0 +1,125 @@
+"""Agents and the fleet: what a worker loads."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import KW_ONLY, dataclass, field
+from datetime import timedelta
+from functools import cached_property
+from typing import Any, Literal
+
+from pydantic import PydanticUserError, TypeAdapter
+
+from onceward.core.context import Context
+from onceward.core.errors import ConfigurationError
+from onceward.core.events import Event
+from onceward.core.history import History
+from onceward.core.limits import Limits, positive_seconds
+from onceward.core.tools import Tool, ToolSource
+
+AGENT_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.-]{0,63}")
+AGENT_NAME_RULE = "1 to 64 letters, digits, '_', '-' or '.', not starting with '-' or '.'"
+
+
+class BuiltinSpec:
+    """Declares a tool that Onceward itself carries out, such as a delegate."""
+
+    name: str
+
+
+@dataclass(frozen=True, eq=False)
+class Agent:
+    """A model with instructions and tools."""
+
+    name: str
+    _: KW_ONLY
+    model: object
+    """A Pydantic AI model name or object, a `ScriptedModel`, or a function of `Context`."""
+    instructions: str | Callable[[Context], str] = ""
+    tools: Sequence[Tool[..., Any] | ToolSource | BuiltinSpec] = ()
+    model_settings: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    output_type: Any = None
+    limits: Limits | None = None
+    history: History = field(default_factory=History)
+    hold_for: float | timedelta | None = None
+    """Abandon an unknown effect after this long. The default is to wait for a person."""
+    model_recovery: Literal["retry", "hold"] = "retry"
+    parallel_tools: bool = False
+    planning: bool = False
+    """Lets the agent propose a plan, for a person to approve."""
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.name, str) and AGENT_NAME.fullmatch(self.name)):
+            raise ConfigurationError(f"An agent's name is {AGENT_NAME_RULE}, not {self.name!r}.")
+        object.__setattr__(self, "tools", tuple(self.tools))
+        for item in self.tools:
+            if not isinstance(item, Tool | ToolSource | BuiltinSpec):
+                name = getattr(item, "__name__", item)
+                raise self._invalid(f"{name!r} is not a tool. Decorate it with @tool")
+        names = [item.name for item in self.tools if not isinstance(item, ToolSource)]
+        if repeated := _repeated(names):
+            raise self._invalid(f"two tools are named {repeated!r}. Rename one")
+        if self.model_recovery not in ("retry", "hold"):
+            raise self._invalid(f"model_recovery is 'retry' or 'hold', not {self.model_recovery!r}")
+        if not isinstance(self.limits, Limits | None):
+            raise self._invalid("limits must be a Limits")
+        if not isinstance(self.history, History):
+            raise self._invalid("history must be a History")
+        if self.hold_for is not None:
+            positive_seconds("hold_for", self.hold_for)
+        try:
+            _ = self._output_schema
+        except PydanticUserError as error:
+            raise self._invalid(f"output_type has no JSON schema: {error.message}") from None
+
+    @cached_property
+    def _output(self) -> TypeAdapter[Any] | None:
+        return None if self.output_type in (None, str) else TypeAdapter(self.output_type)
+
+    @cached_property
+    def _output_schema(self) -> dict[str, Any] | None:
+        return None if self._output is None else self._output.json_schema()
+
+    def _invalid(self, problem: str) -> ConfigurationError:
+        return ConfigurationError(f"Agent {self.name!r}: {problem}.")
+
+
+class Fleet:
+    """The agents that a worker serves, and the application's hooks."""
+
+    def __init__(
+        self,
+        agents: Iterable[Agent],
+        *,
+        on_start: Callable[[], object] | None = None,
+        around_tool: Callable[[Context], AbstractContextManager[object]] | None = None,
+        on_event: Callable[[Event], object] | None = None,
+        script_tools: Iterable[Tool[..., Any]] = (),
+    ) -> None:
+        """
+        Args:
+            on_start: Called once in each worker process, before it takes work.
+            around_tool: Gives a context manager that is entered around each tool and reconciler.
+            on_event: Called at least once for each hold, wait and ending.
+            script_tools: The tools that scripts may call. With none, the fleet runs no scripts.
+        """
+        listed = list(agents) if isinstance(agents, Iterable) else None
+        if listed is None or not all(isinstance(agent, Agent) for agent in listed):
+            raise ConfigurationError("A Fleet takes a list of agents: Fleet([agent, ...]).")
+        if repeated := _repeated(agent.name for agent in listed):
+            raise ConfigurationError(f"Two agents are named {repeated!r}. Rename one.")
+        self.agents: Mapping[str, Agent] = {agent.name: agent for agent in listed}
+        offered = list(script_tools)
+        if not all(isinstance(item, Tool) for item in offered):
+            raise ConfigurationError("script_tools takes tools. Decorate each with @tool.")
+        if repeated := _repeated(item.name for item in offered):
+            raise ConfigurationError(f"Two script tools are named {repeated!r}. Rename one.")
+        self.script_tools: Mapping[str, Tool[..., Any]] = {item.name: item for item in offered}
+        self.on_start = on_start
+        self.around_tool = around_tool
+        self.on_event = on_event
+
+
+def _repeated(names: Iterable[str]) -> str | None:
+    return next((name for name, count in Counter(names).items() if count > 1), None)

@@ -1,0 +1,102 @@
+"""A run as one commit will leave it.
+
+Decisions change a draft and nothing else. `models.boundaries` then writes the draft, but only if
+the run's version is still the one that was read. So a decision is never applied to a run that has
+moved on: its maker reads again and decides again.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from onceward.core import events as ev
+from onceward.core.artifacts import StagedArtifact
+from onceward.core.progress import Progress
+from onceward.core.runs import RunConfig, RunRecord, Status
+
+_ENDINGS: dict[str, Status] = {
+    "completed": "completed",
+    "failed": "failed",
+    "interrupted": "cancelled",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Admission:
+    """Leave to start one attempt within `dispatch_in` seconds. It is over by `quiet_in`."""
+
+    effect: str
+    attempt: int
+    name: str
+    recovery: str
+    dispatch_in: float
+    quiet_in: float
+
+
+@dataclass(slots=True)
+class Changes:
+    events: list[ev.EventData] = field(default_factory=list)
+    admissions: list[Admission] = field(default_factory=list)
+    artifacts: list[StagedArtifact] = field(default_factory=list)
+    config: RunConfig | None = None
+    lease_for: float | None = None
+    """Take the lease for this long."""
+    release: bool = False
+    wake_in: float | None = None
+    """With `release`: when a worker should take the run again, if time alone decides."""
+
+
+class Draft:
+    def __init__(self, run: RunRecord, journal: Iterable[ev.Event]) -> None:
+        self.run = run
+        self.progress = Progress()
+        self.changes = Changes()
+        for event in journal:
+            self.progress.apply(event.data, event.at)
+
+    @property
+    def closing(self) -> bool:
+        """Whether the run may admit nothing more."""
+        return self.run.stopped or self.progress.failure is not None or self.progress.finished
+
+    def add(self, *events: ev.EventData) -> None:
+        for data in events:
+            self.progress.apply(data, self.run.now)
+            self.changes.events.append(data)
+
+    def freeze(self, config: RunConfig) -> None:
+        self.run.config = self.changes.config = config
+
+    def attach(self, artifact: StagedArtifact) -> None:
+        self.run.spilled_bytes += artifact.receipt.size
+        self.changes.artifacts.append(artifact)
+
+    def claim(self, token: str, worker: str, lease_seconds: float) -> None:
+        """Take the run under a new epoch. If its last worker never let go, that is a takeover."""
+        run = self.run
+        run.epoch, run.claim, run.worker = run.epoch + 1, token, worker
+        self.changes.lease_for = lease_seconds
+        if run.lease_until is not None:
+            run.takeovers += 1
+            self.add(ev.RunTakenOver(run.epoch, worker))
+        for effect in list(self.progress.effects.values()):
+            if effect.phase == "admitted":
+                self.add(ev.EffectUnknown(effect.id, effect.attempt, "worker_lost"))
+
+    def release(self, status: Status, wake_in: float | None = None) -> None:
+        self.run.status = status
+        self.changes.release, self.changes.wake_in = True, wake_in
+
+    def requeue(self) -> None:
+        """Have a worker look at the run, after a change from outside. One that has it will see."""
+        if self.run.lease_until is None:
+            self.release("reconciling" if self.progress.held else "queued", wake_in=0)
+
+    @property
+    def status(self) -> Status:
+        """The status that writing this draft gives the run."""
+        if self.progress.end:
+            return _ENDINGS[self.progress.end.outcome]
+        executing = self.run.lease_until is not None or self.changes.lease_for is not None
+        if self.changes.release or not executing:
+            return self.run.status
+        return "reconciling" if self.progress.held else "running"

@@ -1,0 +1,285 @@
+"""The journal's events.
+
+An effect is named by its position: "3" is the model request of step 3, and "3.0" is the first
+tool call of that step's reply.
+"""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, ClassVar, Literal
+
+from onceward.core.codec import decode
+from onceward.core.errors import Failure
+from onceward.core.messages import Message
+
+Decision = Literal["done", "not_done", "abandon"]
+ResultStatus = Literal["ok", "error", "interrupted", "denied", "abandoned"]
+Source = Literal["tool", "reconciler", "operator", "runtime"]
+HoldReason = Literal["no_reconciler", "cannot_tell", "too_early", "worker_lost"]
+
+_BY_TYPE: dict[str, type["EventData"]] = {}
+
+
+class EventData:
+    """The typed content of an event. Subclassing registers its `type`."""
+
+    __slots__ = ()
+    type: ClassVar[str]
+
+    def __init_subclass__(cls) -> None:
+        _BY_TYPE[cls.type] = cls
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Event:
+    run_id: str
+    seq: int
+    type: str
+    at: datetime
+    data: Any
+    """The `EventData` of this type, or a dict for a type from a newer version."""
+
+
+def decode_data(type_: str, text: str) -> Any:
+    return decode(_BY_TYPE.get(type_, dict), text)
+
+
+@dataclass(frozen=True, slots=True)
+class SessionCreated(EventData):
+    type = "session/created"
+    session: str
+
+
+@dataclass(frozen=True, slots=True)
+class TurnStart(EventData):
+    """The turn was accepted."""
+
+    type = "turn/start"
+    agent: str
+    message: Message
+
+
+@dataclass(frozen=True, slots=True)
+class UserMessage(EventData):
+    """A further message to the model, such as why its output did not validate."""
+
+    type = "user/message"
+    message: Message
+
+
+@dataclass(frozen=True, slots=True)
+class StepStart(EventData):
+    type = "step/start"
+    step: int
+
+
+@dataclass(frozen=True, slots=True)
+class ModelRequested(EventData):
+    """One attempt at a model request was admitted."""
+
+    type = "model/request"
+    effect: str
+    attempt: int
+    epoch: int
+    model: str
+
+
+@dataclass(frozen=True, slots=True)
+class ModelAccepted(EventData):
+    """The provider named the reply, so it can be retrieved if this worker is lost."""
+
+    type = "model/accepted"
+    effect: str
+    attempt: int
+    response_id: str
+
+
+@dataclass(frozen=True, slots=True)
+class ModelNotStarted(EventData):
+    """Nothing was sent: a Stop fenced the request, or its admission ran out first."""
+
+    type = "model/effect-not-started"
+    effect: str
+    reason: Literal["fenced", "expired"]
+
+
+@dataclass(frozen=True, slots=True)
+class ModelTurnedAway(EventData):
+    """The provider did nothing. It is asked again after `retry_in` seconds, or never if None."""
+
+    type = "model/turned-away"
+    effect: str
+    attempt: int
+    reason: str
+    retry_in: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class ModelLost(EventData):
+    """The attempt gave no reply. Any live text from it is void."""
+
+    type = "model/lost"
+    effect: str
+    attempt: int
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class AssistantMessage(EventData):
+    type = "assistant/message"
+    effect: str
+    attempt: int
+    message: Message
+    model: str
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    finish_reason: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ToolCalled(EventData):
+    """The intent to call a tool. Each gets exactly one `tool/result`."""
+
+    type = "tool/call"
+    effect: str
+    call_id: str
+    tool: str
+    arguments: dict[str, Any] | str
+
+
+@dataclass(frozen=True, slots=True)
+class ToolAdmitted(EventData):
+    """One attempt at a tool call was admitted, under this recovery policy."""
+
+    type = "tool/admitted"
+    effect: str
+    attempt: int
+    epoch: int
+    recovery: str
+
+
+@dataclass(frozen=True, slots=True)
+class ToolNotStarted(EventData):
+    """Nothing was dispatched: a Stop fenced the call, or its admission ran out first."""
+
+    type = "tool/effect-not-started"
+    effect: str
+    reason: Literal["fenced", "expired"]
+
+
+@dataclass(frozen=True, slots=True)
+class ToolResulted(EventData):
+    """`content` is what the model reads: for a spilled result, a receipt and a preview."""
+
+    type = "tool/result"
+    effect: str
+    call_id: str
+    tool: str
+    status: ResultStatus
+    content: str
+    source: Source = "tool"
+    media_type: str = "text/plain"
+    code: str | None = None
+    artifact_id: str | None = None
+    ends_turn: bool = False
+
+    @property
+    def is_error(self) -> bool:
+        return self.status != "ok"
+
+
+@dataclass(frozen=True, slots=True)
+class EffectUnknown(EventData):
+    """The attempt may or may not have happened."""
+
+    type = "effect/unknown"
+    effect: str
+    attempt: int
+    cause: Literal["worker_lost", "timeout", "exception"]
+    detail: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class EffectNotDone(EventData):
+    """No attempt so far took place, so another may be admitted."""
+
+    type = "effect/not-done"
+    effect: str
+    attempt: int
+    source: Source
+
+
+@dataclass(frozen=True, slots=True)
+class RunHeld(EventData):
+    type = "run/held"
+    effect: str
+    attempt: int
+    reason: HoldReason
+    detail: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class RunResolved(EventData):
+    type = "run/resolved"
+    effect: str
+    attempt: int
+    decision: Decision
+    by: str | None = None
+    reason: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class RunTakenOver(EventData):
+    type = "run/takeover"
+    epoch: int
+    worker: str
+
+
+@dataclass(frozen=True, slots=True)
+class StopRequested(EventData):
+    type = "run/stop-requested"
+    by: str | None = None
+    reason: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class RunFailing(EventData):
+    """Nothing more is admitted, and the run fails once its effects are accounted for."""
+
+    type = "run/failing"
+    error: Failure
+
+
+@dataclass(frozen=True, slots=True)
+class WaitStart(EventData):
+    """The effect pauses until an answer comes, or `seconds` pass."""
+
+    type = "wait/start"
+    id: str
+    kind: str
+    effect: str
+    data: dict[str, Any] = field(default_factory=dict)
+    seconds: float | None = None
+    outlasts_stop: bool = False
+    """Whether a stopped run still needs the answer, as it does from a child."""
+
+
+@dataclass(frozen=True, slots=True)
+class WaitEnd(EventData):
+    type = "wait/end"
+    id: str
+    outcome: Literal["approved", "denied", "answered", "elapsed"]
+    value: Any = None
+    by: str | None = None
+    reason: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class TurnEnd(EventData):
+    """The last event of every run."""
+
+    type = "turn/end"
+    outcome: Literal["completed", "failed", "interrupted"]
+    text: str | None = None
+    output: Any = None
+    error: Failure | None = None

@@ -1,0 +1,183 @@
+"""Where a run stands, folded from its journal."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+from onceward.core import events as ev
+from onceward.core.errors import Failure
+from onceward.core.transcript import Transcript
+
+
+@dataclass(slots=True)
+class Effect:
+    """A model request or a tool call that has no result yet."""
+
+    id: str
+    call: ev.ToolCalled | None = None
+    """None for a model request."""
+    phase: Literal["ready", "admitted", "unknown"] = "ready"
+    attempt: int = 0
+    epoch: int = 0
+    tries: int = 0
+    """Attempts that count towards the limit: not those that were never sent or turned away."""
+    recovery: str = ""
+    model: str = ""
+    response_id: str | None = None
+    doubt: ev.EffectUnknown | None = None
+    """Set while some attempt may have happened, even if a later one is under way."""
+    earlier_doubt: ev.EffectUnknown | None = None
+    """The doubt that stood when the latest attempt was admitted."""
+    hold: ev.RunHeld | None = None
+    held_since: datetime | None = None
+    wait: ev.WaitStart | None = None
+    answer: ev.WaitEnd | None = None
+    """How the latest wait ended. An admission uses it up."""
+    refusals: int = 0
+    waited: float = 0.0
+
+    @property
+    def attempt_id(self) -> str:
+        return f"{self.id}@{self.attempt}"
+
+    @property
+    def answered(self) -> bool:
+        """Whether a built-in tool has an answer that it has yet to hear."""
+        return self.answer is not None and self.answer.outcome == "answered"
+
+    def is_open(self, attempt: int, epoch: int) -> bool:
+        """Whether this is the latest attempt, and nothing has settled what became of it."""
+        in_doubt = self.doubt is not None and self.doubt.attempt == attempt
+        latest = (self.attempt, self.epoch) == (attempt, epoch)
+        return latest and (self.phase == "admitted" or in_doubt)
+
+    def admit(self, attempt: int, epoch: int) -> None:
+        self.epoch = epoch
+        self.phase, self.attempt, self.tries = "admitted", attempt, self.tries + 1
+        self.earlier_doubt = self.doubt
+        self.hold = self.held_since = self.answer = self.response_id = None
+
+    def clear(self) -> None:
+        """Nothing is unknown any more."""
+        self.phase = "ready"
+        self.doubt = self.hold = self.held_since = self.wait = None
+
+
+@dataclass(slots=True)
+class Progress:
+    step: int = 0
+    effects: dict[str, Effect] = field(default_factory=dict)
+    """Only those without a result, in the order that they were asked for."""
+    transcript: Transcript = field(default_factory=Transcript)
+    reply: ev.AssistantMessage | None = None
+    """The latest step's reply, until the model has been told something new."""
+    last_text: str | None = None
+    abandoned: list[ev.ToolCalled] = field(default_factory=list)
+    corrections: int = 0
+    spilled: bool = False
+    failure: Failure | None = None
+    finished: bool = False
+    """A built-in tool ended the turn."""
+    end: ev.TurnEnd | None = None
+
+    requests: int = 0
+    lost_requests: int = 0
+    tool_calls: int = 0
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+
+    @property
+    def answer(self) -> str | None:
+        """The text of the latest reply, if that called no tool."""
+        return self.reply.message.text if self.reply and not self.reply.message.calls else None
+
+    @property
+    def held(self) -> list[Effect]:
+        return [effect for effect in self.effects.values() if effect.hold]
+
+    def apply(self, data: object, at: datetime) -> None:
+        self.transcript.apply(data)
+        match data:
+            case ev.StepStart():
+                self.step, self.reply = data.step, None
+                self.effects[str(data.step)] = Effect(str(data.step))
+            case ev.ModelRequested():
+                self.effects[data.effect].admit(data.attempt, data.epoch)
+                self.effects[data.effect].model = data.model
+                self.requests += 1
+            case ev.AssistantMessage():
+                self._take_reply(data)
+            case ev.ToolCalled():
+                self.effects[data.effect] = Effect(data.effect, data)
+            case ev.ToolAdmitted():
+                self.effects[data.effect].admit(data.attempt, data.epoch)
+                self.effects[data.effect].recovery = data.recovery
+                self.tool_calls += data.attempt == 1
+            case ev.ToolResulted():
+                call = self.effects.pop(data.effect).call
+                if call and data.status == "abandoned":
+                    self.abandoned.append(call)
+                self.finished |= data.ends_turn
+                self.spilled |= data.artifact_id is not None
+            case ev.TurnEnd():
+                self.end = data
+                self.effects.clear()
+            case ev.UserMessage():
+                self.reply = None
+                self.corrections += 1
+            case ev.RunFailing():
+                self.failure = self.failure or data.error
+            case ev.WaitStart():
+                self.effects[data.effect].wait = data
+                self.effects[data.effect].answer = None
+            case ev.WaitEnd():
+                for effect in self.effects.values():
+                    if effect.wait and effect.wait.id == data.id:
+                        effect.wait, effect.answer = None, data
+            case _:
+                self._apply_setback(data, at)
+
+    def _take_reply(self, reply: ev.AssistantMessage) -> None:
+        self.effects.pop(reply.effect, None)
+        self.reply = reply
+        self.last_text = reply.message.text or self.last_text
+        self.lost_requests += reply.message.partial
+        if reply.input_tokens is not None:
+            self.input_tokens = (self.input_tokens or 0) + reply.input_tokens
+        if reply.output_tokens is not None:
+            self.output_tokens = (self.output_tokens or 0) + reply.output_tokens
+
+    def _apply_setback(self, data: object, at: datetime) -> None:
+        match data:
+            case ev.ModelAccepted():
+                self.effects[data.effect].response_id = data.response_id
+            case ev.ModelNotStarted(reason="expired") | ev.ToolNotStarted(reason="expired"):
+                self._take_back(self.effects[data.effect])
+            case ev.ModelTurnedAway():
+                effect = self.effects[data.effect]
+                self._take_back(effect)
+                effect.refusals += 1
+                effect.waited += data.retry_in or 0
+            case ev.ModelLost():
+                self.effects[data.effect].clear()
+                self.lost_requests += 1
+            case ev.EffectUnknown():
+                effect = self.effects[data.effect]
+                effect.phase, effect.doubt = "unknown", data
+            case ev.EffectNotDone():
+                effect = self.effects[data.effect]
+                effect.clear()
+                if data.source == "operator":
+                    effect.tries = 0
+            case ev.RunHeld():
+                effect = self.effects[data.effect]
+                effect.hold, effect.held_since = data, effect.held_since or at
+
+    def _take_back(self, effect: Effect) -> None:
+        """The latest attempt did nothing. An earlier one may still have."""
+        if effect.earlier_doubt:
+            effect.phase, effect.doubt = "unknown", effect.earlier_doubt
+        else:
+            effect.clear()
+        effect.tries -= 1
+        self.requests -= effect.call is None

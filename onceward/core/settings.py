@@ -1,0 +1,36 @@
+"""Settings, from `ONCEWARD_*` environment variables or from arguments."""
+
+from pydantic import Field, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from onceward.core.errors import ConfigurationError
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="ONCEWARD_", env_ignore_empty=True, str_strip_whitespace=True, frozen=True
+    )
+
+    database_url: str = Field("sqlite:///.onceward/onceward.db", repr=False)
+    broker_url: str = Field("redis://127.0.0.1:6379/0", repr=False)
+    artifact_url: str | None = Field(None, repr=False)
+    lease_seconds: float = Field(10, ge=0.2, le=3600)
+
+    @property
+    def dispatch_seconds(self) -> float:
+        """How long an admission lets its worker start the attempt."""
+        return self.lease_seconds / 2
+
+    @property
+    def grace_seconds(self) -> float:
+        """How long after its timeout an attempt is still expected to be able to land."""
+        return self.lease_seconds
+
+
+def load_settings(**given: object) -> Settings:
+    """The environment's settings, overridden by those arguments that are not None."""
+    try:
+        return Settings(**{k: v for k, v in given.items() if v is not None})  # type: ignore[arg-type]
+    except ValidationError as error:
+        problems = (f"ONCEWARD_{str(e['loc'][0]).upper()}: {e['msg']}" for e in error.errors())
+        raise ConfigurationError("; ".join(problems) + ".") from None
