@@ -1,0 +1,71 @@
+"""Admissions, and when their attempts can no longer land."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+import sqlalchemy as sa
+
+from onceward.core.draft import Admission
+from onceward.core.runs import RunRecord
+from onceward.core.views import AdmissionRecord
+from onceward.models.columns import now
+from onceward.models.tables import ADMISSIONS
+from onceward.models.tx import Tx
+
+_INSERT = ADMISSIONS.insert().values(
+    dispatch_by=now(sa.bindparam("dispatch_in")), quiet_at=now(sa.bindparam("quiet_in"))
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Quiet:
+    """When the last of an effect's attempts can no longer land, and how far off that is."""
+
+    at: datetime
+    seconds: float
+
+
+def insert(tx: Tx, run: RunRecord, admissions: Sequence[Admission]) -> None:
+    rows = [
+        {
+            "run_id": run.id,
+            "epoch": run.epoch,
+            "worker": run.worker,
+            "effect": admission.effect,
+            "attempt": admission.attempt,
+            "name": admission.name,
+            "recovery": admission.recovery,
+            "dispatch_in": admission.dispatch_in,
+            "quiet_in": admission.quiet_in,
+        }
+        for admission in admissions
+    ]
+    if rows:
+        tx.execute(_INSERT, rows)
+
+
+def quiet(tx: Tx, run_id: str, effect: str) -> Quiet:
+    at, current = tx.execute(
+        sa.select(sa.func.max(ADMISSIONS.c.quiet_at), now()).where(
+            ADMISSIONS.c.run_id == run_id, ADMISSIONS.c.effect == effect
+        )
+    ).one()
+    return Quiet(at, (at - current).total_seconds())
+
+
+def keep_loud(tx: Tx, attempts: Iterable[tuple[str, str, int]], seconds: float) -> None:
+    """Put `quiet_at` off for attempts whose threads still live, so the whole fleet knows."""
+    for run_id, effect, attempt in attempts:
+        tx.execute(
+            ADMISSIONS.update()
+            .where(ADMISSIONS.c.run_id == run_id, ADMISSIONS.c.effect == effect)
+            .where(ADMISSIONS.c.attempt == attempt, ADMISSIONS.c.quiet_at < now(seconds))
+            .values(quiet_at=now(seconds))
+        )
+
+
+def of_run(tx: Tx, run_id: str) -> list[AdmissionRecord]:
+    query = sa.select(*(c for c in ADMISSIONS.c if c.name != "run_id"))
+    query = query.where(ADMISSIONS.c.run_id == run_id).order_by(ADMISSIONS.c.dispatch_by)
+    return [AdmissionRecord(**row._mapping) for row in tx.execute(query)]

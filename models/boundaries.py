@@ -1,0 +1,125 @@
+"""Writing a draft: the one way in which a run's journal, admissions and lease change together."""
+
+from collections.abc import Callable
+from typing import Any
+
+import sqlalchemy as sa
+
+from onceward.core import codec
+from onceward.core import events as ev
+from onceward.core.draft import Changes, Draft
+from onceward.core.wakeups import ChoreWakeUp, TurnWakeUp
+from onceward.models import admissions, artifacts, chores, fleet, journal, runs, sessions, waits
+from onceward.models.columns import now
+from onceward.models.tables import RUNS
+from onceward.models.tx import Tx
+
+EndHook = Callable[[Tx, Draft], None]
+
+_NOTIFIED = (ev.RunHeld, ev.WaitStart, ev.TurnEnd)
+
+
+class Stale(Exception):
+    """The run changed after it was read. Nothing was written."""
+
+
+def _seconds(name: str) -> sa.ColumnElement[float]:
+    return sa.cast(sa.bindparam(name), sa.Double)
+
+
+def _flag(name: str) -> sa.ColumnElement[bool]:
+    return sa.bindparam(name, type_=sa.Boolean)
+
+
+_UPDATE = (
+    RUNS.update()
+    .where(RUNS.c.id == sa.bindparam("run_id"), RUNS.c.version == sa.bindparam("read_version"))
+    # A heartbeat raises no version, so a takeover checks the lease again as it writes.
+    .where(~_flag("taking") | RUNS.c.lease_until.is_(None) | (RUNS.c.lease_until <= now()))
+    .values(
+        version=RUNS.c.version + 1,
+        config=sa.func.coalesce(RUNS.c.config, sa.bindparam("new_config", type_=sa.Text)),
+        message_bytes=RUNS.c.message_bytes + sa.bindparam("more_bytes"),
+        lacking=None,
+        lease_until=sa.case(
+            (_flag("releasing"), None),
+            else_=sa.func.coalesce(now(_seconds("lease_for")), RUNS.c.lease_until),
+        ),
+        wake_at=now(_seconds("wake_in")),
+        ended_at=sa.case((_flag("ending"), now())),
+    )
+    .returning(RUNS.c.lease_until, now())
+)
+
+
+def write(tx: Tx, draft: Draft, *, notify: bool = False, on_end: EndHook | None = None) -> None:
+    """Write the draft's changes, or raise `Stale`. Every run, of every kind, ends through here.
+
+    A claim and a Stop both raise the version. So an admission commits only if its worker's epoch
+    is current and no Stop is recorded. If the transaction fails later, the draft is spoiled.
+    """
+    run, changes = draft.run, draft.changes
+    entries = journal.encode(changes.events)
+    if draft.progress.end:
+        sessions.lock(tx, run.session_id)
+    row = tx.execute(_UPDATE, run_values(draft, entries)).first()
+    if row is None:
+        raise Stale
+    journal.append(tx, run.id, run.seq, entries)
+    admissions.insert(tx, run, changes.admissions)
+    for artifact in changes.artifacts:
+        artifacts.stage(tx, artifact)
+    for seq, data in enumerate(changes.events, run.seq + 1):
+        if isinstance(data, ev.WaitStart):
+            waits.open_wait(tx, run.id, data)
+        if isinstance(data, ev.ModelTurnedAway) and data.retry_in and run.config:
+            fleet.cool_down(tx, run.config.model, data.retry_in)
+        if notify and isinstance(data, _NOTIFIED):
+            chores.owe(tx, ChoreWakeUp("notify", run.id, str(seq)))
+    if draft.progress.end:
+        if waits.drop_all(tx, run.id):  # Nobody is left to hear a child that it was waiting for.
+            for child in runs.children(tx, run.id):
+                runs.request_stop(tx, child, ev.StopRequested(reason="Its parent ended."))
+        sessions.move_on(tx, run)
+    elif changes.wake_in == 0:
+        tx.outbox.wakeups.append(TurnWakeUp(run.id, run.agent, urgent=True))
+    run.lease_until, run.now = row
+    mark_written(draft)
+    if draft.progress.end and on_end:
+        on_end(tx, draft)
+
+
+def run_values(draft: Draft, entries: journal.Entries) -> dict[str, Any]:
+    run, changes, progress = draft.run, draft.changes, draft.progress
+    return {
+        "run_id": run.id,
+        "read_version": run.version,
+        "taking": changes.lease_for is not None and run.lease_until is not None,
+        "releasing": changes.release,
+        "ending": progress.end is not None,
+        "lease_for": changes.lease_for,
+        "wake_in": sessions.REPUBLISH_SECONDS if changes.wake_in == 0 else changes.wake_in,
+        "new_config": changes.config and codec.encode(changes.config),
+        "more_bytes": entries.message_bytes,
+        "status": draft.status,
+        "seq": run.seq + len(entries.texts),
+        "epoch": run.epoch,
+        "claim": run.claim,
+        "worker": run.worker,
+        "takeovers": run.takeovers,
+        "requests": progress.requests,
+        "lost_requests": progress.lost_requests,
+        "tool_calls": progress.tool_calls,
+        "input_tokens": progress.input_tokens,
+        "output_tokens": progress.output_tokens,
+        "active_seconds": run.active_seconds,
+        "spilled_bytes": run.spilled_bytes,
+    }
+
+
+def mark_written(draft: Draft) -> None:
+    run = draft.run
+    run.status = draft.status
+    run.version += 1
+    run.seq += len(draft.changes.events)
+    draft.changes = Changes()

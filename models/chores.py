@@ -1,0 +1,42 @@
+"""Stops, spills and notifications that are owed until a worker has done them."""
+
+import sqlalchemy as sa
+
+from onceward.core.wakeups import ChoreWakeUp
+from onceward.models.columns import now
+from onceward.models.sessions import REPUBLISH_SECONDS
+from onceward.models.tables import CHORES
+from onceward.models.tx import Tx
+
+LONGEST_RETRY_SECONDS = 300.0
+
+
+def owe(tx: Tx, chore: ChoreWakeUp) -> None:
+    insert = tx.insert(CHORES).values(
+        run_id=chore.run_id,
+        chore=chore.chore,
+        ref=chore.ref,
+        created_at=now(),
+        wake_at=now(REPUBLISH_SECONDS),
+    )
+    tx.execute(insert.on_conflict_do_nothing())
+    tx.outbox.wakeups.append(chore)
+
+
+def begin(tx: Tx, chore: ChoreWakeUp, seconds: float) -> bool:
+    """Keep the sweeper off a chore for a while, longer the older it is. False if it is done."""
+    row = tx.execute(sa.select(CHORES.c.created_at, now()).where(_this(chore))).first()
+    if row:
+        age = (row[1] - row[0]).total_seconds()
+        delay = min(max(age / 2, seconds), LONGEST_RETRY_SECONDS)
+        tx.execute(CHORES.update().where(_this(chore)).values(wake_at=now(delay)))
+    return row is not None
+
+
+def finish(tx: Tx, chore: ChoreWakeUp) -> None:
+    tx.execute(CHORES.delete().where(_this(chore)))
+
+
+def _this(chore: ChoreWakeUp) -> sa.ColumnElement[bool]:
+    c = CHORES.c
+    return (c.run_id == chore.run_id) & (c.chore == chore.chore) & (c.ref == chore.ref)

@@ -1,0 +1,130 @@
+"""What workers tell each other: that they live, which leases they hold, which models to spare."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+import sqlalchemy as sa
+
+from onceward.core import codec
+from onceward.core.wakeups import TurnWakeUp
+from onceward.models.columns import now
+from onceward.models.tables import COOLDOWNS, RUNS, WORKERS
+from onceward.models.tx import Tx
+
+WorkerState = Literal["serving", "draining", "not_consuming"]
+FORGET_WORKERS_AFTER_SECONDS = 3600
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Presence:
+    name: str
+    agents: list[str]
+    slots: int
+    busy: int
+    state: WorkerState
+
+
+@dataclass(frozen=True, slots=True)
+class WorkerRecord:
+    presence: Presence
+    started_at: datetime
+    alive: bool
+
+
+def renew(tx: Tx, claims: Mapping[str, str], seconds: float) -> list[str]:
+    """Renew the leases held under these tokens, by run id, even expired ones that nobody took.
+
+    Returns the runs that are stopped or superseded. A row that is locked is skipped, and that
+    says nothing about who holds it.
+    """
+    if not claims:
+        return []
+    held = RUNS.c.id.in_(claims) & RUNS.c.claim.in_(claims.values())
+    free = sa.select(RUNS.c.id).where(held, RUNS.c.lease_until.is_not(None))
+    tx.execute(
+        RUNS.update()
+        .where(RUNS.c.id.in_(free.with_for_update(skip_locked=True)))
+        .values(lease_until=now(seconds))
+    )
+    disturbed = RUNS.c.stop_requested_at.is_not(None) | RUNS.c.claim.not_in(claims.values())
+    return list(tx.execute(sa.select(RUNS.c.id).where(RUNS.c.id.in_(claims), disturbed)).scalars())
+
+
+def give_up_lease(tx: Tx, run_id: str, token: str) -> None:
+    """Let the lease expire now, so that the run is taken over without the usual delay."""
+    agent = tx.execute(
+        RUNS.update()
+        .where(RUNS.c.id == run_id, RUNS.c.claim == token, RUNS.c.lease_until.is_not(None))
+        .values(lease_until=now(-0.01))
+        .returning(RUNS.c.agent)
+    ).scalar()
+    if agent is not None:
+        tx.outbox.wakeups.append(TurnWakeUp(run_id, agent, urgent=True))
+
+
+def server_uptime(tx: Tx) -> float:
+    """Seconds since PostgreSQL started. SQLite has no server that could have been away."""
+    if not tx.postgresql:
+        return float("inf")
+    started, current = tx.execute(sa.select(sa.func.pg_postmaster_start_time(), now())).one()
+    return float((current - started).total_seconds())
+
+
+def announce(tx: Tx, presence: Presence, seconds: float) -> None:
+    state = {"busy": presence.busy, "state": presence.state, "alive_until": now(seconds)}
+    insert = tx.insert(WORKERS).values(
+        name=presence.name,
+        agents=codec.encode(presence.agents),
+        slots=presence.slots,
+        started_at=now(),
+        **state,
+    )
+    tx.execute(insert.on_conflict_do_update(index_elements=["name"], set_=state))
+
+
+def retire(tx: Tx, name: str) -> None:
+    """Remove this worker, and any that died long ago."""
+    long_dead = WORKERS.c.alive_until < now(-FORGET_WORKERS_AFTER_SECONDS)
+    tx.execute(WORKERS.delete().where((WORKERS.c.name == name) | long_dead))
+
+
+def list_workers(tx: Tx) -> list[WorkerRecord]:
+    alive = (WORKERS.c.alive_until > now()).label("alive")
+    return [
+        WorkerRecord(
+            Presence(
+                name=row.name,
+                agents=codec.decode(list[str], row.agents),
+                slots=row.slots,
+                busy=row.busy,
+                state=row.state,
+            ),
+            row.started_at,
+            bool(row.alive),
+        )
+        for row in tx.execute(sa.select(WORKERS, alive).order_by(WORKERS.c.name))
+    ]
+
+
+def served_agents(tx: Tx) -> Sequence[str]:
+    return sorted({name for w in list_workers(tx) if w.alive for name in w.presence.agents})
+
+
+def cool_down(tx: Tx, model: str, seconds: float) -> None:
+    insert = tx.insert(COOLDOWNS).values(model=model, until=now(seconds))
+    later = insert.excluded.until
+    tx.execute(
+        insert.on_conflict_do_update(
+            index_elements=["model"], set_={"until": later}, where=COOLDOWNS.c.until < later
+        )
+    )
+
+
+_COOLING = sa.select(COOLDOWNS, now()).where(COOLDOWNS.c.until > now())
+
+
+def cooldowns(tx: Tx) -> dict[str, float]:
+    """The seconds left, by model."""
+    return {model: (until - at).total_seconds() for model, until, at in tx.execute(_COOLING)}

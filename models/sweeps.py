@@ -1,0 +1,94 @@
+"""Finding work that no message is known to be on its way to.
+
+Each sweep stamps what it finds, so that other workers' sweeps leave it alone for a while.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from onceward.core.wakeups import ChoreWakeUp, TurnWakeUp
+from onceward.models import waits
+from onceward.models.columns import now
+from onceward.models.sessions import REPUBLISH_SECONDS
+from onceward.models.tables import CHORES, RUNS, WAITS
+from onceward.models.tx import Tx
+
+_DUE = RUNS.c.wake_at <= now()
+_NOT_STAMPED = RUNS.c.wake_at.is_(None) | _DUE
+_EXPIRED = (RUNS.c.lease_until <= now()) & _NOT_STAMPED
+_PAUSED = RUNS.c.status.in_(["waiting", "reconciling"]) & RUNS.c.lease_until.is_(None)
+# A held run's own `wake_at` is its next look-up, which a ripe wait need not bring forward.
+_RIPE = RUNS.c.id.in_(sa.select(WAITS.c.run_id).where(waits.RIPE)) & _PAUSED & _NOT_STAMPED
+_RESUMING = _DUE & _PAUSED
+_QUEUED = _DUE & (RUNS.c.status == "queued")
+
+
+@dataclass(frozen=True, slots=True)
+class Due:
+    """The agents with runs to resume, those with runs to start, and whether chores are owed."""
+
+    resuming: set[str]
+    queued: set[str]
+    chores: bool
+
+
+class Survey:
+    """One read that says whether there is anything to sweep. An idle sweeper writes nothing."""
+
+    def __init__(self, agents: Sequence[str]) -> None:
+        mine = RUNS.c.agent.in_(agents)
+        parts = [
+            sa.select(sa.literal("resuming"), RUNS.c.agent).where(mine, condition).distinct()
+            for condition in (_EXPIRED, _RIPE, _RESUMING)
+        ]
+        for agent in agents:
+            first = _oldest((RUNS.c.agent == agent) & _QUEUED, 1).order_by(RUNS.c.wake_at)
+            found = first.scalar_subquery().is_not(None)
+            parts.append(sa.select(sa.literal("queued"), sa.literal(agent)).where(found))
+        owed = sa.exists().where(CHORES.c.wake_at <= now())
+        parts.append(sa.select(sa.literal("chores"), sa.literal("")).where(owed))
+        self._query = sa.union_all(*parts)
+
+    def __call__(self, tx: Tx) -> Due:
+        rows = tx.execute(self._query).all()
+        return Due(
+            {agent for what, agent in rows if what == "resuming"},
+            {agent for what, agent in rows if what == "queued"},
+            any(what == "chores" for what, _ in rows),
+        )
+
+
+def sweep_resuming(tx: Tx, agent: str, limit: int, *, takeovers: bool) -> None:
+    """Expired leases, ripe waits and holds that are due another look."""
+    for condition in (_RIPE, _RESUMING, _EXPIRED) if takeovers else (_RIPE, _RESUMING):
+        _stamp(tx, agent, _oldest((RUNS.c.agent == agent) & condition, limit), urgent=True)
+
+
+def sweep_queued(tx: Tx, agent: str, limit: int) -> None:
+    chosen = _oldest((RUNS.c.agent == agent) & _QUEUED, limit).order_by(RUNS.c.wake_at)
+    _stamp(tx, agent, chosen, urgent=False)
+
+
+def sweep_chores(tx: Tx, limit: int) -> None:
+    key = (CHORES.c.chore, CHORES.c.run_id, CHORES.c.ref)
+    chosen = sa.select(*key).where(CHORES.c.wake_at <= now()).order_by(CHORES.c.wake_at)
+    rows = tx.execute(
+        CHORES.update()
+        .where(sa.tuple_(*key).in_(chosen.limit(limit).with_for_update(skip_locked=True)))
+        .values(wake_at=now(REPUBLISH_SECONDS))
+        .returning(*key)
+    )
+    tx.outbox.wakeups += [ChoreWakeUp(*row) for row in rows]
+
+
+def _oldest(condition: sa.ColumnElement[bool], limit: int) -> sa.Select[str]:
+    return sa.select(RUNS.c.id).where(condition).limit(limit)
+
+
+def _stamp(tx: Tx, agent: str, chosen: sa.Select[str], *, urgent: bool) -> None:
+    ids = list(tx.execute(chosen.with_for_update(skip_locked=True, of=RUNS)).scalars())
+    if ids:
+        tx.execute(RUNS.update().where(RUNS.c.id.in_(ids)).values(wake_at=now(REPUBLISH_SECONDS)))
+        tx.outbox.wakeups += [TurnWakeUp(run_id, agent, urgent) for run_id in ids]

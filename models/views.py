@@ -1,0 +1,176 @@
+"""Reading runs as clients and operators see them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from onceward.core import codec
+from onceward.core.events import TurnEnd
+from onceward.core.runs import ENDED, RunSpec, Status, derived_id, session_id
+from onceward.core.views import HOLD_REASONS, Held, Run, Usage, Wait
+from onceward.models import admissions, artifacts, fleet, runs, waits
+from onceward.models.tables import ARTIFACTS, EVENTS, RUNS, WAITS
+from onceward.models.tx import Row, Tx
+
+_USAGE = ("requests", "lost_requests", "tool_calls", "input_tokens", "output_tokens")
+_CHILD = RUNS.alias("child")
+_ENDING = sa.select(EVENTS.c.data).where(
+    EVENTS.c.run_id == RUNS.c.id, EVENTS.c.seq == RUNS.c.seq, RUNS.c.ended_at.is_not(None)
+)
+_SELECT = sa.select(
+    *(c for c in RUNS.c if c.name != "config"),
+    _ENDING.scalar_subquery().label("ending"),
+    sa.exists().where(ARTIFACTS.c.run_id == RUNS.c.id).label("has_artifacts"),
+    sa.exists().where(_CHILD.c.parent_id == RUNS.c.id).label("has_children"),
+)
+_ONE = _SELECT.where(RUNS.c.id == sa.bindparam("id"))
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RunFilter:
+    """A field left as None matches every run. `session` goes with `owner`."""
+
+    owner: str | None = None
+    session: str | None = None
+    status: Status | None = None
+    agent: str | None = None
+    parent_id: str | None = None
+    before: str | None = None
+    """The id of the last run on the previous page."""
+
+
+def find(tx: Tx, run_id: str) -> Run | None:
+    return next(iter(_views(tx, tx.execute(_ONE, {"id": run_id}).all())), None)
+
+
+def page(tx: Tx, wanted: RunFilter, limit: int) -> list[Run]:
+    """The newest first."""
+    query, order = _SELECT, [RUNS.c.created_at, RUNS.c.id]
+    for name in ("owner", "status", "agent", "parent_id"):
+        if (value := getattr(wanted, name)) is not None:
+            query = query.where(RUNS.c[name] == value)
+    if wanted.status is not None and wanted.status not in ENDED:
+        query = query.where(RUNS.c.ended_at.is_(None))
+    if wanted.session is not None and wanted.owner is not None:
+        query = query.where(RUNS.c.session_id == session_id(wanted.owner, wanted.session))
+        order = [RUNS.c.position]
+    elif wanted.session is not None:
+        query = query.where(RUNS.c.session == wanted.session)
+    if wanted.before is not None:
+        last = RUNS.alias("last")
+        edge = sa.select(*(last.c[c.name] for c in order)).where(last.c.id == wanted.before)
+        query = query.where(sa.tuple_(*order) < edge.scalar_subquery())
+    return _views(tx, tx.execute(query.order_by(*map(sa.desc, order)).limit(limit)).all())
+
+
+def total_usage(tx: Tx, which: sa.ColumnElement[bool]) -> Usage:
+    row = tx.execute(sa.select(*(sa.func.sum(RUNS.c[name]) for name in _USAGE)).where(which)).one()
+    sums = {name: int(value) for name, value in zip(_USAGE, row, strict=True) if value is not None}
+    return Usage(descendants=None, **sums)
+
+
+def _views(tx: Tx, rows: Sequence[Row]) -> list[Run]:
+    receipts = defaultdict(list)
+    if spilled := [row.id for row in rows if row.has_artifacts]:
+        for receipt in artifacts.of_runs(tx, spilled):
+            receipts[receipt.run_id].append(receipt)
+    open_waits = _waits(tx, [row for row in rows if row.ended_at is None])
+    views = []
+    for row in rows:
+        ending = codec.decode(TurnEnd, row.ending) if row.ending else None
+        views.append(
+            Run(
+                id=row.id,
+                owner=row.owner,
+                session=row.session,
+                agent=row.agent,
+                kind=row.kind,
+                status=row.status,
+                parent_id=row.parent_id,
+                text=ending.text if ending else None,
+                output=ending.output if ending else None,
+                error=ending.error if ending else None,
+                held=_held(tx, row.id) if row.status == "reconciling" else [],
+                waits=open_waits[row.id],
+                artifacts=receipts[row.id],
+                usage=Usage(
+                    descendants=_usage_below(tx, row.id) if row.has_children else None,
+                    **{name: getattr(row, name) for name in _USAGE},
+                ),
+                metadata=codec.decode(RunSpec, row.spec).metadata,
+                created_at=row.created_at,
+                stop_requested_at=row.stop_requested_at,
+                ended_at=row.ended_at,
+            )
+        )
+    return views
+
+
+def _usage_below(tx: Tx, run_id: str) -> Usage:
+    tree = sa.select(RUNS.c.id).where(RUNS.c.parent_id == run_id).cte("tree", recursive=True)
+    tree = tree.union_all(sa.select(_CHILD.c.id).where(_CHILD.c.parent_id == tree.c.id))
+    return total_usage(tx, RUNS.c.id.in_(sa.select(tree.c.id)))
+
+
+def _waits(tx: Tx, rows: Sequence[Row]) -> dict[str, list[Wait]]:
+    found = defaultdict(list)
+    if started := [row.id for row in rows if row.epoch and row.stop_requested_at is None]:
+        query = sa.select(WAITS).where(WAITS.c.run_id.in_(started), waits.OPEN)
+        # Ids are "w" and a sequence number, so this is the order in which they began.
+        for wait in tx.execute(query.order_by(sa.func.length(WAITS.c.id), WAITS.c.id)):
+            data = codec.decode(dict[str, Any], wait.data)
+            found[wait.run_id].append(
+                Wait(
+                    id=wait.id,
+                    kind=wait.kind,
+                    data=data,
+                    since=wait.created_at,
+                    expires_at=wait.due_at,
+                )
+            )
+    served = fleet.served_agents(tx) if any(row.status == "queued" for row in rows) else ()
+    for row in rows:
+        if row.lacking:
+            tools = ", ".join(codec.decode(list[str], row.lacking))
+            reason = f"The run needs a worker whose agent {row.agent!r} has these tools: {tools}."
+        elif row.status == "queued" and row.agent not in served:
+            others = f"Live workers serve: {', '.join(served)}." if served else "None is running."
+            reason = f"No worker serves the agent {row.agent!r}. {others}"
+        else:
+            continue
+        data = {"reason": f"{reason} Start one that does, or stop the run."}
+        found[row.id].append(Wait(id="worker", kind="worker", data=data, since=row.created_at))
+    return found
+
+
+def _held(tx: Tx, run_id: str) -> list[Held]:
+    draft = runs.load(tx, run_id)
+    held = []
+    for effect in draft.progress.held if draft else ():
+        assert effect.hold and effect.doubt and effect.held_since
+        causes = {
+            "worker_lost": "Its worker was lost.",
+            "timeout": "It timed out.",
+            "exception": f"It failed: {effect.doubt.detail}.",
+        }
+        sentences = (
+            causes[effect.doubt.cause],
+            HOLD_REASONS[effect.hold.reason],
+            effect.hold.detail,
+        )
+        held.append(
+            Held(
+                id=effect.attempt_id,
+                tool=effect.call.tool if effect.call else None,
+                arguments=effect.call.arguments if effect.call else None,
+                effect_key=derived_id(run_id, effect.id),
+                reason=effect.hold.reason,
+                message=" ".join(filter(None, sentences)),
+                since=effect.held_since,
+                quiet_at=admissions.quiet(tx, run_id, effect.id).at,
+            )
+        )
+    return held
