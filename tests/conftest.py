@@ -1,1 +1,25 @@
+import pytest
+
+from tests.support.cluster import Cluster
+from tests.support.rig import Rig
+
 pytest_plugins = ["tests.support.server_fixtures"]
+
+
+@pytest.fixture
+def rig(database_url, redis_url):
+    with Rig(database_url, redis_url) as rig:
+        yield rig
+
+
+@pytest.fixture
+def sqlite_rig(sqlite_url, redis_url):
+    """For behaviour that does not depend on the database."""
+    with Rig(sqlite_url, redis_url) as rig:
+        yield rig
+
+
+@pytest.fixture
+def cluster(database_url, redis_url, tmp_path):
+    with Cluster(database_url, redis_url, tmp_path, lease=2) as cluster:
+        yield cluster

@@ -1,0 +1,43 @@
+"""Async methods made from the sync ones, so that there is no second copy of the logic."""
+
+import asyncio
+import contextvars
+import functools
+import os
+from collections.abc import Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
+
+P = ParamSpec("P")
+R = TypeVar("R")
+S = TypeVar("S")
+
+THREADS = 8
+
+
+@functools.cache
+def _threads(pid: int) -> ThreadPoolExecutor:
+    """One pool per process: a forked child has none of its parent's threads."""
+    return ThreadPoolExecutor(THREADS, thread_name_prefix="onceward-client")
+
+
+async def in_thread(work: Callable[[], R]) -> R:
+    run = functools.partial(contextvars.copy_context().run, work)
+    return await asyncio.get_running_loop().run_in_executor(_threads(os.getpid()), run)
+
+
+class AsyncFacade(Generic[S]):
+    def __init__(self, sync: S) -> None:
+        self._sync = sync
+
+
+def awaitable(
+    method: Callable[Concatenate[S, P], R],
+) -> Callable[Concatenate[AsyncFacade[S], P], Coroutine[Any, Any, R]]:
+    """For methods that return promptly. One that waits would hold a thread meanwhile."""
+
+    async def call(self: AsyncFacade[S], /, *args: P.args, **kwargs: P.kwargs) -> R:
+        return await in_thread(lambda: method(self._sync, *args, **kwargs))
+
+    functools.update_wrapper(call, method)
+    return call

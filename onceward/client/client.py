@@ -1,0 +1,232 @@
+"""The client."""
+
+import threading
+from collections.abc import Mapping, Sequence
+from copy import copy
+from time import monotonic
+from typing import Any, Literal, Self
+
+from onceward.client.delegates import Delegates
+from onceward.client.plans import Plans
+from onceward.client.scope import Scope
+from onceward.client.scripts import Scripts
+from onceward.client.tickets import Tickets
+from onceward.core.commands import (
+    AnswerCommand,
+    Attachment,
+    Receipt,
+    ResolveCommand,
+    StopCommand,
+    StopReceipt,
+    TurnCommand,
+    TurnReceipt,
+)
+from onceward.core.errors import WaitTimeout
+from onceward.core.events import Decision, Event
+from onceward.core.limits import Limits
+from onceward.core.runs import Status
+from onceward.core.settings import load_settings
+from onceward.core.views import Run
+from onceward.models.views import RunFilter
+from onceward.service import artifacts, decisions, reads, turns
+from onceward.service.backend import Backend
+from onceward.service.joining import Transaction
+
+
+class Client:
+    """Acts for one owner. It is safe across threads and after a fork."""
+
+    def __init__(
+        self,
+        owner: str,
+        *,
+        database_url: str | None = None,
+        broker_url: str | None = None,
+        artifact_url: str | None = None,
+    ) -> None:
+        settings = load_settings(
+            database_url=database_url, broker_url=broker_url, artifact_url=artifact_url
+        )
+        self._scope = _scope(Backend(settings), owner)
+
+    @property
+    def owner(self) -> str:
+        return self._scope.owner
+
+    @property
+    def delegates(self) -> Delegates:
+        return Delegates(self._scope)
+
+    @property
+    def plans(self) -> Plans:
+        return Plans(self._scope)
+
+    @property
+    def scripts(self) -> Scripts:
+        return Scripts(self._scope)
+
+    @property
+    def tickets(self) -> Tickets:
+        return Tickets(self._scope)
+
+    def for_owner(self, owner: str) -> Self:
+        """A client for another owner, on the same connections."""
+        other = copy(self)
+        other._scope = _scope(self._scope.backend, owner)
+        return other
+
+    def close(self) -> None:
+        self._scope.backend.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def submit(
+        self,
+        agent: str,
+        text: str,
+        *,
+        key: str,
+        session: str | None = None,
+        run_id: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        attachments: Sequence[Attachment] = (),
+        limits: Limits | None = None,
+        if_busy: Literal["queue", "reject", "interrupt"] = "queue",
+        transaction: Transaction | None = None,
+    ) -> TurnReceipt:
+        """Accept a turn. With no session, it gets one of its own, named after the run."""
+        command = self._scope.command(
+            TurnCommand,
+            key=key,
+            agent=agent,
+            text=text,
+            session=session,
+            run_id=run_id,
+            metadata=metadata or {},
+            attachments=attachments,
+            limits=limits,
+            if_busy=if_busy,
+        )
+        return turns.submit(self._scope.backend, command, transaction)
+
+    def stop(
+        self, run_id: str, *, key: str, by: str | None = None, reason: str | None = None
+    ) -> StopReceipt:
+        """After this returns, the run admits nothing new."""
+        command = self._scope.command(StopCommand, key=key, run_id=run_id, by=by, reason=reason)
+        return turns.stop(self._scope.backend, command)
+
+    def get(self, run_id: str) -> Run:
+        return reads.get(self._scope.backend, self.owner, run_id)
+
+    def wait(self, run_id: str, timeout: float | None = None) -> Run:
+        """Return once the run has ended or needs a person."""
+        deadline, news = (
+            monotonic() + (float("inf") if timeout is None else timeout),
+            threading.Event(),
+        )
+        with self._scope.backend.broker.watch(run_id, news.set):
+            while not ((run := self.get(run_id)).ended or run.needs_person):
+                if monotonic() >= deadline:
+                    raise WaitTimeout(f"Run {run.id} is still {run.status}.")
+                news.wait(min(0.25, deadline - monotonic()))
+                news.clear()
+        return run
+
+    def events(self, run_id: str, after: int = 0) -> list[Event]:
+        return reads.events(self._scope.backend, self.owner, run_id, after)
+
+    def runs(
+        self,
+        *,
+        session: str | None = None,
+        status: Status | None = None,
+        agent: str | None = None,
+        before: str | None = None,
+        limit: int = 100,
+    ) -> list[Run]:
+        """The newest first. For the next page, give the last run's id as `before`."""
+        wanted = RunFilter(
+            owner=self.owner, session=session, status=status, agent=agent, before=before
+        )
+        return reads.list_runs(self._scope.backend, wanted, limit)
+
+    def read_artifact(self, artifact_id: str, offset: int = 0, length: int | None = None) -> bytes:
+        return artifacts.read(self._scope.backend, self.owner, artifact_id, offset, length)
+
+    def approve(
+        self,
+        run_id: str,
+        wait_id: str,
+        *,
+        key: str,
+        by: str | None = None,
+        reason: str | None = None,
+    ) -> Receipt:
+        return self._answer(run_id, wait_id, key, outcome="approved", by=by, reason=reason)
+
+    def deny(
+        self,
+        run_id: str,
+        wait_id: str,
+        *,
+        key: str,
+        by: str | None = None,
+        reason: str | None = None,
+    ) -> Receipt:
+        """The model is told, with the reason, and the turn goes on."""
+        return self._answer(run_id, wait_id, key, outcome="denied", by=by, reason=reason)
+
+    def answer(
+        self,
+        run_id: str,
+        wait_id: str,
+        value: Any,
+        *,
+        key: str,
+        by: str | None = None,
+        reason: str | None = None,
+    ) -> Receipt:
+        """Answer a question that the run asked."""
+        return self._answer(
+            run_id, wait_id, key, outcome="answered", value=value, by=by, reason=reason
+        )
+
+    def resolve(
+        self,
+        run_id: str,
+        held_id: str,
+        decision: Decision,
+        *,
+        key: str,
+        result: Any = None,
+        by: str | None = None,
+        reason: str | None = None,
+    ) -> Receipt:
+        """Say what became of a held effect."""
+        command = self._scope.command(
+            ResolveCommand,
+            key=key,
+            run_id=run_id,
+            held_id=held_id,
+            decision=decision,
+            result=result,
+            by=by,
+            reason=reason,
+        )
+        return decisions.resolve(self._scope.backend, command)
+
+    def _answer(self, run_id: str, wait_id: str, key: str, **fields: object) -> Receipt:
+        command = self._scope.command(
+            AnswerCommand, key=key, run_id=run_id, wait_id=wait_id, **fields
+        )
+        return decisions.answer(self._scope.backend, command)
+
+
+def _scope(backend: Backend, owner: str) -> Scope:
+    reads.check_optional_name("owner", "" if owner is None else owner)
+    return Scope(backend, owner)

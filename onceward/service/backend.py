@@ -1,0 +1,62 @@
+"""The database, the broker and the artifact store, as one process sees them."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import TypeVar
+
+from onceward.adapters.broker import Broker
+from onceward.adapters.stores import Store, open_store
+from onceward.core.settings import Settings
+from onceward.models.database import Database
+from onceward.models.tx import Outbox, Tx
+
+T = TypeVar("T")
+
+
+class Backend:
+    """Making one checks the URLs and connects to nothing."""
+
+    def __init__(self, settings: Settings, *, connections: int = 8) -> None:
+        self.settings = settings
+        self.database = Database(
+            settings.database_url, connections=connections, stall_seconds=settings.lease_seconds
+        )
+        self.broker = Broker(settings.broker_url)
+        self._open_store = cache(open_store)
+        url = settings.artifact_url
+        if url is None and self.database.path:
+            url = self.database.path.with_name(f"{self.database.path.stem}-artifacts").as_uri()
+        self.store = self._open_store(url) if url else None
+        """None on PostgreSQL with no store set: workers may share no disk, so bytes stay in SQL."""
+
+    def read(self, work: Callable[[Tx], T]) -> T:
+        return self.database.read(work)
+
+    def commit(self, name: str, work: Callable[[Tx], T]) -> T:
+        """Commit `work`, then publish what it asked for. `name` labels it as a crash point."""
+        result, outbox = self.database.transact(name, work)
+        self.publish(outbox)
+        return result
+
+    def publish(self, outbox: Outbox) -> None:
+        """A failure here is no error: the sweeper publishes again, and watchers also poll."""
+        for run_id in outbox.stopped:
+            self.broker.announce_stop(run_id)
+        if outbox.wakeups:
+            self.broker.publish(outbox.wakeups)
+        for run_id in outbox.changed:
+            self.broker.announce(run_id)
+
+    def store_at(self, location: str) -> Store:
+        """The store that has what was moved to `location`.
+
+        A configured store of the same kind stands for it, since mounts differ between machines.
+        """
+        configured = self.store if self.settings.artifact_url else None
+        if configured and configured.url.partition(":")[0] == location.partition(":")[0]:
+            return configured
+        return self._open_store(location)
+
+    def close(self) -> None:
+        self.broker.close()
+        self.database.close()

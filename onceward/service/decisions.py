@@ -1,0 +1,92 @@
+"""What reaches a run from outside its worker: answers, resolutions and late results."""
+
+from math import ceil
+
+from onceward.core import recovery
+from onceward.core.commands import AnswerCommand, Receipt, ResolveCommand
+from onceward.core.errors import Conflict, InvalidCommand
+from onceward.core.events import WaitEnd
+from onceward.core.outcomes import Outcome, settle
+from onceward.core.results import encode_result
+from onceward.models import admissions, boundaries, runs, waits
+from onceward.models.tx import Tx
+from onceward.service.access import check_not_ended, owned_run
+from onceward.service.backend import Backend
+from onceward.service.recording import Applied, record
+
+_ANSWERS = {"approval": ("approved", "denied"), "question": ("answered",)}
+
+
+def answer(backend: Backend, command: AnswerCommand) -> Receipt:
+    """Approve, deny or answer one wait."""
+    end = WaitEnd(command.wait_id, command.outcome, command.value, command.by, command.reason)
+
+    def apply(tx: Tx) -> Applied[Receipt]:
+        run = owned_run(tx, command.owner, command.run_id)
+        check_not_ended(run)
+        kind = None if run.stopped else waits.open_kind(tx, run.id, end.id)
+        if kind is not None and end.outcome not in _ANSWERS.get(kind, ()):
+            raise InvalidCommand(f"A wait of kind {kind!r} cannot be {end.outcome}.")
+        if kind is None or not waits.answer(tx, run.id, end):
+            raise Conflict(
+                f"Run {run.id} is not waiting for {end.id!r}. It may have been answered, have "
+                "expired or been stopped. Read the run's waits again.",
+                code="wait_closed",
+            )
+        return Applied(Receipt(key=command.key, run_id=run.id), run.session_id, run.id)
+
+    return record(backend, command, Receipt, apply)
+
+
+def resolve(backend: Backend, command: ResolveCommand) -> Receipt:
+    """End a hold."""
+    result = encode_result("Done." if command.result is None else command.result)
+
+    def apply(tx: Tx) -> Applied[Receipt]:
+        run = owned_run(tx, command.owner, command.run_id, lock=True)
+        check_not_ended(run)
+        draft = runs.draft_of(tx, run)
+        effect = next((e for e in draft.progress.held if e.attempt_id == command.held_id), None)
+        if effect is None:
+            raise Conflict(
+                f"Run {run.id} is not held on {command.held_id!r}. It may have been settled or "
+                "attempted again. Read the run's holds again.",
+                code="not_held",
+            )
+        quiet = admissions.quiet(tx, run.id, effect.id)
+        if command.decision == "not_done" and quiet.seconds > 0:
+            raise Conflict(
+                f"The attempt could still land until {quiet.at.isoformat(timespec='seconds')}, "
+                f"{ceil(quiet.seconds)} s from now. Check again after that.",
+                code="not_quiet_yet",
+            )
+        recovery.resolve(
+            draft, effect, command.decision, result, by=command.by, reason=command.reason
+        )
+        draft.requeue()
+        boundaries.write(tx, draft)
+        return Applied(Receipt(key=command.key, run_id=run.id), run.session_id, run.id)
+
+    return record(backend, command, Receipt, apply)
+
+
+def record_late(
+    backend: Backend, run_id: str, effect_id: str, attempt: int, epoch: int, outcome: Outcome
+) -> bool:
+    """Record the true outcome of an attempt that outlived its timeout or its worker's claim.
+
+    It counts only while that attempt is the effect's latest, and still open. The epoch tells
+    it from a successor's attempt of the same number, where its own admission never committed.
+    """
+
+    def work(tx: Tx) -> bool:
+        draft = runs.load(tx, run_id, lock=True)
+        effect = draft.progress.effects.get(effect_id) if draft else None
+        if draft is None or effect is None or not effect.is_open(attempt, epoch):
+            return False
+        settle(draft, effect, outcome)
+        draft.requeue()
+        boundaries.write(tx, draft)
+        return True
+
+    return backend.commit("late result", work)

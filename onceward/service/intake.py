@@ -1,0 +1,44 @@
+"""The broker-only way in: the same use cases as the client's, with refusals kept for operators."""
+
+from onceward.core.commands import SpillCommand, StopCommand, TurnCommand, parse
+from onceward.core.errors import InvalidCommand, NotMigrated, OncewardError, Unavailable
+from onceward.core.limits import NAME_BYTES
+from onceward.core.results import clean_text
+from onceward.models import commands
+from onceward.service import artifacts, turns
+from onceward.service.backend import Backend
+
+
+def take_in(backend: Backend, action: str, message: object) -> str:
+    """Record the command and return the id of its run. A refusal is stored, then raised."""
+    try:
+        match action:
+            case "turn":
+                return turns.submit(backend, parse(TurnCommand, message)).run_id
+            case "stop":
+                return turns.stop(backend, parse(StopCommand, message), may_be_early=True).run_id
+            case "spill":
+                return artifacts.attach(backend, parse(SpillCommand, message)).run_id
+        raise InvalidCommand("Commands are onceward.turn, onceward.stop and onceward.spill.")
+    except (Unavailable, NotMigrated):
+        raise
+    except OncewardError as error:
+        refuse(backend, action, message, error)
+        raise
+
+
+def refuse(backend: Backend, action: str, message: object, error: OncewardError) -> None:
+    fields = message if isinstance(message, dict) else {}
+    owner, key, run_id = (_label(fields.get(name)) for name in ("owner", "key", "run_id"))
+    rejection = commands.Rejection(
+        _label(action) or "", owner, key, run_id, error.code, _storable(error.message)
+    )
+    backend.commit("refusal", lambda tx: commands.store_refusal(tx, rejection))
+
+
+def _label(value: object) -> str | None:
+    return _storable(value[:NAME_BYTES]) if isinstance(value, str) else None
+
+
+def _storable(text: str) -> str:
+    return clean_text(text).replace("\0", "\\0")

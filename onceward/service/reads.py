@@ -1,0 +1,88 @@
+"""Reading runs and their journals."""
+
+from dataclasses import replace
+from typing import get_args
+
+from onceward.core.commands import check_name
+from onceward.core.errors import InvalidCommand
+from onceward.core.events import Event
+from onceward.core.history import History, turns_that_fit
+from onceward.core.messages import Message
+from onceward.core.runs import RunRecord, Status
+from onceward.core.transcript import Transcript
+from onceward.core.views import AdmissionRecord, Refusal, Run
+from onceward.models import admissions, commands, journal, sessions, views
+from onceward.models.tx import Tx
+from onceward.models.views import RunFilter
+from onceward.service.access import Owner, known_id, no_such, owned_run
+from onceward.service.backend import Backend
+
+LARGEST_PAGE = 1000
+
+
+def get(backend: Backend, owner: Owner, run_id: str) -> Run:
+    wanted = known_id("run", run_id)
+    run = backend.read(lambda tx: views.find(tx, wanted))
+    if run is None or owner not in (None, run.owner):
+        raise no_such("run", run_id)
+    return run
+
+
+def events(backend: Backend, owner: Owner, run_id: str, after: int = 0) -> list[Event]:
+    check_count("after", after, 0, journal.LAST_SEQ)
+    return backend.read(lambda tx: journal.read(tx, owned_run(tx, owner, run_id).id, after))
+
+
+def admissions_of(backend: Backend, owner: Owner, run_id: str) -> list[AdmissionRecord]:
+    return backend.read(lambda tx: admissions.of_run(tx, owned_run(tx, owner, run_id).id))
+
+
+def list_runs(backend: Backend, wanted: RunFilter, limit: int) -> list[Run]:
+    check_count("limit", limit, 1, LARGEST_PAGE)
+    if wanted.status not in (None, *get_args(Status)):
+        raise InvalidCommand(f"status: must be one of {', '.join(get_args(Status))}.")
+    for field in ("owner", "session", "agent"):
+        check_optional_name(field, getattr(wanted, field))
+    if wanted.before is not None:
+        wanted = replace(wanted, before=get(backend, wanted.owner, wanted.before).id)
+    return backend.read(lambda tx: views.page(tx, wanted, limit))
+
+
+def refusals(backend: Backend, owner: Owner, limit: int) -> list[Refusal]:
+    check_count("limit", limit, 1, LARGEST_PAGE)
+    check_optional_name("owner", owner)
+    return backend.read(lambda tx: commands.list_refusals(tx, owner=owner, limit=limit))
+
+
+def history_of(
+    backend: Backend, run: RunRecord, history: History, context_window: int | None
+) -> list[Message]:
+    """The earlier messages that the model is shown. The cost is bounded by `history`."""
+
+    def work(tx: Tx) -> list[Message]:
+        turns = sessions.earlier_turns(tx, run.session_id, run.position, history.turns)
+        count = turns_that_fit(history, [size for _, size in turns], context_window)
+        return messages_of(tx, [run_id for run_id, _ in reversed(turns[:count])])
+
+    return backend.read(work) if run.position > 1 else []
+
+
+def messages_of(tx: Tx, run_ids: list[str]) -> list[Message]:
+    transcript = Transcript()
+    for found in journal.read_messages(tx, run_ids).values():
+        for event in found:
+            transcript.apply(event.data)
+    return transcript.messages
+
+
+def check_count(name: str, value: object, least: int, most: int) -> None:
+    if type(value) is not int or not least <= value <= most:
+        raise InvalidCommand(f"{name}: must be a whole number from {least} to {most}.")
+
+
+def check_optional_name(field: str, value: object) -> None:
+    try:
+        if value is not None:
+            check_name(value if isinstance(value, str) else "")
+    except ValueError as error:
+        raise InvalidCommand(f"{field}: {error}.") from None

@@ -1,0 +1,61 @@
+"""Recording a command once under its key. Every command, by either way in, goes through here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from onceward.core import codec
+from onceward.core.commands import Command
+from onceward.core.errors import Conflict, IdempotencyConflict
+from onceward.models import commands
+from onceward.models.tx import Tx
+from onceward.service.backend import Backend
+from onceward.service.joining import Transaction, join
+
+R = TypeVar("R")
+
+
+@dataclass(frozen=True, slots=True)
+class Applied(Generic[R]):
+    """A receipt, and what it is about, so that it is erased with its session or run."""
+
+    receipt: R
+    session_id: str | None
+    run_id: str | None = None
+
+
+def record(
+    backend: Backend,
+    command: Command,
+    receipt_type: type[R],
+    apply: Callable[[Tx], Applied[R]],
+    transaction: Transaction | None = None,
+) -> R:
+    """Apply the command, or give its first receipt again. If `apply` raises, no key is used up."""
+    digest = command.digest
+
+    def work(tx: Tx) -> R:
+        if stored := commands.reserve(tx, command, digest):
+            return replay(command, stored, receipt_type)
+        applied = apply(tx)
+        text = codec.encode(applied.receipt)
+        commands.store_receipt(tx, command, text, applied.session_id, applied.run_id)
+        return applied.receipt
+
+    if transaction is None:
+        return backend.commit(command.action, work)
+    return join(backend, transaction, work)
+
+
+def replay(command: Command, stored: commands.StoredCommand, receipt_type: type[R]) -> R:
+    if stored.receipt is None:
+        raise Conflict(
+            "This key was used by a command that has since been erased. It will not run again.",
+            code="erased",
+        )
+    if stored.digest != command.digest:
+        raise IdempotencyConflict(
+            f"The key {command.key!r} was already used for a different command. "
+            "Send the same content again, or use a new key."
+        )
+    return codec.decode(receipt_type, stored.receipt)

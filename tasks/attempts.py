@@ -1,0 +1,57 @@
+"""One attempt at one effect, from its admission to its outcome."""
+
+from abc import ABC, abstractmethod
+from concurrent.futures import Future, InvalidStateError
+from contextlib import suppress
+from math import inf
+from time import monotonic
+
+from onceward.core.outcomes import NotStarted, Outcome
+from onceward.core.progress import Effect
+
+
+class Attempt(ABC):
+    """Times are on the monotonic clock."""
+
+    def __init__(self, effect: Effect, name: str, recovery: str, timeout: float) -> None:
+        self.effect = effect.id
+        self.number = effect.attempt + 1
+        self.epoch = 0
+        self.name = name
+        self.recovery = recovery
+        self.timeout = timeout
+        self.dispatch_by = -inf
+        self.times_out_at = inf
+        self.dispatched = False
+        self.future: Future[Outcome] = Future()
+        self.outcome: Outcome | None = None
+        """What the execution has taken the outcome to be. It is kept until it is committed."""
+        self.response_id: str | None = None
+
+    def dispatch(self) -> None:
+        self.dispatched, self.times_out_at = True, monotonic() + self.timeout
+        self._launch()
+
+    @property
+    def expired(self) -> bool:
+        """Checked last thing before the effect: a process may have been frozen for any time."""
+        return monotonic() > self.dispatch_by
+
+    def finish(self, outcome: Outcome) -> None:
+        """The first outcome stands."""
+        with suppress(InvalidStateError):
+            self.future.set_result(outcome)
+
+    def stop(self) -> None:
+        """The run was stopped. What has not been dispatched now never will be."""
+        if not self.dispatched:
+            self.dispatched = True
+            self.finish(NotStarted())
+
+    def abandon(self) -> None:
+        """Nobody awaits the attempt any more. Cut it short, if that can be done."""
+        Attempt.stop(self)
+
+    @abstractmethod
+    def _launch(self) -> None:
+        """Start the effect without blocking, and see that `finish` is called."""

@@ -1,0 +1,118 @@
+"""Built-in tools. They commit in the run's own transaction, so their outcome is never unknown."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Generic, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from onceward.core import events as ev
+from onceward.core.commands import explain
+from onceward.core.draft import Draft
+from onceward.core.errors import OncewardError, ToolError
+from onceward.core.inference import ToolSchema
+from onceward.core.outcomes import give_error, give_result, next_wait_id
+from onceward.core.progress import Effect
+from onceward.core.results import encode_result
+from onceward.core.runs import RunRecord
+from onceward.models.tx import Tx
+from onceward.tasks.execution import Execution
+
+A = TypeVar("A", bound=BaseModel)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Invocation:
+    """Who calls. The run is the principal: nothing in the arguments says who is acting."""
+
+    draft: Draft
+    effect: str
+    call_id: str
+    wait_id: str
+    """The id that a returned `Waiting` gets."""
+
+    @property
+    def run(self) -> RunRecord:
+        return self.draft.run
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """With `error`, a code, the call failed but what it wrote is kept."""
+
+    value: object
+    error: str | None = None
+    ends_turn: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Waiting:
+    """The run pauses. `resume` is called when the wait is answered, or `seconds` have passed."""
+
+    kind: str
+    data: dict[str, Any] = field(default_factory=dict)
+    seconds: float | None = None
+    outlasts_stop: bool = False
+
+
+class Builtin(ABC, Generic[A]):
+    """An `OncewardError` from either method undoes its writes, and goes to the model."""
+
+    name: str
+    description: str
+    arguments: type[A]
+
+    @cached_property
+    def schema(self) -> ToolSchema:
+        return ToolSchema(self.name, self.description, self.arguments.model_json_schema())
+
+    @abstractmethod
+    def call(self, tx: Tx, invocation: Invocation, arguments: A) -> Result | Waiting: ...
+
+    def resume(
+        self, tx: Tx, invocation: Invocation, arguments: A, answer: ev.WaitEnd
+    ) -> Result | Waiting:
+        return Result(answer.value)
+
+    def validate(self, arguments: dict[str, Any] | str) -> A:
+        try:
+            if isinstance(arguments, str):
+                return self.arguments.model_validate_json(arguments or "{}")
+            return self.arguments.model_validate(arguments)
+        except ValidationError as error:
+            raise ToolError(f"Invalid arguments: {explain(error)}") from None
+        except OncewardError as error:
+            raise ToolError(error.message, code=error.code) from None
+
+
+def call_builtin(execution: Execution, effect: Effect, tool: Builtin[A], arguments: A) -> None:
+    draft, call = execution.draft, effect.call
+    assert call is not None
+
+    def work(tx: Tx) -> None:
+        wait_id = next_wait_id(draft)
+        invocation = Invocation(
+            draft=draft, effect=effect.id, call_id=call.call_id, wait_id=wait_id
+        )
+        try:
+            with tx.savepoint():
+                if effect.answer is None:
+                    reply = tool.call(tx, invocation, arguments)
+                else:
+                    reply = tool.resume(tx, invocation, arguments, effect.answer)
+        except OncewardError as error:
+            give_error(draft, effect, error.code, f"{error.code}: {error.message}")
+            return
+        if isinstance(reply, Waiting):
+            draft.add(
+                ev.WaitStart(
+                    wait_id, reply.kind, effect.id, reply.data, reply.seconds, reply.outlasts_stop
+                )
+            )
+        else:
+            status: ev.ResultStatus = "error" if reply.error else "ok"
+            value = encode_result(reply.value)
+            give_result(draft, effect, status, value, code=reply.error, ends_turn=reply.ends_turn)
+
+    execution.transact(f"built-in {tool.name}", work)

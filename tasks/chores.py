@@ -1,0 +1,59 @@
+"""The short jobs: cancelling a run that nobody executes, moving a spill, calling `on_event`."""
+
+from onceward.core.events import Event
+from onceward.core.recovery import plan_stop
+from onceward.core.wakeups import ChoreWakeUp
+from onceward.models import boundaries, chores, journal, runs, sessions
+from onceward.models.tx import Tx
+from onceward.service import artifacts
+from onceward.tasks.features import KINDS
+from onceward.tasks.runtime import Runtime
+
+# How long the sweeper leaves a chore to the worker that began it, at the least.
+_HEAD_START_SECONDS = 5.0
+
+
+def do_chore(runtime: Runtime, chore: ChoreWakeUp) -> str:
+    backend = runtime.backend
+    if chore.chore == "stop":
+        runtime.disturb(chore.run_id)
+        return backend.commit("stop task", lambda tx: _stop(runtime, tx, chore))
+    if not backend.commit("begin chore", lambda tx: chores.begin(tx, chore, _HEAD_START_SECONDS)):
+        return "already done"
+    if chore.chore == "spill":
+        outcome = artifacts.move(backend, chore.ref)
+    elif runtime.fleet.on_event is None:
+        return "left to other workers"
+    else:
+        for event in _events(runtime, chore):
+            runtime.fleet.on_event(event)
+        outcome = "delivered"
+    backend.commit("finish chore", lambda tx: chores.finish(tx, chore))
+    return outcome
+
+
+def _stop(runtime: Runtime, tx: Tx, chore: ChoreWakeUp) -> str:
+    """It needs no agent, and runs no reconciler: that is left to the turn queue."""
+    run = runs.find(tx, chore.run_id)
+    if run and run.kind not in KINDS:
+        return "left to other workers"
+    if run:
+        sessions.lock(tx, run.session_id)
+    draft = runs.load(tx, chore.run_id, lock=True)
+    chores.finish(tx, chore)
+    if draft is None or draft.run.ended or not draft.run.stopped:
+        return "already done"
+    if draft.run.lease_until is not None:
+        return "left to its worker"
+    if plan_stop(draft) == "cancel":
+        KINDS[draft.run.kind].wind_up(draft)
+    else:
+        draft.requeue()
+    notify = runtime.fleet.on_event is not None
+    boundaries.write(tx, draft, notify=notify, on_end=KINDS[draft.run.kind].on_end)
+    return draft.run.status
+
+
+def _events(runtime: Runtime, chore: ChoreWakeUp) -> list[Event]:
+    seq = int(chore.ref)
+    return runtime.backend.read(lambda tx: journal.read(tx, chore.run_id, seq - 1, seq))

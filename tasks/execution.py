@@ -1,0 +1,222 @@
+"""One worker's claim on one run: its draft, its attempts in flight, and their commits."""
+
+import secrets
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from queue import Empty, SimpleQueue
+from time import monotonic
+from typing import TypeVar
+
+from onceward.core import events as ev
+from onceward.core.context import Context
+from onceward.core.draft import Admission, Draft
+from onceward.core.outcomes import Unknown, settle
+from onceward.core.progress import Effect
+from onceward.core.runs import derived_id
+from onceward.models import boundaries, runs, sessions
+from onceward.models.boundaries import EndHook, Stale
+from onceward.models.tx import Tx
+from onceward.tasks.attempts import Attempt
+from onceward.tasks.runtime import Runtime
+
+T = TypeVar("T")
+
+
+class Execution:
+    """Only one thread uses it, but for `disturb` and `ring`.
+
+    When a commit fails, for whatever reason, the draft is thrown away and `reload` makes a new one.
+    Outcomes live on their attempts until they are committed, so they survive that.
+    """
+
+    def __init__(
+        self, runtime: Runtime, draft: Draft, on_end: EndHook | None, token: str | None = None
+    ) -> None:
+        self.runtime = runtime
+        self.draft = draft
+        self.run_id = draft.run.id
+        self.token = token or secrets.token_hex(8)
+        self.claimed = token is not None
+        """Whether the claim is known to have been committed."""
+        self.looked_up: set[str] = set()
+        self.stopping = threading.Event()
+        self._on_end = on_end
+        self._attempts: dict[str, Attempt] = {}
+        self._first_sent: dict[tuple[str, int], float] = {}
+        self._bell: SimpleQueue[None] = SimpleQueue()
+        self._disturbed = False
+
+    @property
+    def in_flight(self) -> list[str]:
+        return [effect for effect, attempt in self._attempts.items() if attempt.outcome is None]
+
+    def context(self, effect_id: str, seconds: float) -> Context:
+        run = self.draft.run
+        return Context(
+            run_id=run.id,
+            owner=run.owner,
+            session=run.session,
+            metadata=run.spec.metadata,
+            effect_key=derived_id(run.id, effect_id),
+            epoch=run.epoch,
+            deadline=datetime.now(UTC) + timedelta(seconds=seconds),
+            _stop=self.stopping,
+        )
+
+    def claim(self) -> None:
+        self.draft.claim(self.token, self.runtime.name, self.runtime.settings.lease_seconds)
+
+    def admit(self, effect: Effect, attempt: Attempt) -> None:
+        """Add the attempt's admission to the draft. Committing that dispatches it."""
+        if effect.id in self._attempts:
+            self.commit()  # The previous attempt's outcome must not be lost along with this draft.
+        settings, epoch, number = self.runtime.settings, self.draft.run.epoch, attempt.number
+        if effect.call:
+            self.draft.add(ev.ToolAdmitted(effect.id, number, epoch, attempt.recovery))
+        else:
+            self.draft.add(ev.ModelRequested(effect.id, number, epoch, attempt.name))
+        window = settings.dispatch_seconds
+        quiet_in = window + attempt.timeout + settings.grace_seconds
+        self.draft.changes.admissions.append(
+            Admission(effect.id, number, attempt.name, attempt.recovery, window, quiet_in)
+        )
+        attempt.epoch = epoch
+        self._attempts[effect.id] = attempt
+        attempt.future.add_done_callback(lambda _: self.ring())
+
+    def commit(self) -> None:
+        """Write the draft if it has changed, then dispatch whatever it admitted."""
+        changes = self.draft.changes
+        if changes.events or changes.release or changes.lease_for or changes.config:
+            self._commit("end" if self.draft.progress.end else "boundary", self._write)
+        self._dispatch()
+
+    def transact(self, name: str, work: Callable[[Tx], T]) -> T:
+        """Commit `work`, and what it adds to the draft, only if the claim stands and is current.
+
+        The run's session and the run are locked when `work` begins. It may not end the run.
+        """
+
+        def fenced(tx: Tx) -> T:
+            sessions.lock(tx, self.draft.run.session_id)
+            self._write(tx)
+            result = work(tx)
+            self._write(tx)
+            return result
+
+        result = self._commit(name, fenced)
+        self._dispatch()
+        return result
+
+    def wait(self, seconds: float | None = None) -> None:
+        """Block until there is news, or an attempt times out. The time counts as the run's."""
+        started = monotonic()
+        ends = [a.times_out_at - started for a in self._attempts.values() if a.outcome is None]
+        with suppress(Empty):
+            self._bell.get(timeout=max(min(ends), 0) if ends else seconds)
+        self.draft.run.active_seconds += monotonic() - started
+        if self._disturbed:
+            self._disturbed = False
+            raise Stale
+
+    def ring(self) -> None:
+        self._bell.put(None)
+
+    def disturb(self) -> None:
+        self._disturbed = True
+        self.ring()
+
+    def collect(self) -> None:
+        """Add the outcomes that have come in to the draft."""
+        for attempt in self._attempts.values():
+            if attempt.outcome is not None:
+                continue
+            effect = self.draft.progress.effects[attempt.effect]
+            if attempt.future.done():
+                self.runtime.backend.database.probe(f"after dispatch {attempt.name}")
+                attempt.outcome = attempt.future.result()
+            elif monotonic() >= attempt.times_out_at:
+                attempt.outcome = Unknown("timeout", f"No answer in {attempt.timeout:g} s")
+                self.runtime.leave(self.run_id, attempt)
+            elif attempt.response_id and effect.response_id is None:
+                self.draft.add(ev.ModelAccepted(effect.id, attempt.number, attempt.response_id))
+            if attempt.outcome is not None:
+                self._settle(effect, attempt)
+
+    def reload(self) -> bool:
+        """Read the run again, and say whether this execution's claim is the current one."""
+        active_seconds = self.draft.run.active_seconds
+        backend = self.runtime.backend
+        draft = self.runtime.persist(lambda: backend.read(lambda tx: runs.load(tx, self.run_id)))
+        if draft is None:
+            self.claimed = True  # The run was erased: there is nothing to claim afresh.
+            return False
+        self.draft = draft
+        self.looked_up.clear()
+        if draft.run.claim != self.token:
+            return False
+        self.claimed = True
+        draft.run.active_seconds = max(active_seconds, draft.run.active_seconds)
+        for attempt in list(self._attempts.values()):
+            effect = draft.progress.effects.get(attempt.effect)
+            if effect is None or (effect.attempt, effect.phase) != (attempt.number, "admitted"):
+                del self._attempts[attempt.effect]  # Never admitted, or already settled.
+            elif attempt.outcome is not None:
+                self._settle(effect, attempt)
+        if draft.run.stopped:
+            self.stopping.set()
+            for attempt in self._attempts.values():
+                attempt.stop()
+        return True
+
+    def forget_unadmitted(self) -> None:
+        """The claim never committed, so neither did the admissions that were to go with it."""
+        self._attempts.clear()
+
+    def close(self) -> None:
+        """Whatever is still in flight may yet record its outcome, and nothing else."""
+        for attempt in self._attempts.values():
+            if attempt not in self.runtime.stragglers:
+                self.runtime.leave(self.run_id, attempt)
+        self._attempts.clear()
+
+    def _settle(self, effect: Effect, attempt: Attempt) -> None:
+        assert attempt.outcome is not None
+        if attempt.response_id and isinstance(attempt.outcome, Unknown) and not effect.response_id:
+            self.draft.add(ev.ModelAccepted(effect.id, attempt.number, attempt.response_id))
+        settle(self.draft, effect, attempt.outcome)
+
+    def _write(self, tx: Tx) -> None:
+        notify = self.runtime.fleet.on_event is not None
+        boundaries.write(tx, self.draft, notify=notify, on_end=self._on_end)
+
+    def _commit(self, name: str, work: Callable[[Tx], T]) -> T:
+        # Measured from before the admission was first sent: a commit whose reply was lost may be
+        # the one that lands.
+        by = monotonic() + self.runtime.settings.dispatch_seconds
+        for admission in self.draft.changes.admissions:
+            key = (admission.effect, admission.attempt)
+            self._attempts[admission.effect].dispatch_by = self._first_sent.setdefault(key, by)
+        tried = False
+
+        def once(tx: Tx) -> T:
+            nonlocal tried
+            if tried:  # A transaction that was rolled back has spoiled the draft.
+                raise Stale
+            tried = True
+            return work(tx)
+
+        result = self.runtime.backend.commit(name, once)
+        self.claimed = True
+        self._first_sent.clear()
+        self._attempts = {e: a for e, a in self._attempts.items() if a.outcome is None}
+        return result
+
+    def _dispatch(self) -> None:
+        probe = self.runtime.backend.database.probe
+        for attempt in self._attempts.values():
+            if not attempt.dispatched:
+                probe(f"before dispatch {attempt.name}")
+                attempt.dispatch()

@@ -1,0 +1,62 @@
+"""The loop that executes a run.
+
+Moves only change the draft. `Await` commits it, so the outcome of one effect and the admission of
+the next go in one commit.
+"""
+
+from onceward.core import recovery
+from onceward.core.moves import (
+    Await,
+    Close,
+    HandBack,
+    Pause,
+    Proceed,
+    Reconcile,
+    Start,
+    next_move,
+)
+from onceward.models import waits
+from onceward.tasks.driver import Driver
+from onceward.tasks.execution import Execution
+from onceward.tasks.reconcile import reconcile, seconds_until_quiet
+
+
+def drive(driver: Driver) -> None:
+    """Go on until the draft lets go of the run: it ended, paused, or was handed back."""
+    execution, draft = driver.execution, driver.draft
+    while not draft.changes.release:
+        execution.collect()
+        match next_move(
+            draft,
+            in_flight=execution.in_flight,
+            looked_up=execution.looked_up,
+            draining=execution.runtime.draining.is_set(),
+        ):
+            case Proceed():
+                driver.proceed()
+            case Start(effect):
+                driver.start(effect)
+            case Await():
+                execution.commit()
+                execution.wait()
+            case Reconcile(effect):
+                reconcile(driver, effect)
+            case Pause():
+                _pause(execution)
+            case HandBack():
+                draft.release("reconciling" if draft.progress.held else "queued", wake_in=0)
+            case Close():
+                driver.wind_up(draft)
+
+
+def _pause(execution: Execution) -> None:
+    draft, backend, run_id = execution.draft, execution.runtime.backend, execution.run_id
+    if backend.read(lambda tx: waits.any_ripe(tx, run_id)):
+        execution.transact("take answers", lambda tx: draft.add(*waits.take_ripe(tx, run_id)))
+        return
+    draft.run.takeovers = 0
+    look_ups = [
+        recovery.next_look_up(draft, effect, seconds_until_quiet(execution, effect))
+        for effect in draft.progress.held
+    ]
+    draft.release("reconciling" if look_ups else "waiting", min(look_ups, default=None))

@@ -1,0 +1,31 @@
+"""What the Celery tasks do in a worker."""
+
+from dataclasses import replace
+
+from onceward.core.agents import Fleet
+from onceward.core.wakeups import ChoreWakeUp
+from onceward.service import intake
+from onceward.service.access import known_id
+from onceward.service.backend import Backend
+from onceward.tasks import chores, features, runner
+from onceward.tasks.runtime import Runtime
+
+
+class Node:
+    def __init__(self, fleet: Fleet, backend: Backend, name: str) -> None:
+        self.runtime = Runtime(fleet, backend, name, features.builtins)
+        self.agents = features.served(fleet)
+
+    def execute(self, run_id: str) -> str:
+        return runner.execute(self.runtime, known_id("run", run_id))
+
+    def do_chore(self, wakeup: ChoreWakeUp) -> str:
+        return chores.do_chore(self.runtime, replace(wakeup, run_id=known_id("run", wakeup.run_id)))
+
+    def record(self, action: str, command: object) -> str:
+        return f"accepted for run {intake.take_in(self.runtime.backend, action, command)}"
+
+    def drain(self) -> None:
+        self.runtime.draining.set()
+        for execution in list(self.runtime.executions.values()):
+            execution.ring()

@@ -1,0 +1,152 @@
+"""Taking a run on a wake-up, and seeing its execution through stale drafts and outages."""
+
+from onceward.core import events as ev
+from onceward.core.draft import Draft
+from onceward.core.errors import Failure, NotMigrated, OncewardError, Unavailable
+from onceward.core.limits import GIVE_UP_AT_TAKEOVER, ISOLATE_AT_TAKEOVER
+from onceward.core.recovery import plan_stop
+from onceward.models import fleet, runs, waits
+from onceward.models.boundaries import Stale
+from onceward.models.tx import Tx
+from onceward.tasks.driver import Driver, Lacking
+from onceward.tasks.execution import Execution
+from onceward.tasks.features import KINDS
+from onceward.tasks.loop import drive
+from onceward.tasks.reconcile import give_up
+from onceward.tasks.runtime import Runtime, log
+
+
+def execute(runtime: Runtime, run_id: str, token: str | None = None) -> str:
+    """Execute the run if it can be claimed, and say how it was left.
+
+    With a `token`, go on under the claim of the parent process that isolated the run.
+    """
+    outcome = _execute_once(runtime, run_id, token)
+    # An answer that came as the run was pausing sent its wake-up too early to be of use.
+    while outcome == "waiting" and runtime.backend.read(lambda tx: waits.any_ripe(tx, run_id)):
+        if token or runtime.draining.is_set():
+            break
+        outcome = _execute_once(runtime, run_id, None)
+    return outcome
+
+
+def _execute_once(runtime: Runtime, run_id: str, token: str | None) -> str:
+    def read(tx: Tx) -> Draft | None:
+        draft = runs.load(tx, run_id)
+        return draft if draft and (token or _claimable(runtime, tx, draft)) else None
+
+    while draft := runtime.backend.read(read):
+        if draft.run.kind not in KINDS or (token and draft.run.claim != token):
+            break
+        runner = _Runner(Execution(runtime, draft, KINDS[draft.run.kind].on_end, token), token)
+        if outcome := runner.run():
+            return outcome
+    return "skipped"
+
+
+def _claimable(runtime: Runtime, tx: Tx, draft: Draft) -> bool:
+    run = draft.run
+    if run.ended or run.leased:
+        return False
+    if run.lease_until is not None:
+        # An outage expires every lease at once. Their holders get one lease's time to renew.
+        return runtime.may_take_over()
+    return run.wake_at is not None or waits.any_ripe(tx, run.id)
+
+
+class _Runner:
+    def __init__(self, execution: Execution, parent_token: str | None) -> None:
+        self._execution = execution
+        self._runtime = execution.runtime
+        self._isolated = parent_token is not None
+        self._driver: Driver | None = None
+
+    def run(self) -> str | None:
+        """None means that the claim did not commit, so the run may be worth another try."""
+        execution, runtime = self._execution, self._runtime
+        runtime.executions[execution.token] = execution
+        try:
+            return self._see_through()
+        except _Isolated:
+            return "isolated"
+        except Lacking as lacking:
+            run, tools = execution.draft.run, lacking.args
+            if tools:
+                runtime.backend.commit("lacking", lambda tx: runs.note_lacking(tx, run, tools))
+            return "left to other workers"
+        finally:
+            del runtime.executions[execution.token]
+            execution.close()
+            if self._driver:
+                self._driver.close()
+
+    def _see_through(self) -> str | None:
+        execution = self._execution
+        while True:
+            try:
+                self._advance()
+                execution.commit()
+                return execution.draft.run.status
+            except Stale:
+                pass
+            except (Unavailable, NotMigrated) as error:
+                log.warning("Run %s is waiting for the database: %s", execution.run_id, error.code)
+                self._runtime.breathe()
+            if not execution.reload():
+                if execution.claimed:
+                    return "superseded"
+                execution.forget_unadmitted()
+                return None
+            if execution.draft.run.lease_until is None:
+                return execution.draft.run.status  # Only the last commit's reply was lost.
+
+    def _advance(self) -> None:
+        execution, draft = self._execution, self._execution.draft
+        nothing_to_run = draft.run.stopped and plan_stop(draft) == "cancel"
+        if self._driver is None and not nothing_to_run:
+            self._driver = KINDS[draft.run.kind](execution)
+        if not execution.claimed:
+            execution.claim()
+            if draft.run.lease_until is not None:
+                log.warning("Taking over run %s, at epoch %d", draft.run.id, draft.run.epoch)
+                execution.commit()  # A takeover counts even if the next thing kills this worker.
+        if draft.run.takeovers >= GIVE_UP_AT_TAKEOVER:
+            give_up(draft)
+        elif self._driver is None:
+            KINDS[draft.run.kind].wind_up(draft)
+        elif draft.run.takeovers >= ISOLATE_AT_TAKEOVER and self._may_isolate:
+            self._isolate()
+        else:
+            self._prepare(self._driver)
+            drive(self._driver)
+
+    def _prepare(self, driver: Driver) -> None:
+        if driver.draft.run.config is None and not driver.draft.closing:
+            try:
+                driver.prepare()
+            except (Unavailable, NotMigrated):
+                raise
+            except OncewardError as error:
+                driver.draft.add(ev.RunFailing(Failure(error.code, error.message)))
+
+    @property
+    def _may_isolate(self) -> bool:
+        return self._runtime.isolate is not None and not self._isolated
+
+    def _isolate(self) -> None:
+        """Let a child process go on under this claim. If it dies, the run is taken over at once."""
+        execution, runtime = self._execution, self._runtime
+        assert runtime.isolate is not None
+        execution.commit()
+        runtime.isolate(execution.run_id, execution.token)
+        execution.claimed = False  # The heartbeat must not renew what is given up next.
+        runtime.persist(
+            lambda: runtime.backend.commit(
+                "child exit", lambda tx: fleet.give_up_lease(tx, execution.run_id, execution.token)
+            )
+        )
+        raise _Isolated
+
+
+class _Isolated(Exception):
+    """The child process has exited."""

@@ -1,0 +1,40 @@
+"""A thread that does one thing at an interval, whatever goes wrong."""
+
+import logging
+import threading
+from collections.abc import Callable
+
+from onceward.core.errors import OncewardError
+
+log = logging.getLogger("onceward.workers")
+
+
+class Periodic:
+    def __init__(self, name: str, seconds: float, work: Callable[[], object]) -> None:
+        """`work` returns True to be called again without the full pause."""
+        self._seconds = seconds
+        self._work = work
+        self._stopped = threading.Event()
+        self._thread = threading.Thread(target=self._run, name=f"onceward-{name}", daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stopped.set()
+        self._thread.join(timeout=2)
+
+    def _run(self) -> None:
+        failing, more = False, True
+        while not self._stopped.wait(self._seconds / 20 if more else self._seconds):
+            try:
+                more = self._work() is True
+            except Exception as error:
+                if not failing:
+                    cause = error if isinstance(error, OncewardError) else type(error).__name__
+                    log.warning("%s is failing: %s", self._thread.name, cause)
+                failing, more = True, False
+            else:
+                if failing:
+                    log.info("%s works again", self._thread.name)
+                failing = False

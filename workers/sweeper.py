@@ -1,0 +1,43 @@
+"""Publishing work that is due and that no message is known to be on its way to."""
+
+from collections.abc import Sequence
+from time import monotonic
+
+from onceward.models import fleet, sweeps
+from onceward.models.tx import Tx
+from onceward.tasks.runtime import Runtime
+
+BATCH = 100
+
+
+class Sweeper:
+    """It adds to a queue only while that is short, so a backlog never multiplies its messages."""
+
+    def __init__(self, runtime: Runtime, agents: Sequence[str]) -> None:
+        self._runtime = runtime
+        self._survey = sweeps.Survey(agents)
+        self.interval = min(runtime.settings.lease_seconds / 4, 0.5)
+
+    def sweep(self) -> bool:
+        """Says whether a whole batch was published, so that more may be waiting."""
+        runtime, backend = self._runtime, self._runtime.backend
+        due, cooldowns = backend.read(lambda tx: (self._survey(tx), fleet.cooldowns(tx)))
+        runtime.cooldowns.update({model: monotonic() + left for model, left in cooldowns.items()})
+        resuming = [agent for agent in due.resuming if self._is_short(agent, urgent=True)]
+        queued = [agent for agent in due.queued if self._is_short(agent)]
+        chores = due.chores and self._is_short(None)
+
+        def stamp(tx: Tx) -> int:
+            for agent in resuming:
+                sweeps.sweep_resuming(tx, agent, BATCH, takeovers=runtime.may_take_over())
+            for agent in queued:
+                sweeps.sweep_queued(tx, agent, BATCH)
+            if chores:
+                sweeps.sweep_chores(tx, BATCH)
+            return len(tx.outbox.wakeups)
+
+        return bool(resuming or queued or chores) and backend.commit("sweep", stamp) >= BATCH
+
+    def _is_short(self, agent: str | None, *, urgent: bool = False) -> bool:
+        depth = self._runtime.backend.broker.depth(agent, urgent=urgent)
+        return depth is not None and depth < BATCH

@@ -1,0 +1,131 @@
+"""A whole node in one process: turns, stops, spills, commands, the heartbeat and the sweeper."""
+
+import os
+import secrets
+import socket
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+
+from onceward.adapters.providers import resolve_model
+from onceward.core.agents import Fleet
+from onceward.core.errors import ConfigurationError, OncewardError
+from onceward.core.results import describe_exception
+from onceward.core.settings import Settings
+from onceward.core.tools import ToolSource
+from onceward.models import fleet as workers
+from onceward.models.fleet import Presence, WorkerState
+from onceward.models.migrate import check_migrated
+from onceward.service.backend import Backend
+from onceward.tasks.node import Node
+from onceward.workers.consumer import Consumer
+from onceward.workers.heartbeat import Heartbeat
+from onceward.workers.loading import load_fleet
+from onceward.workers.periodic import Periodic, log
+from onceward.workers.sweeper import Sweeper
+
+DEFAULT_CONCURRENCY = 32
+
+
+class Worker:
+    def __init__(
+        self,
+        app: str,
+        settings: Settings,
+        *,
+        concurrency: int = DEFAULT_CONCURRENCY,
+        agents: Sequence[str] = (),
+    ) -> None:
+        """Serves the given agents of the fleet, or all of them."""
+        self._backend = Backend(settings)
+        self._fleet = load_fleet(app)
+        check_migrated(self._backend.database)
+        self.name = f"onceward-{os.getpid()}-{secrets.token_hex(2)}@{socket.gethostname()}"
+        self.node = Node(self._fleet, self._backend, self.name)
+        if unknown := [name for name in agents if name not in self.node.agents]:
+            raise ConfigurationError(
+                f"{app} has no agent {unknown[0]!r}. It has: {', '.join(self.node.agents)}."
+            )
+        self._agents = list(agents or self.node.agents)
+        self._concurrency = concurrency
+        self.consumer = Consumer(
+            self.node,
+            broker_url=settings.broker_url,
+            agents=self._agents,
+            concurrency=concurrency,
+            name=self.name,
+        )
+        self.heartbeat = Heartbeat(self.node.runtime, self._presence)
+        self.node.runtime.may_take_over = self.heartbeat.may_take_over
+
+    def run(self) -> None:
+        """Serve until SIGTERM or SIGINT, then drain. Call it on the main thread."""
+        runtime = self.node.runtime
+        start_fleet(self._fleet)
+        self._load_models()
+        sweeper = Sweeper(runtime, self._agents)
+        threads = [
+            Periodic("heartbeat", self.heartbeat.interval, self.heartbeat.beat),
+            Periodic("sweeper", sweeper.interval, sweeper.sweep),
+        ]
+        self._backend.broker.on_stop(runtime.disturb)
+        self.heartbeat.start()
+        for thread in threads:
+            thread.start()
+        try:
+            self.consumer.run(self._on_ready)
+            self._await_stragglers()
+        finally:
+            for thread in threads:
+                thread.stop()
+            self._close()
+
+    def _on_ready(self) -> None:
+        agents = ", ".join(self._agents)
+        log.info("Worker %s is ready: %d slots for %s", self.name, self._concurrency, agents)
+
+    def _presence(self) -> Presence:
+        runtime = self.node.runtime
+        state: WorkerState = "serving" if self.consumer.consuming() else "not_consuming"
+        return Presence(
+            name=self.name,
+            agents=self._agents,
+            slots=self._concurrency,
+            busy=len(runtime.executions),
+            state="draining" if runtime.draining.is_set() else state,
+        )
+
+    def _load_models(self) -> None:
+        """Importing a provider's SDK takes seconds, which the first turn should not pay."""
+        for name, agent in self._fleet.agents.items():
+            if name in self._agents and isinstance(agent.model, str):
+                try:
+                    resolve_model(agent.model)
+                except OncewardError as error:
+                    log.warning("Turns of agent %s will fail: %s", name, error)
+
+    def _await_stragglers(self) -> None:
+        """A tool that is past its timeout gets one more lease to have its result recorded."""
+        runtime = self.node.runtime
+        deadline = time.monotonic() + runtime.settings.lease_seconds
+        while runtime.stragglers and time.monotonic() < deadline:
+            runtime.breathe()
+
+    def _close(self) -> None:
+        for agent in self._fleet.agents.values():
+            for source in agent.tools:
+                if isinstance(source, ToolSource):
+                    source.close()
+        with suppress(OncewardError):
+            self._backend.commit("retire", lambda tx: workers.retire(tx, self.name))
+        self._backend.close()
+
+
+def start_fleet(fleet: Fleet) -> None:
+    try:
+        if fleet.on_start:
+            fleet.on_start()
+    except Exception as error:
+        raise ConfigurationError(
+            f"The fleet's on_start raised {describe_exception(error)}."
+        ) from None
