@@ -1,0 +1,5 @@
+"""`onceward console`."""
+
+import typer
+
+app = typer.Typer()

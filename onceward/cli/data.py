@@ -1,0 +1,5 @@
+"""Commands that remove data."""
+
+import typer
+
+app = typer.Typer()
