@@ -1,16 +1,16 @@
 """The client."""
 
-import threading
 from collections.abc import Mapping, Sequence
 from copy import copy
-from time import monotonic
 from typing import Any, Literal, Self
 
 from onceward.client.delegates import Delegates
 from onceward.client.plans import Plans
 from onceward.client.scope import Scope
 from onceward.client.scripts import Scripts
+from onceward.client.settling import until_settled
 from onceward.client.tickets import Tickets
+from onceward.client.waiting import first
 from onceward.core.commands import (
     AnswerCommand,
     Attachment,
@@ -21,7 +21,6 @@ from onceward.core.commands import (
     TurnCommand,
     TurnReceipt,
 )
-from onceward.core.errors import WaitTimeout
 from onceward.core.events import Decision, Event
 from onceward.core.limits import Limits
 from onceward.core.runs import Status
@@ -125,17 +124,7 @@ class Client:
 
     def wait(self, run_id: str, timeout: float | None = None) -> Run:
         """Return once the run has ended or needs a person."""
-        deadline, news = (
-            monotonic() + (float("inf") if timeout is None else timeout),
-            threading.Event(),
-        )
-        with self._scope.backend.broker.watch(run_id, news.set):
-            while not ((run := self.get(run_id)).ended or run.needs_person):
-                if monotonic() >= deadline:
-                    raise WaitTimeout(f"Run {run.id} is still {run.status}.")
-                news.wait(min(0.25, deadline - monotonic()))
-                news.clear()
-        return run
+        return first(self._scope.backend, until_settled(self._scope, run_id, timeout))
 
     def events(self, run_id: str, after: int = 0) -> list[Event]:
         return reads.events(self._scope.backend, self.owner, run_id, after)

@@ -1,0 +1,83 @@
+"""The client, for asyncio."""
+
+from copy import copy
+from typing import Self
+
+from onceward.client.awaitable import AsyncFacade, awaitable, in_thread
+from onceward.client.client import Client
+from onceward.client.delegates import AsyncDelegates
+from onceward.client.plans import AsyncPlans
+from onceward.client.scripts import AsyncScripts
+from onceward.client.settling import until_settled
+from onceward.client.tickets import AsyncTickets
+from onceward.client.waiting import async_first
+from onceward.core.views import Run
+
+
+class AsyncClient(AsyncFacade[Client]):
+    """`Client`, awaitable. It is tied to no event loop, and a wait or stream holds no thread."""
+
+    def __init__(
+        self,
+        owner: str,
+        *,
+        database_url: str | None = None,
+        broker_url: str | None = None,
+        artifact_url: str | None = None,
+    ) -> None:
+        super().__init__(
+            Client(
+                owner, database_url=database_url, broker_url=broker_url, artifact_url=artifact_url
+            )
+        )
+
+    @property
+    def owner(self) -> str:
+        return self._sync.owner
+
+    @property
+    def delegates(self) -> AsyncDelegates:
+        return AsyncDelegates(self._sync.delegates)
+
+    @property
+    def plans(self) -> AsyncPlans:
+        return AsyncPlans(self._sync.plans)
+
+    @property
+    def scripts(self) -> AsyncScripts:
+        return AsyncScripts(self._sync.scripts)
+
+    @property
+    def tickets(self) -> AsyncTickets:
+        return AsyncTickets(self._sync.tickets)
+
+    def for_owner(self, owner: str) -> Self:
+        """A client for another owner, on the same connections."""
+        other = copy(self)
+        other._sync = self._sync.for_owner(owner)
+        return other
+
+    async def close(self) -> None:
+        await in_thread(self._sync.close)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    submit = awaitable(Client.submit)
+    stop = awaitable(Client.stop)
+    get = awaitable(Client.get)
+    events = awaitable(Client.events)
+    runs = awaitable(Client.runs)
+    read_artifact = awaitable(Client.read_artifact)
+    approve = awaitable(Client.approve)
+    deny = awaitable(Client.deny)
+    answer = awaitable(Client.answer)
+    resolve = awaitable(Client.resolve)
+
+    async def wait(self, run_id: str, timeout: float | None = None) -> Run:
+        """Return once the run has ended or needs a person."""
+        scope = self._sync._scope
+        return await async_first(scope.backend, until_settled(scope, run_id, timeout))

@@ -1,0 +1,76 @@
+"""What the routes of every feature share.
+
+A route takes `client: AsyncClient = access.client`, and a command also `key: Key` and a `Body`.
+It returns a typed value and lets an `OncewardError` pass, which becomes problem+json.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Annotated, Any, Self
+
+from fastapi import Header
+from pydantic import BaseModel, ConfigDict
+
+from onceward.core.artifacts import Artifact
+from onceward.core.errors import Failure
+from onceward.core.runs import Status
+from onceward.core.views import Held, Run, Usage, Wait
+from onceward.service.access import no_such
+
+Key = Annotated[
+    str, Header(alias="Idempotency-Key", description="Send the same key when you retry.")
+]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Access:
+    """What the application allows. Use each of the dependencies as a parameter's default."""
+
+    client: Any
+    """Depends: the `AsyncClient` of the request's owner."""
+    decider: Any
+    """Depends: the name to journal as `by`. It refuses whoever may not approve or answer."""
+    metadata: Any
+    """Depends: the metadata for a run that this request starts."""
+    agents: Collection[str]
+    """The agents that a browser may address."""
+
+    def check_agent(self, agent: str) -> None:
+        if agent not in self.agents:
+            raise no_such("agent", agent)
+
+
+class Body(BaseModel):
+    """A request's JSON. A field that the route does not know is refused, not ignored."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class Reasoned(Body):
+    reason: str | None = None
+
+
+class RunView(BaseModel):
+    """A run, without the owner and the metadata, which are the application's own."""
+
+    id: str
+    session: str
+    agent: str
+    kind: str
+    status: Status
+    parent_id: str | None
+    text: str | None
+    output: Any
+    error: Failure | None
+    held: list[Held]
+    waits: list[Wait]
+    artifacts: list[Artifact]
+    usage: Usage
+    created_at: datetime
+    stop_requested_at: datetime | None
+    ended_at: datetime | None
+
+    @classmethod
+    def of(cls, run: Run) -> Self:
+        return cls.model_validate(run, from_attributes=True)

@@ -1,0 +1,115 @@
+"""Errors as problem+json (RFC 9457), and the limit on a request's body.
+
+Both live in a route class, so the application's own routes and handlers stay as they are.
+"""
+
+import logging
+from collections.abc import Callable, Coroutine
+from http import HTTPStatus
+from typing import Any
+
+from fastapi import Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.routing import APIRoute
+from pydantic import BaseModel
+from starlette.exceptions import HTTPException
+from starlette.types import Message
+
+from onceward.core import errors
+from onceward.core.commands import check_size
+from onceward.core.limits import INPUT_BYTES, MIB
+from onceward.core.results import clean_text
+
+log = logging.getLogger("onceward.web")
+
+MEDIA_TYPE = "application/problem+json"
+BODY_BYTES = 3 * INPUT_BYTES + MIB
+"""Room for the largest input, even where JSON's escapes triple its size."""
+
+_STATUSES: dict[type[errors.OncewardError], int] = {
+    errors.InputTooLarge: 413,
+    errors.InvalidCommand: 422,
+    errors.NotFound: 404,
+    errors.Conflict: 409,
+    errors.Unavailable: 503,
+    errors.NotMigrated: 503,
+    errors.ConfigurationError: 500,
+    errors.ArtifactReadFailed: 500,
+}
+_SERVER_FAULT = "The server could not do this. Try again; a command may be sent with the same key."
+
+
+class Problem(BaseModel):
+    type: str = "about:blank"
+    title: str
+    status: int
+    code: str
+    detail: str
+
+
+def problem(status: int, code: str, detail: str, headers: dict[str, str] | None = None) -> Response:
+    title = HTTPStatus(status).phrase
+    body = Problem(title=title, status=status, code=code, detail=clean_text(detail))
+    return Response(body.model_dump_json(), status, headers, MEDIA_TYPE)
+
+
+class GuardedRoute(APIRoute):
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def guarded(request: Request) -> Response:
+            try:
+                response = await handle(_limited(request))
+            except errors.OncewardError as error:
+                response = _refusal(error)
+            except RequestValidationError as error:
+                response = problem(422, errors.InvalidCommand.code, _explain(error))
+            except HTTPException as error:
+                # FastAPI wraps whatever goes wrong while it reads the body. Any other
+                # HTTPException is the application's, such as its demand to sign in.
+                if isinstance(error.__cause__, errors.InputTooLarge):
+                    response = _refusal(error.__cause__)
+                elif error.status_code == 400 and error.__cause__:
+                    response = problem(422, errors.InvalidCommand.code, "body: must be JSON.")
+                else:
+                    raise
+            response.headers.setdefault("Cache-Control", "no-store")
+            response.headers["X-Content-Type-Options"] = "nosniff"
+            return response
+
+        return guarded
+
+
+def _limited(request: Request) -> Request:
+    declared = request.headers.get("Content-Length", "")
+    if declared.isdecimal():
+        check_size(int(declared[:20]), BODY_BYTES, "The body")
+    received = 0
+
+    async def receive() -> Message:
+        nonlocal received
+        message = await request.receive()
+        received += len(message.get("body", b""))
+        check_size(received, BODY_BYTES, "The body")
+        return message
+
+    return Request(request.scope, receive)
+
+
+def _refusal(error: errors.OncewardError) -> Response:
+    known = (_STATUSES[kind] for kind in type(error).__mro__ if kind in _STATUSES)
+    status = next(known, 500 if error.code == "database_error" else 409)
+    if status < 500:
+        return problem(status, error.code, error.message)
+    # The message names hosts and paths, which are for the operator.
+    log.error("Answered %d: %s", status, error.message)
+    return problem(status, error.code, _SERVER_FAULT, {"Retry-After": "1"})
+
+
+def _explain(error: RequestValidationError) -> str:
+    """Names each bad field, and never repeats its value."""
+    found = (
+        f"{'.'.join(str(part)[:64] for part in item['loc'])}: {item['msg']}"
+        for item in error.errors()[:10]
+    )
+    return "; ".join(found) + "."

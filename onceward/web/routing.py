@@ -1,0 +1,68 @@
+"""The router that an application mounts."""
+
+from collections.abc import Callable, Collection
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends
+
+from onceward.client.async_client import AsyncClient
+from onceward.core.errors import ConfigurationError
+from onceward.web import delegates, plans, tickets
+from onceward.web.common import Access
+from onceward.web.problems import MEDIA_TYPE, GuardedRoute, Problem
+
+Dependency = Callable[..., Any]
+
+
+async def _no_metadata() -> dict[str, Any]:
+    return {}
+
+
+def router(
+    client: AsyncClient,
+    *,
+    owner: Dependency,
+    agents: Collection[str],
+    metadata: Dependency = _no_metadata,
+    decider: Dependency | None = None,
+) -> APIRouter:
+    """Routes for a browser. `owner`, `metadata` and `decider` are FastAPI dependencies.
+
+    `owner` authenticates the request and returns its owner's name. `agents` are those that a
+    browser may address, and `metadata` returns what their tools find in `ctx.metadata`. `decider`
+    returns the name of who approves, denies or answers, or raises if they may not. By default
+    that is the owner.
+    """
+    if not isinstance(client, AsyncClient):
+        raise ConfigurationError("router() takes an AsyncClient.")
+    if not callable(owner):
+        raise ConfigurationError("owner must be a dependency that returns the owner's name.")
+    if isinstance(agents, str):
+        raise ConfigurationError(f"agents must be a list of names, such as [{agents!r}].")
+
+    async def owners_client(name: Annotated[Any, Depends(owner)]) -> AsyncClient:
+        if not isinstance(name, str) or not name:
+            raise ConfigurationError(
+                "The owner dependency must return a name as a string, or raise HTTPException(401)."
+            )
+        return client.for_owner(name)
+
+    access = Access(
+        client=Depends(owners_client),
+        decider=Depends(decider or owner),
+        metadata=Depends(metadata),
+        agents=frozenset(agents),
+    )
+    refusal = {
+        "description": "A refusal",
+        "content": {MEDIA_TYPE: {"schema": Problem.model_json_schema()}},
+    }
+    routes = APIRouter(
+        route_class=GuardedRoute,
+        dependencies=[access.client],
+        responses={"4XX": refusal},
+        tags=["onceward"],
+    )
+    for feature in (delegates, plans, tickets):
+        feature.add_routes(routes, access)
+    return routes
