@@ -41,6 +41,7 @@ _UPDATE = (
         config=sa.func.coalesce(RUNS.c.config, sa.bindparam("new_config", type_=sa.Text)),
         message_bytes=RUNS.c.message_bytes + sa.bindparam("more_bytes"),
         lacking=None,
+        parked=False,
         lease_until=sa.case(
             (_flag("releasing"), None),
             else_=sa.func.coalesce(now(_seconds("lease_for")), RUNS.c.lease_until),
@@ -84,6 +85,7 @@ def write(tx: Tx, draft: Draft, *, notify: bool = False, on_end: EndHook | None 
     elif changes.wake_in == 0:
         tx.outbox.wakeups.append(TurnWakeUp(run.id, run.agent, urgent=True))
     run.lease_until, run.now = row
+    tx.outbox.written.append((run, changes.events))
     mark_written(draft)
     if draft.progress.end and on_end:
         on_end(tx, draft)

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
@@ -89,6 +89,39 @@ class Database:
                 return result, tx.outbox
         raise AssertionError
 
+    def commit_statement(
+        self, name: str, statement: str, values: Mapping[str, Any]
+    ) -> tuple[Any, ...] | None:
+        """Commit one PostgreSQL statement in one round trip, and give its row, if it has one.
+
+        It goes straight to the driver. If the server refuses it, there is no row either.
+        """
+        import psycopg
+
+        self.probe(f"before commit {name}")
+        try:
+            pooled = self._pick_engine().raw_connection()
+        except psycopg.Error as error:
+            raise self.explain(sa.exc.OperationalError(None, None, error)) from None
+        except sa.exc.SQLAlchemyError as error:
+            raise self.explain(error) from None
+        try:
+            driver: Any = pooled.driver_connection
+            row: tuple[Any, ...] | None = driver.execute(statement, values).fetchone()
+        except psycopg.Error as error:
+            if not driver.broken:
+                return None
+            pooled.invalidate()
+            raise self._outcome_unknown() from error
+        except BaseException:
+            pooled.invalidate()
+            raise
+        finally:
+            pooled.close()
+        if row is not None:
+            self.probe(f"after commit {name}")
+        return row
+
     def join(self, connection: sa.Connection, work: Callable[[Tx], T]) -> tuple[T, Outbox]:
         """Do `work` in the caller's transaction. If it raises, that transaction is as it was."""
         if connection.dialect.name != self.url.get_backend_name():
@@ -129,14 +162,23 @@ class Database:
             f"The database at {self} does not have this version's tables. Run `onceward migrate`."
         )
 
+    def _outcome_unknown(self) -> OutcomeUnknown:
+        return OutcomeUnknown(
+            f"The database at {self} did not confirm the commit, which may or may not have "
+            "happened. Send the command again with the same key."
+        )
+
     def _connect(self, urgent: bool = False) -> sa.Connection:
+        if self.path and not self.path.exists():
+            raise self.not_migrated()
+        return self._pick_engine(urgent).connect()
+
+    def _pick_engine(self, urgent: bool = False) -> sa.Engine:
         if self._pid != os.getpid():
             # Kept alive: collecting the parent's connections here would close them for it too.
             self._inherited += [self._engine, self._urgent_engine]
             self._open()
-        if self.path and not self.path.exists():
-            raise self.not_migrated()
-        return (self._urgent_engine if urgent else self._engine).connect()
+        return self._urgent_engine if urgent else self._engine
 
     @contextmanager
     def _transaction(self, name: str, urgent: bool) -> Iterator[Tx]:
@@ -160,10 +202,7 @@ class Database:
                 connection.exec_driver_sql("COMMIT")
             except sa.exc.SQLAlchemyError as error:
                 connection.invalidate()
-                raise OutcomeUnknown(
-                    f"The database at {self} did not confirm the commit, which may or may not "
-                    "have happened. Send the command again with the same key."
-                ) from error
+                raise self._outcome_unknown() from error
 
 
 def _worth_retrying(error: sa.exc.SQLAlchemyError) -> bool:

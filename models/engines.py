@@ -52,6 +52,7 @@ def create_engine(url: sa.URL, connections: int) -> sa.Engine:
         max_overflow=0,
         pool_timeout=POOL_WAIT_SECONDS,
         pool_use_lifo=True,
+        skip_autocommit_rollback=True,
     )
     sa.event.listen(engine, "connect", _set_up_sqlite if sqlite else _set_up_postgresql)
     return engine

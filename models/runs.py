@@ -58,6 +58,7 @@ def create(tx: Tx, new: NewRun) -> bool:
         parent_id=new.parent_id,
         spec=codec.encode(new.spec),
         status="queued",
+        parked=False,
         seq=len(entries.texts),
         wake_at=now(sessions.REPUBLISH_SECONDS) if is_head else None,
         active_seconds=0,

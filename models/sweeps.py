@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from onceward.core.wakeups import ChoreWakeUp, TurnWakeUp
-from onceward.models import waits
+from onceward.models import fairness, waits
 from onceward.models.columns import now
 from onceward.models.sessions import REPUBLISH_SECONDS
 from onceward.models.tables import CHORES, RUNS, WAITS
@@ -27,11 +27,12 @@ _QUEUED = _DUE & (RUNS.c.status == "queued")
 
 @dataclass(frozen=True, slots=True)
 class Due:
-    """The agents with runs to resume, those with runs to start, and whether chores are owed."""
+    """The agents with runs to resume, those with runs to start, and what else there is to do."""
 
     resuming: set[str]
     queued: set[str]
     chores: bool
+    parked: bool
 
 
 class Survey:
@@ -49,6 +50,8 @@ class Survey:
             parts.append(sa.select(sa.literal("queued"), sa.literal(agent)).where(found))
         owed = sa.exists().where(CHORES.c.wake_at <= now())
         parts.append(sa.select(sa.literal("chores"), sa.literal("")).where(owed))
+        parked = sa.select(RUNS.c.id).where(fairness.PARKED).exists()
+        parts.append(sa.select(sa.literal("parked"), sa.literal("")).where(parked))
         self._query = sa.union_all(*parts)
 
     def __call__(self, tx: Tx) -> Due:
@@ -57,6 +60,7 @@ class Survey:
             {agent for what, agent in rows if what == "resuming"},
             {agent for what, agent in rows if what == "queued"},
             any(what == "chores" for what, _ in rows),
+            any(what == "parked" for what, _ in rows),
         )
 
 

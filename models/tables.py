@@ -47,7 +47,8 @@ class RunRow(Table, table=True):
         partial_index("onceward_runs_due", "agent", "wake_at", where="wake_at IS NOT NULL"),
         partial_index("onceward_runs_leased", "lease_until", where="lease_until IS NOT NULL"),
         partial_index("onceward_runs_children", "parent_id", where="parent_id IS NOT NULL"),
-        partial_index("onceward_runs_open", "status", "owner", where="ended_at IS NULL"),
+        partial_index("onceward_runs_open", "status", "owner", "parked", where="ended_at IS NULL"),
+        partial_index("onceward_runs_parked", "owner", "created_at", where="parked"),
         sa.CheckConstraint(
             "(ended_at IS NOT NULL) = (status IN ('completed', 'failed', 'cancelled'))", "ended"
         ),
@@ -75,6 +76,8 @@ class RunRow(Table, table=True):
     lease_until: datetime | None = column(INSTANT, null=True)
     wake_at: datetime | None = column(INSTANT, null=True)
     """When the sweeper next publishes the run. A queued run without one waits its turn."""
+    parked: bool = column(sa.Boolean)
+    """Held back by the limit on its owner's concurrent runs."""
     lacking: str | None = column(null=True)
     """The tools that the last worker to look at the run did not have."""
 

@@ -9,6 +9,8 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 
+from onceward.core.events import EventData
+from onceward.core.runs import RunRecord
 from onceward.core.wakeups import WakeUp
 
 Row = sa.Row[*tuple[Any, ...]]
@@ -20,6 +22,8 @@ class Outbox:
     changed: list[str] = field(default_factory=list)
     """Runs whose watchers should look again."""
     stopped: list[str] = field(default_factory=list)
+    written: list[tuple[RunRecord, list[EventData]]] = field(default_factory=list)
+    """Each draft's run and new events, for the worker's observer."""
 
 
 class Tx:
@@ -49,7 +53,7 @@ class Tx:
     def savepoint(self) -> Iterator[None]:
         """If the block raises, its writes and its wake-ups are undone."""
         box = self.outbox
-        before = Outbox(box.wakeups.copy(), box.changed.copy(), box.stopped.copy())
+        before = Outbox(box.wakeups[:], box.changed[:], box.stopped[:], box.written[:])
         self.connection.exec_driver_sql("SAVEPOINT onceward")
         try:
             yield

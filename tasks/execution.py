@@ -2,8 +2,8 @@
 
 import secrets
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from queue import Empty, SimpleQueue
 from time import monotonic
@@ -15,7 +15,7 @@ from onceward.core.draft import Admission, Draft
 from onceward.core.outcomes import Unknown, settle
 from onceward.core.progress import Effect
 from onceward.core.runs import derived_id
-from onceward.models import boundaries, runs, sessions
+from onceward.models import boundaries, runs, sessions, shortcuts
 from onceward.models.boundaries import EndHook, Stale
 from onceward.models.tx import Tx
 from onceward.tasks.attempts import Attempt
@@ -90,7 +90,10 @@ class Execution:
         """Write the draft if it has changed, then dispatch whatever it admitted."""
         changes = self.draft.changes
         if changes.events or changes.release or changes.lease_for or changes.config:
-            self._commit("end" if self.draft.progress.end else "boundary", self._write)
+            name = "end" if self.draft.progress.end else "boundary"
+            with self._committing():
+                if not self._take_shortcut(name):
+                    self._commit(name, self._write)
         self._dispatch()
 
     def transact(self, name: str, work: Callable[[Tx], T]) -> T:
@@ -106,7 +109,8 @@ class Execution:
             self._write(tx)
             return result
 
-        result = self._commit(name, fenced)
+        with self._committing():
+            result = self._commit(name, fenced)
         self._dispatch()
         return result
 
@@ -192,13 +196,29 @@ class Execution:
         notify = self.runtime.fleet.on_event is not None
         boundaries.write(tx, self.draft, notify=notify, on_end=self._on_end)
 
-    def _commit(self, name: str, work: Callable[[Tx], T]) -> T:
+    @contextmanager
+    def _committing(self) -> Iterator[None]:
         # Measured from before the admission was first sent: a commit whose reply was lost may be
         # the one that lands.
         by = monotonic() + self.runtime.settings.dispatch_seconds
         for admission in self.draft.changes.admissions:
             key = (admission.effect, admission.attempt)
             self._attempts[admission.effect].dispatch_by = self._first_sent.setdefault(key, by)
+        yield
+        self.claimed = True
+        self._first_sent.clear()
+        self._attempts = {e: a for e, a in self._attempts.items() if a.outcome is None}
+
+    def _take_shortcut(self, name: str) -> bool:
+        backend, draft = self.runtime.backend, self.draft
+        hooked = draft.progress.end and (self._on_end or self.runtime.fleet.on_event)
+        if hooked or not backend.database.postgresql:
+            return False
+        if outbox := shortcuts.write(backend.database, name, draft):
+            backend.publish(outbox)
+        return outbox is not None
+
+    def _commit(self, name: str, work: Callable[[Tx], T]) -> T:
         tried = False
 
         def once(tx: Tx) -> T:
@@ -208,15 +228,12 @@ class Execution:
             tried = True
             return work(tx)
 
-        result = self.runtime.backend.commit(name, once)
-        self.claimed = True
-        self._first_sent.clear()
-        self._attempts = {e: a for e, a in self._attempts.items() if a.outcome is None}
-        return result
+        return self.runtime.backend.commit(name, once)
 
     def _dispatch(self) -> None:
         probe = self.runtime.backend.database.probe
         for attempt in self._attempts.values():
             if not attempt.dispatched:
                 probe(f"before dispatch {attempt.name}")
-                attempt.dispatch()
+                with self.runtime.observer.dispatching(self, attempt):
+                    attempt.dispatch()

@@ -5,7 +5,7 @@ from onceward.core.draft import Draft
 from onceward.core.errors import Failure, NotMigrated, OncewardError, Unavailable
 from onceward.core.limits import GIVE_UP_AT_TAKEOVER, ISOLATE_AT_TAKEOVER
 from onceward.core.recovery import plan_stop
-from onceward.models import fleet, runs, waits
+from onceward.models import fairness, fleet, runs, waits
 from onceward.models.boundaries import Stale
 from onceward.models.tx import Tx
 from onceward.tasks.driver import Driver, Lacking
@@ -64,9 +64,17 @@ class _Runner:
     def run(self) -> str | None:
         """None means that the claim did not commit, so the run may be worth another try."""
         execution, runtime = self._execution, self._runtime
+        owner = execution.draft.run.owner
         runtime.executions[execution.token] = execution
         try:
-            return self._see_through()
+            with runtime.observer.executing(execution):
+                outcome = self._see_through()
+            if outcome and runtime.settings.runs_per_owner:
+                runtime.backend.commit("unpark", lambda tx: fairness.unpark(tx, owner, 1))
+            return outcome
+        except _OwnerAtLimit:
+            runtime.backend.commit("park", lambda tx: fairness.park(tx, owner))
+            return "parked"
         except _Isolated:
             return "isolated"
         except Lacking as lacking:
@@ -110,6 +118,8 @@ class _Runner:
             if draft.run.lease_until is not None:
                 log.warning("Taking over run %s, at epoch %d", draft.run.id, draft.run.epoch)
                 execution.commit()  # A takeover counts even if the next thing kills this worker.
+            elif draft.run.epoch == 1 and self._runtime.settings.runs_per_owner and self._driver:
+                execution.transact("claim", self._check_owner)
         if draft.run.takeovers >= GIVE_UP_AT_TAKEOVER:
             give_up(draft)
         elif self._driver is None:
@@ -119,6 +129,12 @@ class _Runner:
         else:
             self._prepare(self._driver)
             drive(self._driver)
+
+    def _check_owner(self, tx: Tx) -> None:
+        """This run's own claim is already among those counted."""
+        limit = self._runtime.settings.runs_per_owner
+        if limit and fairness.executing(tx, self._execution.draft.run.owner) > limit:
+            raise _OwnerAtLimit
 
     def _prepare(self, driver: Driver) -> None:
         if driver.draft.run.config is None and not driver.draft.closing:
@@ -146,6 +162,10 @@ class _Runner:
             )
         )
         raise _Isolated
+
+
+class _OwnerAtLimit(Exception):
+    """Rolls the claim back."""
 
 
 class _Isolated(Exception):

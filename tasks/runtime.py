@@ -15,6 +15,7 @@ from onceward.core.runs import RunRecord
 from onceward.service import decisions
 from onceward.service.backend import Backend
 from onceward.tasks.attempts import Attempt
+from onceward.tasks.observer import Observer
 
 if TYPE_CHECKING:
     from onceward.tasks.builtins import Builtin
@@ -51,9 +52,13 @@ class Runtime:
         """Attempts that no execution awaits any more but whose threads live, with their run ids."""
         self.cooldowns: dict[str, float] = {}
         """When each model may be asked again, on the monotonic clock."""
+        self.observer = Observer()
         self.may_take_over: Callable[[], bool] = lambda: True
         self.isolate: Callable[[str, str], None] | None = None
         """Executes a claimed run in a child process, given its id and token, until that exits."""
+
+    def observe(self, observer: Observer) -> None:
+        self.observer, self.backend.on_written = observer, observer.committed
 
     def disturb(self, run_id: str) -> None:
         """Have whoever executes the run read it again: it may be stopped, or no longer theirs."""

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import copy_context
 from typing import Any
 
 from onceward.core.context import Context
@@ -44,7 +45,7 @@ class ToolAttempt(Attempt):
         if self._tool.is_async:
             self._task = self._runtime.loop.submit(self._run_async(self._context()))
         else:
-            self._runtime.threads.submit(self._run, self._context())
+            self._runtime.threads.submit(copy_context().run, self._run, self._context())
 
     def _run(self, context: Context) -> None:
         with self._finishing(), around(self._runtime, context), self._watched():
@@ -114,4 +115,4 @@ def ask_reconciler(
 
     if tool.reconciler_is_async:
         return runtime.loop.submit(ask_async())
-    return runtime.threads.submit(ask)
+    return runtime.threads.submit(copy_context().run, ask)

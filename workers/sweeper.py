@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from time import monotonic
 
-from onceward.models import fleet, sweeps
+from onceward.models import fairness, fleet, sweeps
 from onceward.models.tx import Tx
 from onceward.tasks.runtime import Runtime
 
 BATCH = 100
+OWNERS_PER_SWEEP = 10
 
 
 class Sweeper:
@@ -16,6 +17,7 @@ class Sweeper:
     def __init__(self, runtime: Runtime, agents: Sequence[str]) -> None:
         self._runtime = runtime
         self._survey = sweeps.Survey(agents)
+        self._last_owner = ""
         self.interval = min(runtime.settings.lease_seconds / 4, 0.5)
 
     def sweep(self) -> bool:
@@ -36,7 +38,25 @@ class Sweeper:
                 sweeps.sweep_chores(tx, BATCH)
             return len(tx.outbox.wakeups)
 
+        if due.parked:
+            self._unpark()
         return bool(resuming or queued or chores) and backend.commit("sweep", stamp) >= BATCH
+
+    def _unpark(self) -> None:
+        """A run that lets go wakes its owner's next. This covers a worker that died in between."""
+        backend, limit = self._runtime.backend, self._runtime.settings.runs_per_owner
+
+        def unpark_next(tx: Tx) -> str | None:
+            if owner := fairness.next_parked_owner(tx, self._last_owner):
+                fairness.unpark(
+                    tx, owner, limit - fairness.executing(tx, owner) if limit else BATCH
+                )
+            return owner
+
+        for _ in range(OWNERS_PER_SWEEP):
+            self._last_owner = backend.commit("unpark", unpark_next) or ""
+            if not self._last_owner:
+                break
 
     def _is_short(self, agent: str | None, *, urgent: bool = False) -> bool:
         depth = self._runtime.backend.broker.depth(agent, urgent=urgent)

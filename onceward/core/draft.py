@@ -20,7 +20,7 @@ _ENDINGS: dict[str, Status] = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Admission:
     """Leave to start one attempt within `dispatch_in` seconds. It is over by `quiet_in`."""
 

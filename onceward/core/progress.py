@@ -75,6 +75,7 @@ class Progress:
     abandoned: list[ev.ToolCalled] = field(default_factory=list)
     corrections: int = 0
     spilled: bool = False
+    has_waited: bool = False
     failure: Failure | None = None
     finished: bool = False
     """A built-in tool ended the turn."""
@@ -128,6 +129,7 @@ class Progress:
             case ev.RunFailing():
                 self.failure = self.failure or data.error
             case ev.WaitStart():
+                self.has_waited = True
                 self.effects[data.effect].wait = data
                 self.effects[data.effect].answer = None
             case ev.WaitEnd():

@@ -15,6 +15,7 @@ class Settings(BaseSettings):
     broker_url: str = Field("redis://127.0.0.1:6379/0", repr=False)
     artifact_url: str | None = Field(None, repr=False)
     lease_seconds: float = Field(10, ge=0.2, le=3600)
+    runs_per_owner: int | None = Field(None, ge=1)
 
     @property
     def dispatch_seconds(self) -> float:

@@ -6,6 +6,8 @@ from typing import TypeVar
 
 from onceward.adapters.broker import Broker
 from onceward.adapters.stores import Store, open_store
+from onceward.core.events import EventData
+from onceward.core.runs import RunRecord
 from onceward.core.settings import Settings
 from onceward.models.database import Database
 from onceward.models.tx import Outbox, Tx
@@ -22,6 +24,7 @@ class Backend:
             settings.database_url, connections=connections, stall_seconds=settings.lease_seconds
         )
         self.broker = Broker(settings.broker_url)
+        self.on_written: Callable[[RunRecord, list[EventData]], None] = lambda run, events: None
         self._open_store = cache(open_store)
         url = settings.artifact_url
         if url is None and self.database.path:
@@ -46,6 +49,8 @@ class Backend:
             self.broker.publish(outbox.wakeups)
         for run_id in outbox.changed:
             self.broker.announce(run_id)
+        for run, events in outbox.written:
+            self.on_written(run, events)
 
     def store_at(self, location: str) -> Store:
         """The store that has what was moved to `location`.

@@ -2,13 +2,14 @@
 
 from uuid import uuid4
 
+from onceward.adapters import tracing
 from onceward.core.artifacts import stage
 from onceward.core.commands import StopCommand, StopReceipt, TurnCommand, TurnReceipt
-from onceward.core.errors import SessionBusy
+from onceward.core.errors import OutcomeUnknown, SessionBusy, Unavailable
 from onceward.core.events import StopRequested
 from onceward.core.messages import File, Message, Text
 from onceward.core.runs import RunSpec, derived_id, session_id
-from onceward.models import commands, runs, sessions
+from onceward.models import commands, runs, sessions, shortcuts
 from onceward.models.runs import NewRun
 from onceward.models.tx import Tx
 from onceward.service.access import check_not_ended, no_such, owned_run
@@ -20,7 +21,13 @@ from onceward.service.recording import Applied, record
 def submit(
     backend: Backend, command: TurnCommand, transaction: Transaction | None = None
 ) -> TurnReceipt:
-    new = _new_run(command)
+    with tracing.submitting(command.agent, command.trace) as trace:
+        return _accept(backend, command, _new_run(command, trace), transaction)
+
+
+def _accept(
+    backend: Backend, command: TurnCommand, new: NewRun, transaction: Transaction | None
+) -> TurnReceipt:
     session = session_id(new.owner, new.session)
     receipt = TurnReceipt(key=command.key, run_id=new.id, session=new.session)
 
@@ -41,7 +48,29 @@ def submit(
             runs.request_stop(tx, new.id, *early_stop)
         return Applied(receipt, session, new.id)
 
+    plain = not (command.run_id or new.artifacts or command.if_busy != "queue")
+    if plain and transaction is None and _accept_at_once(backend, command, receipt, new):
+        return receipt
     return record(backend, command, TurnReceipt, apply, transaction)
+
+
+def _accept_at_once(
+    backend: Backend, command: TurnCommand, receipt: TurnReceipt, new: NewRun
+) -> bool:
+    if not backend.database.postgresql:
+        return False
+    try:
+        outbox = shortcuts.accept(backend.database, command, receipt, new)
+    except OutcomeUnknown as unknown:
+        # Most often a pooled connection that the server had closed. The key makes a retry safe.
+        try:
+            backend.read(lambda tx: commands.find(tx, command.id))
+        except Unavailable:
+            raise unknown from None
+        return False
+    if outbox:
+        backend.publish(outbox)
+    return outbox is not None
 
 
 def stop(backend: Backend, command: StopCommand, *, may_be_early: bool = False) -> StopReceipt:
@@ -67,7 +96,7 @@ def stop(backend: Backend, command: StopCommand, *, may_be_early: bool = False) 
     return record(backend, command, StopReceipt, apply)
 
 
-def _new_run(command: TurnCommand) -> NewRun:
+def _new_run(command: TurnCommand, trace: dict[str, str]) -> NewRun:
     run_id = command.run_id or str(uuid4())
     staged = [
         stage(
@@ -87,6 +116,6 @@ def _new_run(command: TurnCommand) -> NewRun:
         session=command.session or run_id,
         agent=command.agent,
         message=Message("user", (*text, *files)),
-        spec=RunSpec(metadata=command.metadata, limits=command.limits, trace=command.trace),
+        spec=RunSpec(metadata=command.metadata, limits=command.limits, trace=trace),
         artifacts=staged,
     )

@@ -56,6 +56,7 @@ def upgrade() -> None:
         sa.Column("takeovers", sa.Integer(), nullable=False),
         sa.Column("lease_until", INSTANT, nullable=True),
         sa.Column("wake_at", INSTANT, nullable=True),
+        sa.Column("parked", sa.Boolean(), nullable=False),
         sa.Column("lacking", sa.Text(), nullable=True),
         sa.Column("requests", sa.Integer(), nullable=False),
         sa.Column("lost_requests", sa.Integer(), nullable=False),
@@ -100,11 +101,18 @@ def upgrade() -> None:
     op.create_index(
         "onceward_runs_open",
         "onceward_runs",
-        ["status", "owner"],
+        ["status", "owner", "parked"],
         postgresql_where=sa.text("ended_at IS NULL"),
         sqlite_where=sa.text("ended_at IS NULL"),
     )
     op.create_index("onceward_runs_owner_created_at_ix", "onceward_runs", ["owner", "created_at"])
+    op.create_index(
+        "onceward_runs_parked",
+        "onceward_runs",
+        ["owner", "created_at"],
+        postgresql_where=sa.text("parked"),
+        sqlite_where=sa.text("parked"),
+    )
     op.create_table(
         "onceward_events",
         sa.Column("run_id", ID, nullable=False),
