@@ -85,6 +85,8 @@ def write(tx: Tx, draft: Draft, *, notify: bool = False, on_end: EndHook | None 
     elif changes.wake_in == 0:
         tx.outbox.wakeups.append(TurnWakeUp(run.id, run.agent, urgent=True))
     run.lease_until, run.now = row
+    if changes.release:
+        tx.outbox.rested.append(run.id)
     tx.outbox.written.append((run, changes.events))
     mark_written(draft)
     if draft.progress.end and on_end:

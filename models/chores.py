@@ -1,5 +1,7 @@
 """Stops, spills and notifications that are owed until a worker has done them."""
 
+from datetime import datetime
+
 import sqlalchemy as sa
 
 from onceward.core.wakeups import ChoreWakeUp
@@ -9,6 +11,11 @@ from onceward.models.tables import CHORES
 from onceward.models.tx import Tx
 
 LONGEST_RETRY_SECONDS = 300.0
+
+
+def deadline(run_id: str) -> ChoreWakeUp:
+    """The chore that stops a run when its time is up, wherever the run then is."""
+    return ChoreWakeUp("stop", run_id, "deadline")
 
 
 def owe(tx: Tx, chore: ChoreWakeUp) -> None:
@@ -21,6 +28,17 @@ def owe(tx: Tx, chore: ChoreWakeUp) -> None:
     )
     tx.execute(insert.on_conflict_do_nothing())
     tx.outbox.wakeups.append(chore)
+
+
+def owe_from(tx: Tx, chore: ChoreWakeUp, at: datetime) -> None:
+    """Nothing is published, and the chore has no age, until that time."""
+    values = {"run_id": chore.run_id, "chore": chore.chore, "ref": chore.ref}
+    tx.execute(CHORES.insert().values(**values, created_at=at, wake_at=at))
+
+
+def take_if_due(tx: Tx, chore: ChoreWakeUp) -> bool:
+    due = CHORES.c.created_at <= now()
+    return tx.execute(CHORES.delete().where(_this(chore), due)).rowcount > 0
 
 
 def begin(tx: Tx, chore: ChoreWakeUp, seconds: float) -> bool:

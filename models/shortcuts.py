@@ -151,7 +151,8 @@ def write(database: Database, name: str, draft: Draft) -> Outbox | None:
         return None
     run.lease_until, run.now = row[0], row[1].astimezone(UTC)
     boundaries.mark_written(draft)
-    return Outbox(changed=[run.id], written=[(run, changes.events)])
+    rested = [run.id] if changes.release else []
+    return Outbox(changed=[run.id], rested=rested, written=[(run, changes.events)])
 
 
 def _statement_for(draft: Draft) -> str | None:

@@ -16,12 +16,14 @@ from onceward.core.wakeups import WakeUp
 Row = sa.Row[*tuple[Any, ...]]
 
 
-@dataclass(slots=True)
+@dataclass
 class Outbox:
     wakeups: list[WakeUp] = field(default_factory=list)
     changed: list[str] = field(default_factory=list)
     """Runs whose watchers should look again."""
     stopped: list[str] = field(default_factory=list)
+    rested: list[str] = field(default_factory=list)
+    """Runs that have paused or ended."""
     written: list[tuple[RunRecord, list[EventData]]] = field(default_factory=list)
     """Each draft's run and new events, for the worker's observer."""
 
@@ -52,8 +54,7 @@ class Tx:
     @contextmanager
     def savepoint(self) -> Iterator[None]:
         """If the block raises, its writes and its wake-ups are undone."""
-        box = self.outbox
-        before = Outbox(box.wakeups[:], box.changed[:], box.stopped[:], box.written[:])
+        before = Outbox(*(items.copy() for items in vars(self.outbox).values()))
         self.connection.exec_driver_sql("SAVEPOINT onceward")
         try:
             yield

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from onceward.core import codec
 from onceward.core.events import TurnEnd
 from onceward.core.runs import ENDED, RunSpec, Status, derived_id, session_id
-from onceward.core.views import HOLD_REASONS, Held, Run, Usage, Wait
+from onceward.core.views import HOLD_REASONS, PERSON_WAITS, Held, Run, Usage, Wait
 from onceward.models import admissions, artifacts, fleet, runs, waits
 from onceward.models.tables import ARTIFACTS, EVENTS, RUNS, WAITS
 from onceward.models.tx import Row, Tx
@@ -77,10 +77,14 @@ def _views(tx: Tx, rows: Sequence[Row]) -> list[Run]:
     if spilled := [row.id for row in rows if row.has_artifacts]:
         for receipt in artifacts.of_runs(tx, spilled):
             receipts[receipt.run_id].append(receipt)
+    # Read before the waits: a child's question may end its parent's wait, in one commit.
+    parents = [row.id for row in rows if row.has_children and row.status == "waiting"]
+    blocked_by = {run_id: _needing_person_below(tx, run_id) for run_id in parents}
     open_waits = _waits(tx, [row for row in rows if row.ended_at is None])
     views = []
     for row in rows:
         ending = codec.decode(TurnEnd, row.ending) if row.ending else None
+        paused = open_waits[row.id] or row.stop_requested_at
         views.append(
             Run(
                 id=row.id,
@@ -97,22 +101,38 @@ def _views(tx: Tx, rows: Sequence[Row]) -> list[Run]:
                 waits=open_waits[row.id],
                 artifacts=receipts[row.id],
                 usage=Usage(
-                    descendants=_usage_below(tx, row.id) if row.has_children else None,
+                    descendants=total_usage(tx, _below(row.id)) if row.has_children else None,
                     **{name: getattr(row, name) for name in _USAGE},
                 ),
                 metadata=codec.decode(RunSpec, row.spec).metadata,
                 created_at=row.created_at,
                 stop_requested_at=row.stop_requested_at,
                 ended_at=row.ended_at,
+                blocked_by=blocked_by.get(row.id, []) if paused else [],
             )
         )
     return views
 
 
-def _usage_below(tx: Tx, run_id: str) -> Usage:
+def _below(run_id: str) -> sa.ColumnElement[bool]:
     tree = sa.select(RUNS.c.id).where(RUNS.c.parent_id == run_id).cte("tree", recursive=True)
     tree = tree.union_all(sa.select(_CHILD.c.id).where(_CHILD.c.parent_id == tree.c.id))
-    return total_usage(tx, RUNS.c.id.in_(sa.select(tree.c.id)))
+    return RUNS.c.id.in_(sa.select(tree.c.id))
+
+
+def _needing_person_below(tx: Tx, run_id: str) -> list[str]:
+    asks = sa.exists().where(
+        WAITS.c.run_id == RUNS.c.id, WAITS.c.kind.in_(PERSON_WAITS), waits.OPEN
+    )
+    asking = (RUNS.c.status == "waiting") & RUNS.c.stop_requested_at.is_(None) & asks
+    query = sa.select(RUNS.c.id, RUNS.c.status).where(
+        _below(run_id), asking | (RUNS.c.status == "reconciling")
+    )
+    return [
+        child
+        for child, status in tx.execute(query.order_by(RUNS.c.created_at, RUNS.c.id)).all()
+        if status == "waiting" or any(held.reason != "too_early" for held in _held(tx, child))
+    ]
 
 
 def _waits(tx: Tx, rows: Sequence[Row]) -> dict[str, list[Wait]]:

@@ -1,6 +1,7 @@
 """Onceward runs AI agent turns on a worker fleet, and never blindly repeats a side effect."""
 
 from onceward.adapters.mcp import MCPServer
+from onceward.client.async_client import AsyncClient
 from onceward.client.client import Client
 from onceward.core.agents import Agent, Fleet
 from onceward.core.artifacts import Artifact
@@ -26,14 +27,16 @@ from onceward.core.errors import (
 from onceward.core.events import Event
 from onceward.core.history import History
 from onceward.core.limits import Limits
-from onceward.core.messages import Message
+from onceward.core.messages import Message, Text, ToolCall, ToolResult
+from onceward.core.plans import Grant, Plan
 from onceward.core.tools import Done, NotDone, tool
-from onceward.core.views import Run
+from onceward.core.views import Run, Usage
 
 __all__ = [
     "Agent",
     "Artifact",
     "ArtifactReadFailed",
+    "AsyncClient",
     "Attachment",
     "Client",
     "ConfigurationError",
@@ -42,6 +45,7 @@ __all__ = [
     "Done",
     "Event",
     "Fleet",
+    "Grant",
     "History",
     "IdempotencyConflict",
     "InputTooLarge",
@@ -54,12 +58,17 @@ __all__ = [
     "NotMigrated",
     "OncewardError",
     "OutcomeUnknown",
+    "Plan",
     "Receipt",
     "Run",
     "RunEnded",
     "SessionBusy",
+    "Text",
+    "ToolCall",
     "ToolError",
+    "ToolResult",
     "Unavailable",
+    "Usage",
     "WaitTimeout",
     "tool",
 ]

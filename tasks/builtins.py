@@ -44,6 +44,8 @@ class Result:
     value: object
     error: str | None = None
     ends_turn: bool = False
+    artifact_id: str | None = None
+    """An artifact that `value` describes, so that the model is offered the tool to read it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,6 +115,14 @@ def call_builtin(execution: Execution, effect: Effect, tool: Builtin[A], argumen
         else:
             status: ev.ResultStatus = "error" if reply.error else "ok"
             value = encode_result(reply.value)
-            give_result(draft, effect, status, value, code=reply.error, ends_turn=reply.ends_turn)
+            give_result(
+                draft,
+                effect,
+                status,
+                value,
+                code=reply.error,
+                ends_turn=reply.ends_turn,
+                artifact_id=reply.artifact_id,
+            )
 
     execution.transact(f"built-in {tool.name}", work)

@@ -1,6 +1,6 @@
 """The short jobs: cancelling a run that nobody executes, moving a spill, calling `on_event`."""
 
-from onceward.core.events import Event
+from onceward.core.events import Event, StopRequested
 from onceward.core.recovery import plan_stop
 from onceward.core.wakeups import ChoreWakeUp
 from onceward.models import boundaries, chores, journal, runs, sessions
@@ -15,6 +15,8 @@ _HEAD_START_SECONDS = 5.0
 
 def do_chore(runtime: Runtime, chore: ChoreWakeUp) -> str:
     backend = runtime.backend
+    if chore == chores.deadline(chore.run_id):
+        return backend.commit("deadline", lambda tx: _expire(tx, chore))
     if chore.chore == "stop":
         runtime.disturb(chore.run_id)
         return backend.commit("stop task", lambda tx: _stop(runtime, tx, chore))
@@ -30,6 +32,14 @@ def do_chore(runtime: Runtime, chore: ChoreWakeUp) -> str:
         outcome = "delivered"
     backend.commit("finish chore", lambda tx: chores.finish(tx, chore))
     return outcome
+
+
+def _expire(tx: Tx, chore: ChoreWakeUp) -> str:
+    runs.find(tx, chore.run_id, lock=True)  # The run before its chore, as when it ends.
+    if not chores.take_if_due(tx, chore):
+        return "not due"
+    runs.request_stop(tx, chore.run_id, StopRequested(reason="Its deadline passed."))
+    return "stop requested"
 
 
 def _stop(runtime: Runtime, tx: Tx, chore: ChoreWakeUp) -> str:

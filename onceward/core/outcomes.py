@@ -129,11 +129,12 @@ def give_result(
     source: ev.Source = "tool",
     code: str | None = None,
     ends_turn: bool = False,
+    artifact_id: str | None = None,
 ) -> None:
     """Journal the call's one result, and spill it if it is large or not text."""
     call, run = effect.call, draft.run
     assert call is not None
-    size, media_type, artifact_id = len(value.data), value.media_type, None
+    size, media_type = len(value.data), value.media_type
     if value.is_text and size <= INLINE_RESULT_BYTES:
         content = value.data.decode()
     elif size > spill_room(run):
@@ -155,7 +156,7 @@ def give_result(
             effect=effect.id,
         )
         draft.attach(staged)
-        content = _describe(staged.receipt, value)
+        content = describe_spill(staged.receipt, value)
     if source != "runtime":
         run.takeovers = 0
     draft.add(
@@ -211,7 +212,7 @@ def _turn_away(draft: Draft, effect: Effect, outcome: TurnedAway) -> None:
     draft.add(ev.RunFailing(error))
 
 
-def _describe(receipt: artifacts.Artifact, value: Encoded) -> str:
+def describe_spill(receipt: artifacts.Artifact, value: Encoded) -> str:
     notice = (
         f"{SPILL_NOTICE} {receipt.id}: {receipt.size} bytes of "
         f"{receipt.media_type}, SHA-256 {receipt.sha256}. Use read_artifact to read it.]"

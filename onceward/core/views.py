@@ -80,6 +80,8 @@ class Run:
     created_at: datetime
     stop_requested_at: datetime | None
     ended_at: datetime | None
+    blocked_by: list[str] = field(default_factory=list)
+    """While the run waits: the ids of the runs below it that need a person."""
 
     @property
     def ended(self) -> bool:
@@ -90,7 +92,8 @@ class Run:
         """Whether the run is paused on something that time alone is not expected to end."""
         if self.status == "reconciling":
             return any(held.reason != "too_early" for held in self.held)
-        return self.status == "waiting" and any(wait.kind in PERSON_WAITS for wait in self.waits)
+        asks = any(wait.kind in PERSON_WAITS for wait in self.waits)
+        return self.status == "waiting" and (asks or bool(self.blocked_by))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -35,16 +35,23 @@ def record(
     digest = command.digest
 
     def work(tx: Tx) -> R:
-        if stored := commands.reserve(tx, command, digest):
-            return replay(command, stored, receipt_type)
-        applied = apply(tx)
-        text = codec.encode(applied.receipt)
-        commands.store_receipt(tx, command, text, applied.session_id, applied.run_id)
-        return applied.receipt
+        return record_in(tx, command, digest, receipt_type, apply)
 
     if transaction is None:
         return backend.commit(command.action, work)
     return join(backend, transaction, work)
+
+
+def record_in(
+    tx: Tx, command: Command, digest: str, receipt_type: type[R], apply: Callable[[Tx], Applied[R]]
+) -> R:
+    """`record`, within a transaction of ours, such as a built-in tool's."""
+    if stored := commands.reserve(tx, command, digest):
+        return replay(command, stored, receipt_type)
+    applied = apply(tx)
+    text = codec.encode(applied.receipt)
+    commands.store_receipt(tx, command, text, applied.session_id, applied.run_id)
+    return applied.receipt
 
 
 def replay(command: Command, stored: commands.StoredCommand, receipt_type: type[R]) -> R:
