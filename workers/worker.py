@@ -1,12 +1,14 @@
 """A whole node in one process: turns, stops, spills, commands, the heartbeat and the sweeper."""
 
+import gc
 import os
 import secrets
 import socket
 import time
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
+from onceward.adapters import tracing
 from onceward.adapters.providers import resolve_model
 from onceward.core.agents import Fleet
 from onceward.core.errors import ConfigurationError, OncewardError
@@ -18,9 +20,13 @@ from onceward.models.fleet import Presence, WorkerState
 from onceward.models.migrate import check_migrated
 from onceward.service.backend import Backend
 from onceward.tasks.node import Node
+from onceward.tasks.observer import Observer
 from onceward.workers.consumer import Consumer
+from onceward.workers.health import LOOPBACK, StatusServer
 from onceward.workers.heartbeat import Heartbeat
 from onceward.workers.loading import load_fleet
+from onceward.workers.metrics import WorkerMetrics
+from onceward.workers.observers import Logged, Together
 from onceward.workers.periodic import Periodic, log
 from onceward.workers.sweeper import Sweeper
 
@@ -35,8 +41,10 @@ class Worker:
         *,
         concurrency: int = DEFAULT_CONCURRENCY,
         agents: Sequence[str] = (),
+        http_port: int | None = None,
+        http_address: str = LOOPBACK,
     ) -> None:
-        """Serves the given agents of the fleet, or all of them."""
+        """Serves the given agents of the fleet, or all of them. A port gives health and metrics."""
         self._backend = Backend(settings)
         self._fleet = load_fleet(app)
         check_migrated(self._backend.database)
@@ -46,7 +54,7 @@ class Worker:
             raise ConfigurationError(
                 f"{app} has no agent {unknown[0]!r}. It has: {', '.join(self.node.agents)}."
             )
-        self._agents = list(agents or self.node.agents)
+        self._agents = list(dict.fromkeys(agents or self.node.agents))
         self._concurrency = concurrency
         self.consumer = Consumer(
             self.node,
@@ -57,28 +65,73 @@ class Worker:
         )
         self.heartbeat = Heartbeat(self.node.runtime, self._presence)
         self.node.runtime.may_take_over = self.heartbeat.may_take_over
+        self._observers: list[Observer] = [Logged()]
+        self._closing = ExitStack()
+        if http_port is not None:
+            self._serve_status(http_address, http_port)
 
     def run(self) -> None:
         """Serve until SIGTERM or SIGINT, then drain. Call it on the main thread."""
         runtime = self.node.runtime
         start_fleet(self._fleet)
         self._load_models()
+        self._observe()
         sweeper = Sweeper(runtime, self._agents)
         threads = [
             Periodic("heartbeat", self.heartbeat.interval, self.heartbeat.beat),
             Periodic("sweeper", sweeper.interval, sweeper.sweep),
         ]
         self._backend.broker.on_stop(runtime.disturb)
+        # What start-up made lives for ever, and full collections need not walk it again.
+        gc.freeze()
         self.heartbeat.start()
         for thread in threads:
             thread.start()
         try:
             self.consumer.run(self._on_ready)
             self._await_stragglers()
+            log.info("Worker %s has drained", self.name)
         finally:
             for thread in threads:
                 thread.stop()
             self._close()
+
+    def problems(self) -> list[str]:
+        """Why this worker is unhealthy. Draining is no problem."""
+        checks = {
+            "The worker is not consuming: it is starting, or its broker is away.": (
+                self.consumer.consuming()
+            ),
+            "The worker is not renewing its leases: its database is away or blocked.": (
+                self.heartbeat.renewing()
+            ),
+        }
+        return [problem for problem, passed in checks.items() if not passed]
+
+    def _serve_status(self, address: str, port: int) -> None:
+        runtime, metrics = self.node.runtime, WorkerMetrics(self._agents)
+        metrics.gauge("slots", "Runs that it can execute at once.", lambda: self._concurrency)
+        metrics.gauge("slots_busy", "Runs that it is executing.", lambda: len(runtime.executions))
+        metrics.gauge(
+            "overdue_attempts", "Given up on, but alive.", lambda: len(runtime.stragglers)
+        )
+        metrics.gauge("consuming", "Whether it takes messages.", self.consumer.consuming)
+        metrics.gauge("renewing", "Whether it renews its leases.", self.heartbeat.renewing)
+        metrics.gauge("draining", "Whether it is draining.", runtime.draining.is_set)
+        self._observers.append(metrics)
+        server = StatusServer(address, port, self.problems, metrics.registry)
+        server.start()
+        log.info("Health and metrics are at %s", server.url)
+
+    def _observe(self) -> None:
+        """By now the application has set up tracing, if it is going to."""
+        if tracer := tracing.tracer():
+            from onceward.workers.spans import Spans
+
+            self._observers.append(spans := Spans(tracer))
+            self._closing.callback(spans.flush)
+        first, *others = self._observers
+        self.node.runtime.observe(Together(self._observers) if others else first)
 
     def _on_ready(self) -> None:
         agents = ", ".join(self._agents)
@@ -119,6 +172,7 @@ class Worker:
         with suppress(OncewardError):
             self._backend.commit("retire", lambda tx: workers.retire(tx, self.name))
         self._backend.close()
+        self._closing.close()
 
 
 def start_fleet(fleet: Fleet) -> None:

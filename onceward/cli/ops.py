@@ -1,28 +1,121 @@
 """Commands that run and check the fleet."""
 
-import logging
 import os
-from typing import Annotated
+import threading
+from contextlib import closing
+from typing import Annotated, Literal
 
 import typer
 
-from onceward.cli.common import command, settings
+from onceward.cli.common import ExitCode, command, emit, settings, table, wants_json
 
 app = typer.Typer()
+
+_LOOPBACK = "127.0.0.1"
+_METRICS_PORT = 9464
+# How long a drained worker's exit handlers may take.
+_EXIT_SECONDS = 2.0
+
+Level = Annotated[
+    Literal["debug", "info", "warning", "error"],
+    typer.Option(envvar="ONCEWARD_LOG_LEVEL", case_sensitive=False, help="How much to log."),
+]
+Format = Annotated[
+    Literal["text", "json"],
+    typer.Option(envvar="ONCEWARD_LOG_FORMAT", case_sensitive=False, help="How to write logs."),
+]
+Address = Annotated[
+    str, typer.Option(envvar="ONCEWARD_HTTP_ADDRESS", help="Where /health and /metrics listen.")
+]
+_HTTP_PORT = typer.Option(
+    envvar="ONCEWARD_HTTP_PORT", min=1, max=65535, help="The port of /health and /metrics."
+)
 
 
 @command(app)
 def worker(
-    fleet: Annotated[str, typer.Argument(metavar="APP", help="The fleet, as module:attribute.")],
-    concurrency: Annotated[int, typer.Option(help="How many turns to run at once.")] = 32,
+    fleet: Annotated[
+        str,
+        typer.Argument(
+            metavar="APP", envvar="ONCEWARD_APP", help="The fleet, as module:attribute."
+        ),
+    ],
+    concurrency: Annotated[
+        int, typer.Option(envvar="ONCEWARD_CONCURRENCY", help="How many turns to run at once.")
+    ] = 32,
     agent: Annotated[
         list[str] | None, typer.Option(help="Serve this agent alone. May be repeated.")
     ] = None,
+    http_port: Annotated[int | None, _HTTP_PORT] = None,
+    http_address: Address = _LOOPBACK,
+    log_level: Level = "info",
+    log_format: Format = "text",
 ) -> None:
-    """Run a whole node: turns, stops, spills and sweeping."""
+    """Run a whole node: turns, stops, spills and sweeping. SIGTERM drains it."""
+    from onceward.workers.logs import configure_logs
     from onceward.workers.worker import Worker
 
-    logging.basicConfig(level=logging.INFO)
-    Worker(fleet, settings(), concurrency=concurrency, agents=agent or ()).run()
-    # A tool that never returns would otherwise keep the process alive.
-    os._exit(0)
+    configure_logs(log_level, "json" if wants_json() else log_format, fleet)
+    node = Worker(
+        fleet,
+        settings(),
+        concurrency=concurrency,
+        agents=agent or (),
+        http_port=http_port,
+        http_address=http_address,
+    )
+    try:
+        node.run()
+    except Exception:
+        if node.node.runtime.draining.is_set():
+            _exit_soon(ExitCode.UNAVAILABLE)
+        raise
+    _exit_soon(ExitCode.OK)
+
+
+def _exit_soon(status: ExitCode) -> None:
+    """Python waits for every thread before it exits, and a tool's may never return."""
+    timer = threading.Timer(_EXIT_SECONDS, os._exit, [status])
+    timer.daemon = True
+    timer.start()
+
+
+@command(app, urls=False)
+def health(http_port: Annotated[int, _HTTP_PORT], http_address: Address = _LOOPBACK) -> None:
+    """Exit with 0 if the worker or exporter on this port is healthy, and else with 1."""
+    from onceward.workers.health import ask_for_problems
+
+    problems = ask_for_problems(http_address, http_port)
+    emit({"healthy": not problems, "problems": problems}, problems or "Healthy.")
+    if problems:
+        raise typer.Exit(ExitCode.FAILED)
+
+
+@command(app)
+def metrics(
+    http_port: Annotated[int, _HTTP_PORT] = _METRICS_PORT,
+    http_address: Address = _LOOPBACK,
+    log_level: Level = "info",
+    log_format: Format = "text",
+) -> None:
+    """Serve the whole fleet's Prometheus metrics, from the database. It needs no worker."""
+    from onceward.models.database import Database
+    from onceward.workers.exporter import run_exporter
+    from onceward.workers.logs import configure_logs
+
+    configure_logs(log_level, "json" if wants_json() else log_format)
+    with closing(Database(settings().database_url, connections=2)) as database:
+        run_exporter(database, address=http_address, port=http_port)
+
+
+@command(app)
+def doctor() -> None:
+    """Check the database, schema, broker, store, workers and runs. Exit with 1 if any fails."""
+    from onceward.workers.checkup import check_up
+
+    checks = check_up(settings())
+    passed = all(check.status != "failed" for check in checks)
+    rows = [(check.name, check.status, check.message) for check in checks]
+    emit({"ok": passed, "checks": checks}, table(["CHECK", "STATUS", "DETAIL"], rows))
+    if not passed:
+        raise typer.Exit(ExitCode.FAILED)

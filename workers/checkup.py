@@ -1,0 +1,183 @@
+"""Checking a deployment from outside: database, schema, broker, store and workers."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from onceward.adapters.broker import Broker
+from onceward.adapters.broker_url import RedisAddress, parse_broker_url
+from onceward.adapters.redis_link import FAULTS, RedisLink
+from onceward.adapters.stores import Store, open_store
+from onceward.core.errors import OncewardError
+from onceward.core.settings import Settings
+from onceward.models import census, fleet
+from onceward.models.database import Database
+from onceward.models.migrate import check_migrated
+from onceward.service.backend import Backend
+
+Verdict = Literal["ok", "warning", "failed", "skipped"]
+Said = tuple[Verdict, str]
+
+_OLD_CHORE_SECONDS = 300
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    """Unless the status is `ok`, the message names the cause and the remedy."""
+
+    name: str
+    status: Verdict
+    message: str
+
+
+def check_up(settings: Settings) -> list[Check]:
+    """One part's failure hides nothing about the parts that do not depend on it."""
+    checks: list[Check] = []
+
+    def run(name: str, findings: Iterator[Said], unless: str = "") -> bool:
+        """Says whether the part could be examined."""
+        if unless:
+            checks.append(Check(name, "skipped", unless))
+            return False
+        try:
+            checks.extend(Check(name, status, message) for status, message in findings)
+        except OncewardError as error:
+            checks.append(Check(name, "failed", error.message))
+            return False
+        return True
+
+    def with_database(examine: Callable[[Database], Iterator[Said]]) -> Iterator[Said]:
+        with closing(Database(settings.database_url, connections=1)) as database:
+            yield from examine(database)
+
+    unless = "" if run("database", with_database(_database)) else "Mend the database first."
+    if not run("schema", with_database(_schema), unless):
+        unless = unless or "Mend the schema first."
+    run("broker", _broker(settings.broker_url))
+    run("store", _store(settings), "" if settings.artifact_url else unless)
+    run("workers", with_database(_workers), unless)
+    run("runs", with_database(_runs), unless)
+    return checks
+
+
+def _database(database: Database) -> Iterator[Said]:
+    unsafe, read_only = database.read(lambda tx: (census.unsafe_settings(tx), census.read_only(tx)))
+    if read_only:
+        yield "failed", f"{database} is read-only. Point ONCEWARD_DATABASE_URL at the primary."
+    for name in unsafe:
+        yield (
+            "failed",
+            f"{name} is off, so a crash of PostgreSQL or its machine can lose an admission and "
+            f"repeat its effect. Set {name} = on.",
+        )
+    if not (unsafe or read_only):
+        yield "ok", f"{database} answers."
+
+
+def _schema(database: Database) -> Iterator[Said]:
+    check_migrated(database)
+    yield "ok", "The tables are up to date."
+
+
+def _broker(url: str) -> Iterator[Said]:
+    address = parse_broker_url(url)
+    info = {} if isinstance(address, Path) else _redis_info(address)
+    if info.get("cluster_enabled") == "1":
+        yield (
+            "failed",
+            f"{address} is a Redis Cluster, which Celery cannot use. "
+            "Point ONCEWARD_BROKER_URL at a single Redis.",
+        )
+        return
+    with closing(Broker(url)) as broker:
+        broker.ping()
+    if isinstance(address, Path):
+        yield "warning", f"The folder {address} has no live text and slow wake-ups. Use Redis."
+    elif not info:
+        yield "warning", f"{address} refuses INFO. See that its maxmemory-policy is noeviction."
+    else:
+        yield from list(_redis_settings(info)) or [("ok", f"Redis at {address} answers.")]
+
+
+def _redis_info(address: RedisAddress) -> dict[str, str]:
+    """INFO, since hosted servers disable CONFIG, and on database 0, the only one of a Cluster."""
+    with closing(RedisLink(replace(address, db=0))) as link:
+        try:
+            (text,) = link.call([("INFO",)])
+        except FAULTS:
+            return {}
+    return dict(line.split(":", 1) for line in text.decode().splitlines() if ":" in line)
+
+
+def _redis_settings(info: dict[str, str]) -> Iterator[Said]:
+    if info.get("role") == "slave":
+        yield "failed", "This Redis is a replica. Point ONCEWARD_BROKER_URL at the primary."
+    if (policy := info.get("maxmemory_policy", "noeviction")) != "noeviction":
+        yield (
+            "failed",
+            f"Redis may drop queued messages under its policy {policy}. "
+            "Set maxmemory-policy noeviction.",
+        )
+    if info.get("aof_enabled") == "0":
+        yield (
+            "warning",
+            "A restart of Redis loses commands that were sent by Celery and are not yet "
+            "recorded. If you send any that way, set appendonly yes.",
+        )
+
+
+def _store(settings: Settings) -> Iterator[Said]:
+    if settings.artifact_url:
+        store: Store | None = open_store(settings.artifact_url)
+    else:  # The database decides. The broker is not contacted, and its URL may be malformed.
+        store = Backend(settings.model_copy(update={"broker_url": "filesystem:///"})).store
+    if store is None:
+        yield "ok", "No store is set, so artifacts stay in PostgreSQL."
+    else:
+        store.check()
+        yield "ok", f"{store.url} can be written and read."
+
+
+def _workers(database: Database) -> Iterator[Said]:
+    live = [worker.presence for worker in database.read(fleet.list_workers) if worker.alive]
+    for worker in live:
+        if worker.state == "not_consuming":
+            yield (
+                "failed",
+                f"{worker.name} takes no messages. Check its log and its ONCEWARD_BROKER_URL.",
+            )
+    if serving := [worker for worker in live if worker.state == "serving"]:
+        agents = ", ".join(sorted({agent for worker in serving for agent in worker.agents}))
+        busy, slots = sum(it.busy for it in serving), sum(it.slots for it in serving)
+        yield "ok", f"{len(serving)} serving {agents}; {busy} of {slots} slots in use."
+    else:
+        yield "failed", "No worker is serving. Start one with `onceward worker APP`."
+
+
+def _runs(database: Database) -> Iterator[Said]:
+    counts, served = database.read(lambda tx: (census.take(tx), fleet.served_agents(tx)))
+    said: list[Said] = [
+        (
+            "failed",
+            f"No worker serves the agent {agent!r}, for which {_runs_are(pile.count)} ready. "
+            "Start a worker whose fleet has it, or stop them if the name is wrong.",
+        )
+        for agent, pile in sorted(counts.backlog.items())
+        if agent not in served
+    ]
+    for agent, count in sorted(counts.lacking.items()):
+        message = f"{_runs_are(count)} waiting for a worker whose {agent!r} has other tools."
+        said.append(("warning", f"{message} Start one with the code that began them."))
+    if held := sum(pile.count for pile in counts.holds.values()):
+        said.append(("warning", f"{_runs_are(held)} held. Decide in `onceward console`."))
+    for kind, pile in sorted(counts.chores.items()):
+        if pile.age > _OLD_CHORE_SECONDS:
+            message = f"A {kind} has been owed for {pile.age:.0f} s."
+            said.append(("warning", f"{message} Look for onceward.{kind} in the workers' logs."))
+    yield from said or [("ok", "No run is stuck.")]
+
+
+def _runs_are(count: int) -> str:
+    return "1 run is" if count == 1 else f"{count} runs are"

@@ -1,0 +1,56 @@
+"""The worker's observers: the log's, and whichever others are switched on."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+
+from onceward.core import events as ev
+from onceward.core.runs import RunRecord
+from onceward.tasks.attempts import Attempt
+from onceward.tasks.execution import Execution
+from onceward.tasks.observer import Observer
+from onceward.workers.logs import naming_run
+
+log = logging.getLogger("onceward.runs")
+
+
+class Logged(Observer):
+    """Logs types and codes. An event's text may be a prompt, or an exception that quotes one."""
+
+    def executing(self, execution: Execution) -> AbstractContextManager[object]:
+        return naming_run(execution)
+
+    def committed(self, run: RunRecord, events: Sequence[ev.EventData]) -> None:
+        if events and log.isEnabledFor(logging.DEBUG):
+            log.debug("Run %s: %s", run.id, " ".join(data.type for data in events))
+        if run.status == "reconciling":
+            for data in events:
+                if isinstance(data, ev.RunHeld):
+                    log.warning("Run %s is held at effect %s: %s", run.id, data.effect, data.reason)
+        elif run.status == "failed":
+            for data in events:
+                if isinstance(data, ev.TurnEnd) and data.error:
+                    log.warning("Run %s of %s failed: %s", run.id, run.agent, data.error.code)
+
+
+class Together(Observer):
+    def __init__(self, observers: Sequence[Observer]) -> None:
+        self._observers = observers
+
+    @contextmanager
+    def executing(self, execution: Execution) -> Iterator[None]:
+        with ExitStack() as stack:
+            for observer in self._observers:
+                stack.enter_context(observer.executing(execution))
+            yield
+
+    @contextmanager
+    def dispatching(self, execution: Execution, attempt: Attempt) -> Iterator[None]:
+        with ExitStack() as stack:
+            for observer in self._observers:
+                stack.enter_context(observer.dispatching(execution, attempt))
+            yield
+
+    def committed(self, run: RunRecord, events: Sequence[ev.EventData]) -> None:
+        for observer in self._observers:
+            observer.committed(run, events)
