@@ -3,13 +3,19 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from onceward.core.agents import Agent, Fleet
+from onceward.core.agents import Agent
+from onceward.core.plans import EXECUTION_KIND
 from onceward.core.runs import RunRecord
 from onceward.tasks.builtins import Builtin
 from onceward.tasks.driver import Driver
+from onceward.tasks.plans.driver import PlanRun
+from onceward.tasks.plans.tools import ProposePlan
 
-KINDS: Mapping[str, type[Driver]] = {}
+KINDS: Mapping[str, type[Driver]] = {EXECUTION_KIND: PlanRun}
+
+_PROPOSE = ProposePlan()
 
 
 def builtins(agent: Agent, run: RunRecord) -> Sequence[Builtin[Any]]:
-    return []
+    """Only a turn proposes: any other kind of run owes its answer to something else."""
+    return [_PROPOSE] if agent.planning and run.kind == "turn" else []
