@@ -89,28 +89,28 @@ class Database:
                 return result, tx.outbox
         raise AssertionError
 
-    def commit_statement(
-        self, name: str, statement: str, values: Mapping[str, Any]
-    ) -> tuple[Any, ...] | None:
-        """Commit one PostgreSQL statement in one round trip, and give its row, if it has one.
+    def run_statement(self, statement: str, values: Mapping[str, Any]) -> list[tuple[Any, ...]]:
+        """Commit one PostgreSQL statement, straight through the driver, in one round trip.
 
-        It goes straight to the driver. If the server refuses it, there is no row either.
+        If the server refuses it there are no rows, and the general way finds out why.
         """
         import psycopg
 
-        self.probe(f"before commit {name}")
         try:
             pooled = self._pick_engine().raw_connection()
         except psycopg.Error as error:
             raise self.explain(sa.exc.OperationalError(None, None, error)) from None
         except sa.exc.SQLAlchemyError as error:
             raise self.explain(error) from None
+        driver: Any = pooled.driver_connection
         try:
-            driver: Any = pooled.driver_connection
-            row: tuple[Any, ...] | None = driver.execute(statement, values).fetchone()
+            # A cursor remembers how it adapted its last statement, so each statement keeps one.
+            if (cursor := pooled.info.get(statement)) is None:
+                cursor = pooled.info[statement] = driver.cursor()
+            rows: list[tuple[Any, ...]] = cursor.execute(statement, values).fetchall()
         except psycopg.Error as error:
             if not driver.broken:
-                return None
+                return []
             pooled.invalidate()
             raise self._outcome_unknown() from error
         except BaseException:
@@ -118,9 +118,7 @@ class Database:
             raise
         finally:
             pooled.close()
-        if row is not None:
-            self.probe(f"after commit {name}")
-        return row
+        return rows
 
     def join(self, connection: sa.Connection, work: Callable[[Tx], T]) -> tuple[T, Outbox]:
         """Do `work` in the caller's transaction. If it raises, that transaction is as it was."""

@@ -5,15 +5,22 @@ and the caller takes the general way, which finds out why. Within one statement 
 as of its start, so every condition here is on a row that the statement itself locks or updates.
 """
 
+from collections.abc import Sequence
 from datetime import UTC
+from typing import Any
+
+from pydantic_core import to_json
 
 from onceward.core import codec
 from onceward.core import events as ev
 from onceward.core.commands import Command
 from onceward.core.draft import Draft
-from onceward.core.runs import session_id
+from onceward.core.errors import Unavailable
+from onceward.core.limits import KIB
+from onceward.core.runs import RunRecord, RunSpec, session_id
 from onceward.core.wakeups import TurnWakeUp
 from onceward.models import boundaries, journal
+from onceward.models.batching import Batcher
 from onceward.models.database import Database
 from onceward.models.runs import NewRun
 from onceward.models.sessions import REPUBLISH_SECONDS
@@ -52,60 +59,76 @@ WITH command AS (
 SELECT is_head FROM session
 """
 
-# JSON has no raw newline, so one string carries the events more cheaply than an array does.
-_PROGRESS = """
-    UPDATE onceward_runs SET
-        version = version + 1, status = %(status)s, seq = %(seq)s, takeovers = %(takeovers)s,
-        requests = %(requests)s, lost_requests = %(lost_requests)s, tool_calls = %(tool_calls)s,
-        input_tokens = %(input_tokens)s, output_tokens = %(output_tokens)s,
-        active_seconds = %(active_seconds)s, message_bytes = message_bytes + %(more_bytes)s,
-        wake_at = NULL, {changes}
-    WHERE id = %(run_id)s AND version = %(read_version)s {condition}
-    RETURNING id, epoch, worker, lease_until
+# The planner takes any record set for 100 rows, and would then scan a table that is small now and
+# keep that plan as it grows. The filter on `one` brings its estimate down to a row. Locked rows are
+# skipped, so that no run waits for another's lock. JSON has no raw newline, so one string carries
+# a run's events.
+WRITE = """
+WITH batch AS (
+    SELECT * FROM json_to_recordset(%(batch)s) AS batch (
+        one int, n int, run_id uuid, read_version int, status text, seq int, takeovers int,
+        epoch int, claim text, worker text, lease_for float8, new_config text,
+        requests int, lost_requests int, tool_calls int, input_tokens bigint, output_tokens bigint,
+        active_seconds float8, more_bytes bigint, read_seq int, types text, texts text,
+        effect text, attempt int, name text, recovery text, dispatch_in float8, quiet_in float8,
+        ending bool, session_id uuid, position int
+    ) WHERE one = 1
+), free AS (
+    SELECT * FROM batch
+    WHERE CASE WHEN NOT ending OR EXISTS (
+        SELECT FROM onceward_sessions s
+        WHERE s.id = batch.session_id AND head = batch.position AND accepted = batch.position
+        FOR UPDATE SKIP LOCKED
+    ) THEN EXISTS (
+        SELECT FROM onceward_runs r WHERE r.id = batch.run_id FOR NO KEY UPDATE SKIP LOCKED
+    ) END
+), run AS (
+    UPDATE onceward_runs r SET
+        version = r.version + 1, status = b.status, seq = b.seq, takeovers = b.takeovers,
+        epoch = b.epoch, claim = b.claim, worker = b.worker,
+        config = coalesce(r.config, b.new_config),
+        requests = b.requests, lost_requests = b.lost_requests, tool_calls = b.tool_calls,
+        input_tokens = b.input_tokens, output_tokens = b.output_tokens,
+        active_seconds = b.active_seconds, message_bytes = r.message_bytes + b.more_bytes,
+        lease_until = CASE WHEN NOT b.ending
+            THEN coalesce(now() + b.lease_for * interval '1 second', r.lease_until) END,
+        ended_at = CASE WHEN b.ending THEN now() END, wake_at = NULL, parked = false, lacking = NULL
+    FROM free b
+    WHERE r.id = b.run_id AND r.version = b.read_version
+    RETURNING b.*, r.lease_until
 ), journal AS (
     INSERT INTO onceward_events (run_id, seq, type, at, data)
-    SELECT id, %(read_seq)s + n, type, now(), data
-    FROM run, unnest(string_to_array(%(types)s, ' '), string_to_array(%(texts)s, E'\\n'))
-        WITH ORDINALITY AS event (type, data, n)
-"""
-
-_ADMISSION = """
+    SELECT run_id, read_seq + number, type, now(), data
+    FROM run, unnest(string_to_array(types, ' '), string_to_array(texts, E'\\n'))
+        WITH ORDINALITY AS event (type, data, number)
 ), admission AS (
     INSERT INTO onceward_admissions
         (run_id, effect, attempt, name, recovery, epoch, worker, dispatch_by, quiet_at)
-    SELECT id, %(effect)s, %(attempt)s, %(name)s, %(recovery)s, epoch, worker,
-           now() + %(dispatch_in)s * interval '1 second', now() + %(quiet_in)s * interval '1 second'
-    FROM run
+    SELECT run_id, effect, attempt, name, recovery, epoch, worker,
+           now() + dispatch_in * interval '1 second', now() + quiet_in * interval '1 second'
+    FROM run WHERE NOT ending
+), idle AS (
+    UPDATE onceward_sessions s SET head = s.head + 1
+    FROM run WHERE run.ending AND s.id = run.session_id
 )
-SELECT lease_until, now() FROM run
+SELECT n, lease_until, now() FROM run
 """
 
-_CLAIM = """
-        epoch = %(epoch)s, claim = %(claim)s, worker = %(worker)s, parked = false, lacking = NULL,
-        config = coalesce(config, %(new_config)s),
-        lease_until = now() + %(lease_for)s * interval '1 second'"""
-
-CLAIM_AND_ADMIT = "WITH run AS (" + _PROGRESS.format(changes=_CLAIM, condition="") + _ADMISSION
-SETTLE_AND_ADMIT = (
-    "WITH run AS (" + _PROGRESS.format(changes="lacking = NULL", condition="") + _ADMISSION
-)
-SETTLE_AND_END = f"""
-WITH last AS (
-    SELECT FROM onceward_sessions
-    WHERE id = %(session_id)s AND head = %(position)s AND accepted = %(position)s
-    FOR UPDATE
-), run AS ({
-    _PROGRESS.format(
-        changes="lease_until = NULL, ended_at = now()", condition="AND EXISTS (SELECT FROM last)"
-    )
-}), idle AS (
-    UPDATE onceward_sessions SET head = head + 1
-    WHERE id = %(session_id)s AND EXISTS (SELECT FROM run)
-)
-SELECT lease_until, now() FROM run
+READ_NEW = """
+SELECT run.* FROM unnest(string_to_array(%(ids)s, ' ')::uuid[]) AS wanted, LATERAL (
+    SELECT r.id::text, owner, session, session_id::text, position, kind, agent, parent_id::text,
+           spec, version, seq, wake_at, spilled_bytes, now(),
+           (SELECT data FROM onceward_events e WHERE e.run_id = r.id AND e.seq = r.seq
+            AND type = 'turn/start')
+    FROM onceward_runs r
+    WHERE r.id = wanted AND epoch = 0 AND config IS NULL AND wake_at IS NOT NULL
+        AND stop_requested_at IS NULL
+    LIMIT 1
+) AS run
 """
 
 _NEED_OTHER_ROWS = (ev.WaitStart, ev.ModelTurnedAway, ev.RunHeld, ev.RunTakenOver)
+_LARGEST_WRITE = 256 * KIB
 
 
 def accept(database: Database, command: Command, receipt: object, new: NewRun) -> Outbox | None:
@@ -129,38 +152,95 @@ def accept(database: Database, command: Command, receipt: object, new: NewRun) -
         "created": entries.texts[0],
         "start": entries.texts[1],
     }
-    row = database.commit_statement(command.action, ACCEPT, values)
-    return Outbox([TurnWakeUp(new.id, new.agent)] if row[0] else []) if row else None
+    database.probe(f"before commit {command.action}")
+    for (is_head,) in database.run_statement(ACCEPT, values):
+        database.probe(f"after commit {command.action}")
+        return Outbox([TurnWakeUp(new.id, new.agent)] if is_head else [])
+    return None
 
 
-def write(database: Database, name: str, draft: Draft) -> Outbox | None:
-    """Write a draft that admits one effect, or that ends the last run of its session."""
-    run, changes = draft.run, draft.changes
-    statement = _statement_for(draft)
-    if statement is None:
-        return None
-    entries = journal.encode(changes.events)
-    values = boundaries.run_values(draft, entries)
-    values.update(read_seq=run.seq, types=" ".join(entries.types), texts="\n".join(entries.texts))
-    if changes.admissions:
-        values.update(vars(changes.admissions[0]))
-    else:
-        values.update(session_id=run.session_id, position=run.position)
-    row = database.commit_statement(name, statement, values)
-    if row is None:
-        return None
-    run.lease_until, run.now = row[0], row[1].astimezone(UTC)
-    boundaries.mark_written(draft)
-    rested = [run.id] if changes.release else []
-    return Outbox(changed=[run.id], rested=rested, written=[(run, changes.events)])
+class Shortcuts:
+    """A worker's shortcuts. What its runs ask for at the same time goes in one statement."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._write = Batcher(self._write_all)
+        self._read = Batcher(self._read_all)
+
+    def read_new(self, run_id: str) -> Draft | None:
+        """The run, if it has never been claimed and can start now."""
+        row = self._read(run_id) if self._database.postgresql else None
+        return _new_draft(*row) if row else None
+
+    def write(self, name: str, draft: Draft) -> Outbox | None:
+        """Write a draft that admits one effect, or that ends the last run of its session."""
+        run, changes = draft.run, draft.changes
+        if not (self._database.postgresql and _is_plain(draft)):
+            return None
+        entries = journal.encode(changes.events)
+        if entries.message_bytes > _LARGEST_WRITE:
+            return None
+        values = boundaries.run_values(draft, entries)
+        values["read_seq"] = run.seq
+        values["types"], values["texts"] = " ".join(entries.types), "\n".join(entries.texts)
+        if changes.admissions:
+            values.update(vars(changes.admissions[0]))
+        else:
+            values["session_id"], values["position"] = run.session_id, run.position
+        self._database.probe(f"before commit {name}")
+        row = self._write(values)
+        if row is None:
+            return None
+        self._database.probe(f"after commit {name}")
+        run.lease_until, run.now = row[1], row[2].astimezone(UTC)
+        boundaries.mark_written(draft)
+        rested = [run.id] if changes.release else []
+        return Outbox(changed=[run.id], rested=rested, written=[(run, changes.events)])
+
+    def _write_all(self, batch: Sequence[dict[str, Any]]) -> list[tuple[Any, ...] | None]:
+        for n, values in enumerate(batch):
+            values["one"], values["n"] = 1, n
+        rows = self._database.run_statement(WRITE, {"batch": to_json(batch).decode()})
+        written = {row[0]: row for row in rows}
+        return [written.get(n) for n in range(len(batch))]
+
+    def _read_all(self, run_ids: Sequence[str]) -> list[tuple[Any, ...] | None]:
+        try:
+            rows = self._database.run_statement(READ_NEW, {"ids": " ".join(run_ids)})
+        except Unavailable:
+            rows = []
+        found = {row[0]: row for row in rows if row[-1]}
+        return [found.get(run_id) for run_id in run_ids]
 
 
-def _statement_for(draft: Draft) -> str | None:
+def _is_plain(draft: Draft) -> bool:
     changes = draft.changes
     if changes.artifacts or any(isinstance(data, _NEED_OTHER_ROWS) for data in changes.events):
-        return None
-    claiming = changes.lease_for is not None
-    if len(changes.admissions) == 1 and not changes.release:
-        return CLAIM_AND_ADMIT if claiming else None if changes.config else SETTLE_AND_ADMIT
-    plain = not (claiming or changes.config or changes.admissions or draft.progress.has_waited)
-    return SETTLE_AND_END if draft.progress.end and plain else None
+        return False
+    if draft.progress.end:
+        return not (changes.admissions or draft.progress.has_waited)
+    return len(changes.admissions) == 1 and not changes.release
+
+
+def _new_draft(*row: Any) -> Draft:
+    id, owner, session, session_id, position, kind, agent, parent_id = row[:8]
+    spec, version, seq, wake_at, spilled_bytes, now, start = row[8:]
+    run = RunRecord(
+        id=id,
+        owner=owner,
+        session=session,
+        session_id=session_id,
+        position=position,
+        kind=kind,
+        agent=agent,
+        parent_id=parent_id,
+        spec=codec.decode(RunSpec, spec),
+        version=version,
+        seq=seq,
+        wake_at=wake_at,
+        spilled_bytes=spilled_bytes,
+        now=now.astimezone(UTC),
+    )
+    draft = Draft(run, ())
+    draft.progress.apply(codec.decode(ev.TurnStart, start), run.now)
+    return draft

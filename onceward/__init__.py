@@ -1,8 +1,8 @@
 """Onceward runs AI agent turns on a worker fleet, and never blindly repeats a side effect."""
 
-from onceward.adapters.mcp import MCPServer
-from onceward.client.async_client import AsyncClient
-from onceward.client.client import Client
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from onceward.core.agents import Agent, Fleet
 from onceward.core.artifacts import Artifact
 from onceward.core.commands import Attachment, Receipt
@@ -31,6 +31,24 @@ from onceward.core.messages import Message, Text, ToolCall, ToolResult
 from onceward.core.plans import Grant, Plan
 from onceward.core.tools import Done, NotDone, tool
 from onceward.core.views import Run, Usage
+
+if TYPE_CHECKING:
+    from onceward.adapters.mcp import MCPServer
+    from onceward.client.async_client import AsyncClient
+    from onceward.client.client import Client
+else:
+    # These load the database and broker libraries, which `onceward --help` does not need.
+    _LAZY = {
+        "AsyncClient": "client.async_client",
+        "Client": "client.client",
+        "MCPServer": "adapters.mcp",
+    }
+
+    def __getattr__(name):
+        if name not in _LAZY:
+            raise AttributeError(f"module 'onceward' has no attribute {name!r}")
+        return getattr(import_module(f"onceward.{_LAZY[name]}"), name)
+
 
 __all__ = [
     "Agent",

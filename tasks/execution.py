@@ -15,7 +15,7 @@ from onceward.core.draft import Admission, Draft
 from onceward.core.outcomes import Unknown, settle
 from onceward.core.progress import Effect
 from onceward.core.runs import derived_id
-from onceward.models import boundaries, runs, sessions, shortcuts
+from onceward.models import boundaries, runs, sessions
 from onceward.models.boundaries import EndHook, Stale
 from onceward.models.tx import Tx
 from onceward.tasks.attempts import Attempt
@@ -212,9 +212,8 @@ class Execution:
     def _take_shortcut(self, name: str) -> bool:
         backend, draft = self.runtime.backend, self.draft
         hooked = draft.progress.end and (self._on_end or self.runtime.fleet.on_event)
-        if hooked or not backend.database.postgresql:
-            return False
-        if outbox := shortcuts.write(backend.database, name, draft):
+        outbox = None if hooked else self.runtime.shortcuts.write(name, draft)
+        if outbox:
             backend.publish(outbox)
         return outbox is not None
 

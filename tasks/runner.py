@@ -35,7 +35,7 @@ def _execute_once(runtime: Runtime, run_id: str, token: str | None) -> str:
         draft = runs.load(tx, run_id)
         return draft if draft and (token or _claimable(runtime, tx, draft)) else None
 
-    while draft := runtime.backend.read(read):
+    while draft := runtime.shortcuts.read_new(run_id) or runtime.backend.read(read):
         if draft.run.kind not in KINDS or (token and draft.run.claim != token):
             break
         runner = _Runner(Execution(runtime, draft, KINDS[draft.run.kind].on_end, token), token)

@@ -12,6 +12,7 @@ from onceward.core.agents import Agent, Fleet
 from onceward.core.errors import NotMigrated, Unavailable
 from onceward.core.outcomes import Declined, NotStarted, Replied, Returned
 from onceward.core.runs import RunRecord
+from onceward.models.shortcuts import Shortcuts
 from onceward.service import decisions
 from onceward.service.backend import Backend
 from onceward.tasks.attempts import Attempt
@@ -43,6 +44,7 @@ class Runtime:
         self.backend = backend
         self.settings = backend.settings
         self.name = name
+        self.shortcuts = Shortcuts(backend.database)
         self.threads = ThreadPoolExecutor(_MOST_THREADS, thread_name_prefix="onceward-tool")
         self.loop = Loop("onceward-tools")
         self.draining = threading.Event()

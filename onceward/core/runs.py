@@ -69,22 +69,22 @@ class RunRecord:
     agent: str
     parent_id: str | None
     spec: RunSpec
-    config: RunConfig | None
+    config: RunConfig | None = None
 
-    status: Status
+    status: Status = "queued"
     version: int
     seq: int
-    epoch: int
-    claim: str | None
+    epoch: int = 0
+    claim: str | None = None
     """The token of the claim that holds the lease, or that held it last."""
-    worker: str | None
-    takeovers: int
+    worker: str | None = None
+    takeovers: int = 0
     """Takeovers since the run last made progress."""
-    lease_until: datetime | None
-    wake_at: datetime | None
-    stop_requested_at: datetime | None
-    active_seconds: float
-    spilled_bytes: int
+    lease_until: datetime | None = None
+    wake_at: datetime | None = None
+    stop_requested_at: datetime | None = None
+    active_seconds: float = 0.0
+    spilled_bytes: int = 0
 
     now: datetime
     """The database's clock when the row was read."""

@@ -1,9 +1,16 @@
 """Settings, from `ONCEWARD_*` environment variables or from arguments."""
 
+from contextlib import suppress
+from pathlib import Path
+
 from pydantic import Field, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from onceward.core.errors import ConfigurationError
+
+DEV_FOLDER = Path(".onceward")
+DEV_BROKER_FILE = DEV_FOLDER / "broker-url"
+"""While `onceward dev` runs, this names the broker that goes with the default database."""
 
 
 class Settings(BaseSettings):
@@ -11,7 +18,7 @@ class Settings(BaseSettings):
         env_prefix="ONCEWARD_", env_ignore_empty=True, str_strip_whitespace=True, frozen=True
     )
 
-    database_url: str = Field("sqlite:///.onceward/onceward.db", repr=False)
+    database_url: str = Field(f"sqlite:///{DEV_FOLDER}/onceward.db", repr=False)
     broker_url: str = Field("redis://127.0.0.1:6379/0", repr=False)
     artifact_url: str | None = Field(None, repr=False)
     lease_seconds: float = Field(10, ge=0.2, le=3600)
@@ -31,7 +38,11 @@ class Settings(BaseSettings):
 def load_settings(**given: object) -> Settings:
     """The environment's settings, overridden by those arguments that are not None."""
     try:
-        return Settings(**{k: v for k, v in given.items() if v is not None})  # type: ignore[arg-type]
+        settings = Settings(**{k: v for k, v in given.items() if v is not None})  # type: ignore[arg-type]
     except ValidationError as error:
         problems = (f"ONCEWARD_{str(e['loc'][0]).upper()}: {e['msg']}" for e in error.errors())
         raise ConfigurationError("; ".join(problems) + ".") from None
+    if settings.model_fields_set.isdisjoint({"database_url", "broker_url"}):
+        with suppress(OSError):
+            return settings.model_copy(update={"broker_url": DEV_BROKER_FILE.read_text()})
+    return settings
