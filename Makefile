@@ -10,6 +10,8 @@ BIN := .venv/bin
 DEMO := .tools/demo
 # Debian keeps PgBouncer in /usr/sbin, which is on root's PATH alone.
 export PATH := $(CURDIR)/.tools/bin:$(PATH):/usr/sbin
+# Else every worker that a test starts may compile its libraries afresh.
+export UV_COMPILE_BYTECODE := 1
 
 .PHONY: help demo test lint bench chaos package
 # The targets share environments and the system's package manager.

@@ -3,6 +3,8 @@
 import logging
 import threading
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, Literal, Protocol, get_args
 
 from celery.exceptions import Reject
@@ -32,6 +34,9 @@ class Handlers(Protocol):
         `Unavailable` and `NotMigrated` have it tried again. Any other error is final.
         """
 
+    def refuse(self, task: str, command: object, error: OncewardError) -> None:
+        """Keep for operators why a message on the command queue could not be run at all."""
+
     def drain(self) -> None:
         """Start handing runs back, without waiting for that."""
 
@@ -52,10 +57,11 @@ class Tasks:
     def run(self, queue: str, message: TaskMessage) -> str:
         """Give the outcome. Raises `Reject` to have a command requeued, or else `TaskFailed`."""
         try:
-            if message.problem:
-                raise message.problem
-            if message.name not in self._tasks:
-                raise InvalidCommand("No such task.", code="unknown_task")
+            if problem := message.problem or self._unknown(message.name):
+                if queue == COMMANDS:
+                    with self._requeued_in_outage():
+                        self._handlers.refuse(message.name, message.command, problem)
+                raise problem
             return str(self._tasks[message.name].run(queue, message))
         except Reject:
             raise
@@ -71,10 +77,15 @@ class Tasks:
             log.error("Task %s[%s] raised %s at %s", message.name, message.id, kind, path)
             raise TaskFailed(kind) from None
 
+    def _unknown(self, name: str) -> InvalidCommand | None:
+        advice = "No such task. Send onceward.turn, onceward.stop or onceward.spill."
+        return None if name in self._tasks else InvalidCommand(advice, code="unknown_task")
+
     def _register(self, app: Any, action: Action) -> Any:
         def task(queue: str, message: TaskMessage) -> str:
             if queue == COMMANDS:
-                return self._record(action, message.command)
+                with self._requeued_in_outage():
+                    return self._handlers.record(action, message.command)
             return self._wake(action, queue, message)
 
         # A shared task would also appear in the application's own Celery app.
@@ -90,9 +101,10 @@ class Tasks:
             return self._handlers.execute(run_id)
         return self._handlers.do_chore(ChoreWakeUp(action, run_id, ref))
 
-    def _record(self, action: Action, command: object) -> str:
+    @contextmanager
+    def _requeued_in_outage(self) -> Iterator[None]:
         try:
-            return self._handlers.record(action, command)
+            yield
         except (Unavailable, NotMigrated) as error:
             log.warning("A command cannot be recorded yet (%s). It stays queued.", error.code)
             self._draining.wait(_BACK_OFF_SECONDS)

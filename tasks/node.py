@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from onceward.core.agents import Fleet
+from onceward.core.errors import OncewardError
 from onceward.core.wakeups import ChoreWakeUp
 from onceward.service import intake
 from onceward.service.access import known_id
@@ -24,6 +25,9 @@ class Node:
 
     def record(self, action: str, command: object) -> str:
         return f"accepted for run {intake.take_in(self.runtime.backend, action, command)}"
+
+    def refuse(self, task: str, command: object, error: OncewardError) -> None:
+        intake.refuse(self.runtime.backend, task.removeprefix("onceward."), command, error)
 
     def drain(self) -> None:
         self.runtime.draining.set()

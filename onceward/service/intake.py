@@ -25,6 +25,10 @@ def take_in(backend: Backend, action: str, message: object) -> str:
     except OncewardError as error:
         refuse(backend, action, message, error)
         raise
+    except Exception as error:  # The message is about to be acknowledged, so leave a trace.
+        cause = f"Recording the command raised {type(error).__name__}. See the worker's log."
+        refuse(backend, action, message, OncewardError(cause, code="internal_error"))
+        raise
 
 
 def refuse(backend: Backend, action: str, message: object, error: OncewardError) -> None:

@@ -61,6 +61,9 @@ class Recording:
             self.obey(command.get("do", ""))
         return "accepted"
 
+    def refuse(self, task, command, error):
+        self.note("refusal", task, error.code)
+
     def drain(self):
         self.note("drain")
         self.draining.set()
