@@ -1,16 +1,20 @@
 """The client, for asyncio."""
 
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
 from copy import copy
 from typing import Self
 
-from onceward.client.awaitable import AsyncFacade, awaitable, in_thread
+from onceward.client.awaitable import AsyncFacade, awaitable, in_thread, joinable
 from onceward.client.client import Client
 from onceward.client.delegates import AsyncDelegates
 from onceward.client.plans import AsyncPlans
 from onceward.client.scripts import AsyncScripts
 from onceward.client.settling import until_settled
+from onceward.client.streams import Stream
 from onceward.client.tickets import AsyncTickets
 from onceward.client.waiting import async_first
+from onceward.core.streaming import StreamItem
 from onceward.core.views import Run
 
 
@@ -66,11 +70,15 @@ class AsyncClient(AsyncFacade[Client]):
     async def __aexit__(self, *_: object) -> None:
         await self.close()
 
-    submit = awaitable(Client.submit)
+    submit = joinable(Client.submit)
     stop = awaitable(Client.stop)
     get = awaitable(Client.get)
     events = awaitable(Client.events)
     runs = awaitable(Client.runs)
+    transcript = awaitable(Client.transcript)
+    import_messages = awaitable(Client.import_messages)
+    usage = awaitable(Client.usage)
+    artifact = awaitable(Client.artifact)
     read_artifact = awaitable(Client.read_artifact)
     approve = awaitable(Client.approve)
     deny = awaitable(Client.deny)
@@ -81,3 +89,19 @@ class AsyncClient(AsyncFacade[Client]):
         """Return once the run has ended or needs a person."""
         scope = self._sync._scope
         return await async_first(scope.backend, until_settled(scope, run_id, timeout))
+
+    async def stream(
+        self, run_id: str, after: str | None = None, *, timeout: float | None = None
+    ) -> AsyncGenerator[StreamItem]:
+        """Events and live text, through `turn/end`. To resume, give an item's cursor as `after`."""
+        stream = await open_stream(self, run_id, after, timeout)
+        async with aclosing(stream.async_items()) as items:
+            async for item in items:
+                yield item
+
+
+async def open_stream(
+    client: AsyncClient, run_id: str, after: str | None, timeout: float | None = None
+) -> Stream:
+    """For a caller that must know of a refusal before it waits for the first item."""
+    return await in_thread(lambda: Stream(client._sync._scope, run_id, after, timeout))

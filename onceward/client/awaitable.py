@@ -8,6 +8,10 @@ from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
+from sqlalchemy.orm import scoped_session
+
+from onceward.service.joining import AsyncTransaction
+
 P = ParamSpec("P")
 R = TypeVar("R")
 S = TypeVar("S")
@@ -38,6 +42,32 @@ def awaitable(
 
     async def call(self: AsyncFacade[S], /, *args: P.args, **kwargs: P.kwargs) -> R:
         return await in_thread(lambda: method(self._sync, *args, **kwargs))
+
+    functools.update_wrapper(call, method)
+    return call
+
+
+def joinable(
+    method: Callable[Concatenate[S, P], R],
+) -> Callable[Concatenate[AsyncFacade[S], P], Coroutine[Any, Any, R]]:
+    """Like `awaitable`, for a method whose `transaction` may be an async one."""
+
+    async def call(self: AsyncFacade[S], /, *args: P.args, **kwargs: P.kwargs) -> R:
+        def within(transaction: object) -> R:
+            kwargs["transaction"] = transaction
+            return method(self._sync, *args, **kwargs)
+
+        given = kwargs.get("transaction")
+        if given is None:
+            return await in_thread(lambda: within(None))
+        if isinstance(given, AsyncTransaction):
+            result: R = await given.run_sync(within)
+            return result
+        # A scoped session belongs to this thread. Our own threads may all be waiting for a lock
+        # that this transaction holds.
+        return await asyncio.to_thread(
+            within, given() if isinstance(given, scoped_session) else given
+        )
 
     functools.update_wrapper(call, method)
     return call

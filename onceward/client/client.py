@@ -1,7 +1,8 @@
 """The client."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from copy import copy
+from datetime import datetime
 from typing import Any, Literal, Self
 
 from onceward.client.delegates import Delegates
@@ -9,8 +10,10 @@ from onceward.client.plans import Plans
 from onceward.client.scope import Scope
 from onceward.client.scripts import Scripts
 from onceward.client.settling import until_settled
+from onceward.client.streams import Stream
 from onceward.client.tickets import Tickets
 from onceward.client.waiting import first
+from onceward.core.artifacts import Artifact
 from onceward.core.commands import (
     AnswerCommand,
     Attachment,
@@ -22,13 +25,17 @@ from onceward.core.commands import (
     TurnReceipt,
 )
 from onceward.core.events import Decision, Event
+from onceward.core.imports import ImportCommand, ImportReceipt
 from onceward.core.limits import Limits
+from onceward.core.messages import Message
 from onceward.core.runs import Status
 from onceward.core.settings import load_settings
-from onceward.core.views import Run
+from onceward.core.streaming import StreamItem
+from onceward.core.views import Run, Usage
 from onceward.models.views import RunFilter
-from onceward.service import artifacts, decisions, reads, turns
+from onceward.service import artifacts, conversations, decisions, reads, turns
 from onceward.service.backend import Backend
+from onceward.service.conversations import SessionMessage
 from onceward.service.joining import Transaction
 
 
@@ -129,6 +136,29 @@ class Client:
     def events(self, run_id: str, after: int = 0) -> list[Event]:
         return reads.events(self._scope.backend, self.owner, run_id, after)
 
+    def stream(
+        self, run_id: str, after: str | None = None, *, timeout: float | None = None
+    ) -> Generator[StreamItem, None, None]:
+        """Events and live text, through `turn/end`. To resume, give an item's cursor as `after`."""
+        return Stream(self._scope, run_id, after, timeout).items()
+
+    def transcript(
+        self, session: str, *, before: str | None = None, turns: int = 1000
+    ) -> list[SessionMessage]:
+        """The newest turns, oldest first. For earlier ones, give the first `run_id` as `before`."""
+        return conversations.transcript(self._scope.backend, self.owner, session, before, turns)
+
+    def import_messages(
+        self, session: str, messages: Sequence[Message | Mapping[str, Any]], *, key: str
+    ) -> ImportReceipt:
+        """Add a conversation held elsewhere to the end of a session. Nothing in it is executed."""
+        command = self._scope.command(ImportCommand, key=key, session=session, messages=messages)
+        return conversations.import_messages(self._scope.backend, command)
+
+    def usage(self, *, since: datetime | None = None) -> Usage:
+        """The sum over the owner's runs, or over those accepted at or after `since`."""
+        return conversations.usage(self._scope.backend, self.owner, since)
+
     def runs(
         self,
         *,
@@ -143,6 +173,10 @@ class Client:
             owner=self.owner, session=session, status=status, agent=agent, before=before
         )
         return reads.list_runs(self._scope.backend, wanted, limit)
+
+    def artifact(self, artifact_id: str) -> Artifact:
+        """The artifact's receipt."""
+        return artifacts.describe(self._scope.backend, self.owner, artifact_id)
 
     def read_artifact(self, artifact_id: str, offset: int = 0, length: int | None = None) -> bytes:
         return artifacts.read(self._scope.backend, self.owner, artifact_id, offset, length)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import TypeVar
 
+from onceward.adapters.tracing import current_trace
 from onceward.core.commands import Command, build
 from onceward.service.backend import Backend
 
@@ -15,4 +16,4 @@ class Scope:
     owner: str
 
     def command(self, kind: type[C], /, **fields: object) -> C:
-        return build(kind, owner=self.owner, **fields)
+        return build(kind, owner=self.owner, trace=current_trace(), **fields)

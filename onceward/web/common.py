@@ -4,7 +4,7 @@ A route takes `client: AsyncClient = access.client`, and a command also `key: Ke
 It returns a typed value and lets an `OncewardError` pass, which becomes problem+json.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated, Any, Self
@@ -14,6 +14,7 @@ from pydantic import BaseModel, ConfigDict
 
 from onceward.core.artifacts import Artifact
 from onceward.core.errors import Failure
+from onceward.core.plans import Grant
 from onceward.core.runs import Status
 from onceward.core.views import Held, Run, Usage, Wait
 from onceward.service.access import no_such
@@ -35,6 +36,8 @@ class Access:
     """Depends: the metadata for a run that this request starts."""
     agents: Collection[str]
     """The agents that a browser may address."""
+    grants: Mapping[str, Grant]
+    """By planner: the most that a browser's approval of its plan may grant."""
 
     def check_agent(self, agent: str) -> None:
         if agent not in self.agents:

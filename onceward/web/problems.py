@@ -47,6 +47,10 @@ class Problem(BaseModel):
     detail: str
 
 
+class NoContent(Exception):
+    """Lets a dependency answer with 204."""
+
+
 def problem(status: int, code: str, detail: str, headers: dict[str, str] | None = None) -> Response:
     title = HTTPStatus(status).phrase
     body = Problem(title=title, status=status, code=code, detail=clean_text(detail))
@@ -62,6 +66,8 @@ class GuardedRoute(APIRoute):
                 response = await handle(_limited(request))
             except errors.OncewardError as error:
                 response = _refusal(error)
+            except NoContent:
+                response = Response(status_code=204)
             except RequestValidationError as error:
                 response = problem(422, errors.InvalidCommand.code, _explain(error))
             except HTTPException as error:

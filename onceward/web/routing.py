@@ -1,13 +1,14 @@
 """The router that an application mounts."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends
 
 from onceward.client.async_client import AsyncClient
 from onceward.core.errors import ConfigurationError
-from onceward.web import delegates, plans, tickets
+from onceward.core.plans import Grant
+from onceward.web import delegates, downloads, plans, runs, streams, tickets
 from onceward.web.common import Access
 from onceward.web.problems import MEDIA_TYPE, GuardedRoute, Problem
 
@@ -25,13 +26,14 @@ def router(
     agents: Collection[str],
     metadata: Dependency = _no_metadata,
     decider: Dependency | None = None,
+    grants: Mapping[str, Grant] | None = None,
 ) -> APIRouter:
     """Routes for a browser. `owner`, `metadata` and `decider` are FastAPI dependencies.
 
     `owner` authenticates the request and returns its owner's name. `agents` are those that a
     browser may address, and `metadata` returns what their tools find in `ctx.metadata`. `decider`
     returns the name of who approves, denies or answers, or raises if they may not. By default
-    that is the owner.
+    that is the owner. `grants` says, by planner, the most that approving its plan may grant.
     """
     if not isinstance(client, AsyncClient):
         raise ConfigurationError("router() takes an AsyncClient.")
@@ -52,6 +54,7 @@ def router(
         decider=Depends(decider or owner),
         metadata=Depends(metadata),
         agents=frozenset(agents),
+        grants=dict(grants or {}),
     )
     refusal = {
         "description": "A refusal",
@@ -63,6 +66,6 @@ def router(
         responses={"4XX": refusal},
         tags=["onceward"],
     )
-    for feature in (delegates, plans, tickets):
-        feature.add_routes(routes, access)
+    for part in (runs, streams, downloads, delegates, plans, tickets):
+        part.add_routes(routes, access)
     return routes
