@@ -7,6 +7,7 @@ from onceward.core.agents import Agent, Fleet
 from onceward.core.artifacts import Artifact
 from onceward.core.commands import Attachment, Receipt
 from onceward.core.context import Context
+from onceward.core.delegates import Delegate, DelegateError
 from onceward.core.errors import (
     ArtifactReadFailed,
     ConfigurationError,
@@ -29,6 +30,10 @@ from onceward.core.history import History
 from onceward.core.limits import Limits
 from onceward.core.messages import Message, Text, ToolCall, ToolResult
 from onceward.core.plans import Grant, Plan
+from onceward.core.scripts.errors import ScriptError
+from onceward.core.scripts.programs import Script
+from onceward.core.scripts.views import ScriptStatus
+from onceward.core.streaming import StreamItem
 from onceward.core.tools import Done, NotDone, tool
 from onceward.core.views import Run, Usage
 
@@ -60,6 +65,8 @@ __all__ = [
     "ConfigurationError",
     "Conflict",
     "Context",
+    "Delegate",
+    "DelegateError",
     "Done",
     "Event",
     "Fleet",
@@ -80,7 +87,11 @@ __all__ = [
     "Receipt",
     "Run",
     "RunEnded",
+    "Script",
+    "ScriptError",
+    "ScriptStatus",
     "SessionBusy",
+    "StreamItem",
     "Text",
     "ToolCall",
     "ToolError",
