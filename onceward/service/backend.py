@@ -47,6 +47,8 @@ class Backend:
             self.broker.announce_stop(run_id)
         if outbox.wakeups:
             self.broker.publish(outbox.wakeups)
+        for run_id in outbox.rested:
+            self.broker.announce(run_id, "rest")
         for run_id in outbox.changed:
             self.broker.announce(run_id)
         for run, events in outbox.written:
