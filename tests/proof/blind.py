@@ -1,0 +1,16 @@
+"""What most engines do after a crash, to show that the checkers can fail."""
+
+from onceward.tasks import reconcile
+
+
+def retry_blindly(replace=setattr):
+    """Swap the recovery decision for running the interrupted call again."""
+
+    def retry(driver, effect, call):
+        if driver.draft.closing:
+            return original(driver, effect, call)
+        tool = driver.tools[call.tool]
+        return driver.calls.admit(effect, tool, tool.validate(call.arguments))
+
+    original = reconcile._reconcile_call
+    replace(reconcile, "_reconcile_call", retry)
