@@ -23,7 +23,7 @@ def load_fleet(app: str) -> Fleet:
         sys.path.insert(0, str(folder))
     try:
         module = importlib.import_module(target)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise _invalid(
             f"Cannot import {target!r} from {folder}: {describe_exception(error)}{_place(error)}."
         ) from None
@@ -36,10 +36,11 @@ def load_fleet(app: str) -> Fleet:
 
 
 def _invalid(problem: str) -> ConfigurationError:
-    return ConfigurationError(f"{problem} APP is module:attribute.", code="app_not_loaded")
+    message = " ".join(f"{problem} APP is module:attribute.".splitlines())
+    return ConfigurationError(message, code="app_not_loaded")
 
 
-def _place(error: Exception) -> str:
+def _place(error: BaseException) -> str:
     """The deepest line of the application's own that led to the error."""
     frames = [
         frame

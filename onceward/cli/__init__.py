@@ -6,7 +6,18 @@ from typing import Annotated
 
 import typer
 
-from onceward.cli import console, data, delegates, ops, plans, scripts, stack, tickets
+from onceward.cli import (
+    console,
+    data,
+    delegates,
+    ops,
+    plans,
+    reading,
+    scripts,
+    stack,
+    tickets,
+    turns,
+)
 from onceward.cli.common import ExitCode, report
 
 app = typer.Typer(
@@ -16,7 +27,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for _commands in (stack, ops, console, data):
+for _commands in (stack, turns, reading, ops, console, data):
     app.add_typer(_commands.app)
 for _group in (delegates, tickets, plans, scripts):
     app.add_typer(_group.app, name=_group.__name__.rpartition(".")[2])

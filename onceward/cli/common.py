@@ -141,6 +141,13 @@ def report(code: str, message: str, *, as_json: bool) -> None:
         note(f"error: {message} [{code}]")
 
 
+def warn(code: str, message: str) -> None:
+    if wants_json():
+        note(json.dumps({"warning": {"code": code, "message": message}}))
+    else:
+        note(f"warning: {message}")
+
+
 def settings() -> "Settings":
     from onceward.core.settings import load_settings
 

@@ -1,8 +1,15 @@
 """Commands that set things up or start servers."""
 
+import logging
+import os
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
-from onceward.cli.common import command, emit, settings
+from onceward.cli.common import command, emit, note, settings, warn
+
+if TYPE_CHECKING:
+    from onceward.workers.dev import Addresses
 
 app = typer.Typer()
 
@@ -14,3 +21,57 @@ def migrate() -> None:
 
     changed = migrate(settings().database_url)
     emit({"changed": changed}, f"The database is {'now' if changed else 'already'} up to date.")
+
+
+@command(app, urls=False)
+def demo() -> None:
+    """Kill a worker in the middle of a refund, and see one refund."""
+    from onceward.cli.demo.scenes import play
+
+    play()
+
+
+@command(app, urls=False)
+def dev(
+    fleet: Annotated[str, typer.Argument(metavar="APP", help="The fleet, as module:attribute.")],
+    flower_port: Annotated[
+        int | None, typer.Option(min=1, max=65535, help="Default: 5555, or another if it is taken.")
+    ] = None,
+) -> None:
+    """Run SQLite, a broker, a worker and Flower, with no settings."""
+    from onceward.workers.dev import URL_VARIABLES, run_dev
+
+    if ignored := [name for name in URL_VARIABLES if os.environ.get(name)]:
+        advice = f"To reach this stack from another terminal, first run: unset {' '.join(ignored)}"
+        warn("settings_ignored", f"`dev` uses its own database, broker and store. {advice}")
+    raise typer.Exit(run_dev(fleet, flower_port=flower_port, on_ready=_announce, on_log=note))
+
+
+def _announce(addresses: "Addresses") -> None:
+    text = f"""
+Onceward is running. Ctrl-C stops it.
+  Flower    {addresses.flower_url}
+  Database  {addresses.database_url}
+  Broker    {addresses.broker_url}
+  Logs      {addresses.logs}
+
+In this folder, `onceward` and `Client(owner)` need no settings. From another terminal:
+  onceward submit AGENT "Hello" --wait
+"""
+    emit(addresses, text)
+
+
+@command(app)
+def flower(
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 5555,
+    address: Annotated[
+        str, typer.Option(help="Any but loopback needs ONCEWARD_FLOWER_AUTH=user:password.")
+    ] = "127.0.0.1",
+) -> None:
+    """Watch the fleet's tasks in Flower, read-only."""
+    from onceward.workers.flower import log, run_flower
+
+    logging.basicConfig(format="%(message)s")
+    log.setLevel(logging.INFO)
+    credentials = os.environ.get("ONCEWARD_FLOWER_AUTH")
+    run_flower(settings().broker_url, port=port, address=address, basic_auth=credentials)

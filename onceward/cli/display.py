@@ -1,0 +1,127 @@
+"""Runs as lines of text."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+
+import typer
+
+from onceward.cli.common import inert, table
+from onceward.core.timeline import QUOTE_CHARACTERS, Entry, Tone, call, fields, quote
+from onceward.core.views import Run, Usage, Wait
+
+_COLOURS: dict[Tone, str] = {"good": "green", "warning": "yellow", "bad": "red"}
+
+
+def paint(text: str, tone: Tone) -> None:
+    """Print a line, in colour on a terminal."""
+    typer.secho(inert(text), fg=_COLOURS.get(tone), dim=tone == "quiet" or None)
+
+
+def instant(at: datetime) -> str:
+    return f"{at.astimezone(UTC):%Y-%m-%d %H:%M:%S}Z"
+
+
+def run_table(runs: Sequence[Run]) -> list[str]:
+    rows = [
+        (run.id, instant(run.created_at), run.owner, run.agent, run.status, _remark(run))
+        for run in runs
+    ]
+    return table(["RUN", "CREATED", "OWNER", "AGENT", "STATUS", "NOTE"], rows)
+
+
+def _remark(run: Run) -> str:
+    if run.error:
+        return run.error.code
+    remarks = ["stopping"] if run.stop_requested_at and not run.ended else []
+    remarks += [f"held: {held.tool or 'model request'} {held.id}" for held in run.held]
+    remarks += dict.fromkeys(f"awaits {wait.kind}" for wait in run.waits)
+    return ", ".join(remarks)
+
+
+def summary(run: Run) -> Iterator[str]:
+    yield f"Run {run.id}: {run.status}"
+    facts = {
+        "agent": run.agent if run.kind == "turn" else f"{run.agent} ({run.kind})",
+        "owner": quote(run.owner, None),
+        "session": quote(run.session, None),
+        "parent": run.parent_id,
+        "created": instant(run.created_at),
+        "stopped": run.stop_requested_at and instant(run.stop_requested_at),
+        "ended": run.ended_at and instant(run.ended_at),
+        "usage": _usage(run.usage),
+        "children": run.usage.descendants and _usage(run.usage.descendants),
+        "metadata": fields(run.metadata),
+        "error": run.error and f"{run.error.code}: {quote(run.error.message, None)}",
+    }
+    yield from (f"  {name:<9}{value}" for name, value in facts.items() if value)
+
+
+def _usage(usage: Usage) -> str:
+    counts = {
+        "model requests": usage.requests,
+        "lost": usage.lost_requests or None,
+        "tool calls": usage.tool_calls,
+        "tokens in": usage.input_tokens,
+        "tokens out": usage.output_tokens,
+    }
+    return ", ".join(f"{name} {count}" for name, count in counts.items() if count is not None)
+
+
+def print_timeline(entries: Sequence[Entry]) -> None:
+    """Times are seconds since the first event."""
+    width = max((len(entry.type) for entry in entries), default=0)
+    for entry in entries:
+        seconds = (entry.at - entries[0].at).total_seconds()
+        line = f"{seconds:8.2f}s  {entry.effect or '':<4} {entry.type:<{width}}  {entry.text}"
+        paint(line, entry.tone)
+
+
+def needs(run: Run) -> Iterator[str]:
+    """What the run is paused on, with the commands that let it go on. Arguments are never cut."""
+    for held in run.held:
+        what = call(held.tool, held.arguments, None) if held.tool else "a model request"
+        resolve = shlex.join(["onceward", "resolve", run.id, held.id])
+        yield f"Held since {instant(held.since)}: {what}"
+        yield f"  {' '.join(held.message.split())}"
+        yield f"  Its effect key is {held.effect_key}. Find out what happened, then run one of:"
+        yield f"    {resolve} done" + (" --result 'what the tool returned'" if held.tool else "")
+        yield f"    {resolve} not_done  # tries again; accepted from {instant(held.quiet_at)}"
+        yield f"    {resolve} abandon   # tells the model that the outcome is unknown"
+    for wait in run.waits:
+        yield from _wait(run, wait)
+
+
+def _wait(run: Run, wait: Wait) -> Iterator[str]:
+    until = f" until {instant(wait.expires_at)}" if wait.expires_at else ""
+    ids = shlex.join([run.id, wait.id])
+    if wait.kind == "approval":
+        yield f"Awaits approval{until}: {call(wait.data['tool'], wait.data['arguments'], None)}"
+        yield f"    onceward approve {ids}"
+        yield f"    onceward deny {ids} --reason 'why not'"
+    elif wait.kind == "question":
+        yield f"Awaits an answer{until}: {fields(wait.data, None)}"
+        yield f"    onceward answer {ids} 'your answer'"
+    elif wait.kind == "worker":
+        yield wait.data["reason"]
+    else:
+        yield f"Awaits {wait.kind} {wait.id}{until}: {fields(wait.data, QUOTE_CHARACTERS)}"
+
+
+def artifact_table(run: Run) -> list[str]:
+    rows = [(it.id, it.size, it.media_type, it.tool or it.name, it.sha256) for it in run.artifacts]
+    return table(["ARTIFACT", "BYTES", "TYPE", "FROM", "SHA-256"], rows) if rows else []
+
+
+def tree(root: Run, descendants: Sequence[Run]) -> list[str]:
+    children: dict[str | None, list[Run]] = {}
+    for run in descendants:
+        children.setdefault(run.parent_id, []).append(run)
+
+    def branch(run: Run, stem: str, indent: str) -> Iterator[str]:
+        yield f"{stem}{run.id}  {run.agent}  {run.status}  {_remark(run)}".rstrip()
+        for child in (below := children.get(run.id, [])):
+            twig, trunk = ("└─ ", "   ") if child is below[-1] else ("├─ ", "│  ")
+            yield from branch(child, indent + twig, indent + trunk)
+
+    return list(branch(root, "", "")) if descendants else []
