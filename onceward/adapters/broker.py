@@ -12,7 +12,7 @@ from onceward.adapters import live_text
 from onceward.adapters.broker_url import RedisAddress, parse_broker_url
 from onceward.adapters.queues import CHORES, ORDINARY, URGENT, letter_for, list_key, turn_queue
 from onceward.adapters.redis_link import FAULTS, RedisLink
-from onceward.adapters.signals import Listener, Sender
+from onceward.adapters.signals import Listener, Sender, Topic
 from onceward.adapters.spool import Spool
 from onceward.core.errors import Unavailable
 from onceward.core.wakeups import WakeUp
@@ -70,10 +70,10 @@ class Broker:
         lengths = self._redis.link.attempt([("LLEN", list_key(queue, it)) for it in priorities])
         return None if lengths is None else sum(lengths)
 
-    def announce(self, run_id: str) -> None:
-        """Tell the run's watchers that its journal grew. Never blocks."""
+    def announce(self, run_id: str, topic: Topic = "journal") -> None:
+        """Tell those who watch the run for this topic. Never blocks."""
         if self.has_signals:
-            self._redis.sender.announce(run_id)
+            self._redis.sender.announce(run_id, topic)
 
     def announce_stop(self, run_id: str) -> None:
         """Tell every worker that the run was stopped. Never blocks."""
@@ -89,12 +89,16 @@ class Broker:
         """The live text from `offset` up to the first gap."""
         return live_text.read(self._redis.link, run_id, attempt, offset) if self.has_signals else ""
 
-    def watch(self, run_id: str, callback: Callable[[], None]) -> AbstractContextManager[None]:
-        """Call back, on the listener's thread, whenever the run may have news.
+    def watch(
+        self, run_id: str, callback: Callable[[], None], topic: Topic = "journal"
+    ) -> AbstractContextManager[None]:
+        """Call back, on the listener's thread, whenever the run may have news of this topic.
 
         That includes each time the subscription becomes active, so nothing is missed before it.
         """
-        return self._redis.listener.watch(run_id, callback) if self.has_signals else nullcontext()
+        if not self.has_signals:
+            return nullcontext()
+        return self._redis.listener.watch(run_id, callback, topic)
 
     def on_stop(self, callback: Callable[[str], None]) -> None:
         """Call back, on the listener's thread, with the id of each run that is stopped."""

@@ -5,28 +5,34 @@ import selectors
 import socket
 import threading
 import time
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from onceward.adapters import live_text
 from onceward.adapters.redis_link import FAULTS, RedisCommand, RedisLink
 
 log = logging.getLogger("onceward.broker")
 
+Topic = Literal["journal", "text", "rest"]
+"""A run's journal grew, it has more live text, or it has paused or ended."""
+_Callback = Callable[[bytes | None], None]
+"""Gets the message, or None when its subscription has become active."""
+
 # A thread with nothing to do for this long ends, so a broker that is never closed leaks none.
 _IDLE_SECONDS = 30.0
-# A quiet process sends at once. A busy one uses up its burst, then sends one batch per gap.
-_BURST, _GAP_SECONDS = 16, 0.02
+# Progress and text wait this long for more of their kind. A Stop or a rest goes at once.
+_LINGER_SECONDS = 0.02
 _MAX_PENDING_CHARACTERS = 4_000_000
 _PING_SECONDS = 3.0
 _RECONNECT_SECONDS = 0.5
 
 
 # Pub/sub ignores the database number, so the names carry it.
-def _run_channel(link: RedisLink, run_id: str) -> bytes:
-    return f"onceward.{link.address.db}.run.{run_id}".encode(errors="replace")
+def _run_channel(link: RedisLink, topic: Topic, run_id: str) -> bytes:
+    return f"onceward.{link.address.db}.{topic}.{run_id}".encode(errors="replace")
 
 
 def _stop_channel(link: RedisLink) -> bytes:
@@ -42,13 +48,14 @@ class _Piece:
 
 @dataclass(slots=True)
 class _Batch:
-    runs: set[str] = field(default_factory=set)
+    news: set[tuple[Topic, str]] = field(default_factory=set)
     stops: set[str] = field(default_factory=set)
     pieces: dict[tuple[str, str], list[_Piece]] = field(default_factory=dict)
     characters: int = 0
+    urgent: bool = False
 
     def __bool__(self) -> bool:
-        return bool(self.runs or self.stops)
+        return bool(self.news or self.stops)
 
     def commands(self, link: RedisLink) -> list[RedisCommand]:
         commands: list[RedisCommand] = [("PUBLISH", _stop_channel(link), run) for run in self.stops]
@@ -56,7 +63,7 @@ class _Batch:
             for piece in pieces:
                 text = "".join(piece.texts)
                 commands += live_text.store_commands(run_id, attempt, piece.start, text)
-        commands += [("PUBLISH", _run_channel(link, run), b"") for run in self.runs]
+        commands += [("PUBLISH", _run_channel(link, *news), b"") for news in self.news]
         return commands
 
 
@@ -72,15 +79,15 @@ class Sender:
         self._batches_taken = self._batches_sent = 0
         self._running = self._closed = False
 
-    def announce(self, run_id: str) -> None:
+    def announce(self, run_id: str, topic: Topic) -> None:
         with self._lock:
-            self._batch.runs.add(run_id)
-            self._rouse()
+            self._rouse(urgent=topic == "rest")
+            self._batch.news.add((topic, run_id))
 
     def announce_stop(self, run_id: str) -> None:
         with self._lock:
+            self._rouse(urgent=True)
             self._batch.stops.add(run_id)
-            self._rouse()
 
     def append_text(self, run_id: str, attempt: str, offset: int, text: str) -> None:
         with self._lock:
@@ -93,12 +100,14 @@ class Sender:
                 pieces.append(_Piece(offset, offset, []))
             pieces[-1].texts.append(text)
             pieces[-1].end += len(text)
-            batch.runs.add(run_id)
-            self._rouse()
+            self._rouse(urgent=False)
+            batch.news.add(("text", run_id))
 
     def flush(self, timeout: float) -> None:
         with self._lock:
             target = self._batches_taken + bool(self._batch)
+            if self._batch:
+                self._rouse(urgent=True)
             self._sent.wait_for(lambda: self._batches_sent >= target, timeout)
 
     def close(self) -> None:
@@ -106,21 +115,23 @@ class Sender:
             self._closed = True
             self._work.notify()
 
-    def _rouse(self) -> None:
-        if self._running:
+    def _rouse(self, *, urgent: bool) -> None:
+        """Called before adding to the batch, so that a lingering thread is left to sleep."""
+        self._batch.urgent |= urgent
+        if urgent or not self._batch:
             self._work.notify()
-        else:
+        if not self._running:
             threading.Thread(target=self._run, name="onceward-signals", daemon=True).start()
             self._running = True
 
     def _run(self) -> None:
-        paid_until = 0.0
         while True:
             with self._lock:
                 self._work.wait_for(lambda: self._batch or self._closed, _IDLE_SECONDS)
                 if not self._batch:
                     self._running = False
                     return
+                self._work.wait_for(lambda: self._batch.urgent or self._closed, _LINGER_SECONDS)
                 batch, self._batch = self._batch, _Batch()
                 self._batches_taken += 1
             try:
@@ -130,10 +141,6 @@ class Sender:
             with self._lock:
                 self._batches_sent += 1
                 self._sent.notify_all()
-            now = time.monotonic()
-            paid_until = max(paid_until, now - _BURST * _GAP_SECONDS) + _GAP_SECONDS
-            if paid_until > now:
-                time.sleep(paid_until - now)
 
 
 class Listener:
@@ -142,18 +149,20 @@ class Listener:
     def __init__(self, link: RedisLink) -> None:
         self._link = link
         self._lock = threading.Lock()
-        # A callback gets the message, or None when its subscription has become active.
-        self._callbacks: dict[bytes, set[Callable[[bytes | None], None]]] = {}
-        self._changed: set[bytes] = set()
+        self._callbacks: dict[bytes, set[_Callback]] = {}
+        self._changed: defaultdict[bytes, set[_Callback]] = defaultdict(set)
+        """The channels to subscribe to or leave, each with its new callbacks."""
+        self._unconfirmed: deque[set[_Callback]] = deque()
+        """The new callbacks of each subscription sent. Redis confirms them in order."""
         self._bell: socket.socket | None = None
         self._closed = threading.Event()
 
     @contextmanager
-    def watch(self, run_id: str, callback: Callable[[], None]) -> Iterator[None]:
+    def watch(self, run_id: str, callback: Callable[[], None], topic: Topic) -> Iterator[None]:
         def hear(_: bytes | None) -> None:
             callback()
 
-        channel = _run_channel(self._link, run_id)
+        channel = _run_channel(self._link, topic, run_id)
         self._add(channel, hear)
         try:
             yield
@@ -163,7 +172,7 @@ class Listener:
                 if not self._callbacks[channel]:
                     del self._callbacks[channel]
                     # No bell: unsubscribing can wait for the thread's next round.
-                    self._changed.add(channel)
+                    self._changed[channel] = set()
 
     def on_stop(self, callback: Callable[[str], None]) -> None:
         def hear(message: bytes | None) -> None:
@@ -177,11 +186,11 @@ class Listener:
         with self._lock:
             self._ring()
 
-    def _add(self, channel: bytes, callback: Callable[[bytes | None], None]) -> None:
+    def _add(self, channel: bytes, callback: _Callback) -> None:
         with self._lock:
             self._callbacks.setdefault(channel, set()).add(callback)
             # Redis confirms a repeated SUBSCRIBE too, which gives a second watcher its first call.
-            self._changed.add(channel)
+            self._changed[channel].add(callback)
             if self._bell is None:
                 self._bell, ear = socket.socketpair()
                 self._bell.setblocking(False)
@@ -203,7 +212,9 @@ class Listener:
                         self._bell.close()
                         self._bell = None
                         return
-                    self._changed = set(self._callbacks)
+                    self._unconfirmed.clear()
+                    for channel, callbacks in self._callbacks.items():
+                        self._changed[channel] = set(callbacks)
                 connection = self._link.connection()
                 try:
                     connection.connect()
@@ -241,18 +252,20 @@ class Listener:
 
     def _subscribe(self, connection: Any) -> None:
         with self._lock:
-            changed, self._changed = self._changed, set()
-            wanted = {channel for channel in changed if channel in self._callbacks}
-        if wanted:
-            connection.send_command("SUBSCRIBE", *wanted)
-        if changed - wanted:
-            connection.send_command("UNSUBSCRIBE", *(changed - wanted))
+            changed, self._changed = self._changed, defaultdict(set)
+            wanted = [channel for channel in changed if channel in self._callbacks]
+        self._unconfirmed.extend(changed.pop(channel) for channel in wanted)
+        commands = [it for it in (("SUBSCRIBE", *wanted), ("UNSUBSCRIBE", *changed)) if it[1:]]
+        if commands:
+            connection.send_packed_command([b"".join(connection.pack_commands(commands))])
 
     def _deliver(self, reply: Any) -> None:
         if reply[0] not in (b"message", b"subscribe"):
             return
         with self._lock:
-            callbacks = tuple(self._callbacks.get(reply[1], ()))
+            callbacks = set(self._callbacks.get(reply[1], ()))
+        if reply[0] == b"subscribe":  # Those who were watching already have missed nothing.
+            callbacks &= self._unconfirmed.popleft()
         for callback in callbacks:
             try:
                 callback(reply[2] if reply[0] == b"message" else None)

@@ -11,14 +11,14 @@ from contextlib import ExitStack, aclosing, closing, suppress
 from dataclasses import dataclass
 from math import inf
 from time import monotonic
-from typing import Generic, Literal, TypeVar
+from typing import Generic, TypeVar
 
+from onceward.adapters.signals import Topic
 from onceward.client.awaitable import in_thread
 from onceward.client.polling import poller_of
 from onceward.core.errors import InvalidCommand, Unavailable, WaitTimeout
 from onceward.service.backend import Backend
 
-Topic = Literal["journal", "text", "rest"]
 T = TypeVar("T")
 
 OUTAGE_SECONDS = 60.0
@@ -179,7 +179,7 @@ class _Vigil(Generic[T]):
         topics = self._watch.topics
         stack = self._subscriptions[run_id] = ExitStack()
         for topic in topics:
-            stack.enter_context(self._backend.broker.watch(run_id, self._hearing(topic)))
+            stack.enter_context(self._backend.broker.watch(run_id, self._hearing(topic), topic))
         polled: Topic = "journal" if "journal" in topics else "rest"
         stack.enter_context(
             poller_of(self._backend).watch(

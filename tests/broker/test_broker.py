@@ -146,11 +146,36 @@ def test_live_text_is_read_from_any_offset_up_to_a_gap(broker, redis_url):
 
 def test_live_text_wakes_a_watcher_that_then_finds_it(broker):
     seen = []
-    with broker.watch("run", lambda: seen.append(broker.read_text("run", "1@1", 0))):
+    with broker.watch("run", lambda: seen.append(broker.read_text("run", "1@1", 0)), "text"):
         until(lambda: seen)
         broker.append_text("run", "1@1", 0, "Hel")
         broker.append_text("run", "1@1", 3, "lo")
         until(lambda: seen[-1] == "Hello")
+
+
+def test_a_second_watcher_of_a_run_does_not_wake_the_first(broker):
+    first, second = [], []
+    with broker.watch("run", lambda: first.append(1)):
+        until(lambda: first)
+        for run_id in ("run", "other"):  # The second shows that the first was dealt with whole.
+            with broker.watch(run_id, lambda: second.append(1)):
+                until(lambda: second)
+            second.clear()
+        assert first == [1]
+
+
+def test_a_rest_is_sent_without_lingering_and_only_to_its_own_watchers(broker, monkeypatch):
+    monkeypatch.setattr("onceward.adapters.signals._LINGER_SECONDS", 600)
+    rests, growth = [], []
+    with (
+        broker.watch("run", lambda: rests.append(1), "rest"),
+        broker.watch("run", lambda: growth.append(1)),
+    ):
+        until(lambda: rests and growth)
+        broker.announce("other")
+        broker.announce("run", "rest")
+        until(lambda: len(rests) == 2)
+        assert growth == [1]
 
 
 FORKING = """

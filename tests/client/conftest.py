@@ -1,0 +1,29 @@
+import pytest
+
+from onceward.client import polling
+
+
+@pytest.fixture
+def no_polling(monkeypatch):
+    """Whatever a test then sees, a signal brought."""
+    monkeypatch.setattr(polling, "_poll", lambda *_: None)
+
+
+@pytest.fixture
+def reads(monkeypatch):
+    """`reads(client)` gives a list that grows with each of that client's reads of the database."""
+
+    def count(client):
+        database = getattr(client, "_sync", client)._scope.backend.database
+        done, read = [], database.read
+
+        def counted(work):
+            try:
+                return read(work)
+            finally:
+                done.append(work)
+
+        monkeypatch.setattr(database, "read", counted)
+        return done
+
+    return count
