@@ -17,6 +17,8 @@ class Attempt(ABC):
         self.effect = effect.id
         self.number = effect.attempt + 1
         self.epoch = 0
+        self.seconds_before = 0.0
+        """The time that the run had used when the attempt was admitted."""
         self.name = name
         self.recovery = recovery
         self.timeout = timeout

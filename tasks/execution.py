@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
+from math import inf, nextafter
 from queue import Empty, SimpleQueue
 from time import monotonic
 from typing import TypeVar
@@ -82,7 +83,7 @@ class Execution:
         self.draft.changes.admissions.append(
             Admission(effect.id, number, attempt.name, attempt.recovery, window, quiet_in)
         )
-        attempt.epoch = epoch
+        attempt.epoch, attempt.seconds_before = epoch, self.draft.run.active_seconds
         self._attempts[effect.id] = attempt
         attempt.future.add_done_callback(lambda _: self.ring())
 
@@ -143,6 +144,10 @@ class Execution:
                 attempt.outcome = attempt.future.result()
             elif monotonic() >= attempt.times_out_at:
                 attempt.outcome = Unknown("timeout", f"No answer in {attempt.timeout:g} s")
+                # `wait` misses the time that dispatching took. Without this, a request that was
+                # given all the time left would be sent again, with the sliver that remained.
+                spent = nextafter(attempt.seconds_before + attempt.timeout, inf)
+                self.draft.run.active_seconds = max(self.draft.run.active_seconds, spent)
                 self.runtime.leave(self.run_id, attempt)
             elif attempt.response_id and effect.response_id is None:
                 self.draft.add(ev.ModelAccepted(effect.id, attempt.number, attempt.response_id))

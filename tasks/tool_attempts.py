@@ -11,7 +11,7 @@ from onceward.core.context import Context
 from onceward.core.errors import ToolError
 from onceward.core.outcomes import Declined, NotStarted, Outcome, Returned, Unknown
 from onceward.core.progress import Effect
-from onceward.core.results import describe_exception, encode_result
+from onceward.core.results import clean_text, describe_exception, encode_result
 from onceward.core.tools import Tool
 from onceward.tasks.attempts import Attempt
 from onceward.tasks.runtime import Runtime, log
@@ -79,7 +79,7 @@ class ToolAttempt(Attempt):
 
     def _failed(self, error: BaseException) -> Outcome:
         if isinstance(error, ToolError):
-            return Declined(error.message, error.code)
+            return Declined(clean_text(str(error.message)), clean_text(str(error.code)))
         if self.recovery == "read_only" or isinstance(error, self._tool.fails_with):
             return Declined(describe_exception(error))
         # Told that this had failed, the model might well do it a second time.

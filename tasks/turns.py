@@ -10,12 +10,14 @@ from pydantic import ValidationError
 from onceward.adapters.providers import resolve_model
 from onceward.core import events as ev
 from onceward.core.agents import Agent
+from onceward.core.codec import too_deep
 from onceward.core.commands import explain
 from onceward.core.draft import Draft
 from onceward.core.errors import ConfigurationError, Failure, OncewardError
 from onceward.core.inference import Model, ModelReply, ModelRequest
 from onceward.core.limits import (
     DEFAULT_LIMITS,
+    JSON_DEPTH,
     MODEL_REQUEST_SECONDS,
     OUTPUT_RETRIES,
     layered,
@@ -109,6 +111,8 @@ class Turn(Driver):
             return
         try:
             output = adapter.dump_python(adapter.validate_json(_unfenced(text)), mode="json")
+            if too_deep(output):
+                raise ValueError(f"It nests deeper than {JSON_DEPTH} levels.")
         except Exception as error:
             problem = (
                 explain(error) if isinstance(error, ValidationError) else describe_exception(error)

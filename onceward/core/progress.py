@@ -28,6 +28,8 @@ class Effect:
     """Set while some attempt may have happened, even if a later one is under way."""
     earlier_doubt: ev.EffectUnknown | None = None
     """The doubt that stood when the latest attempt was admitted."""
+    dismissed: bool = False
+    """The latest attempt was said not to have happened. Its own result would still know better."""
     hold: ev.RunHeld | None = None
     held_since: datetime | None = None
     wait: ev.WaitStart | None = None
@@ -45,14 +47,15 @@ class Effect:
         """Whether a built-in tool has an answer that it has yet to hear."""
         return self.answer is not None and self.answer.outcome == "answered"
 
-    def is_open(self, attempt: int, epoch: int) -> bool:
-        """Whether this is the latest attempt, and nothing has settled what became of it."""
+    def is_open(self, attempt: int, epoch: int, *, happened: bool) -> bool:
+        """Whether this is the latest attempt, and nothing has proved what became of it."""
         in_doubt = self.doubt is not None and self.doubt.attempt == attempt
+        in_doubt |= happened and self.dismissed
         latest = (self.attempt, self.epoch) == (attempt, epoch)
         return latest and (self.phase == "admitted" or in_doubt)
 
     def admit(self, attempt: int, epoch: int) -> None:
-        self.epoch = epoch
+        self.epoch, self.dismissed = epoch, False
         self.phase, self.attempt, self.tries = "admitted", attempt, self.tries + 1
         self.earlier_doubt = self.doubt
         self.hold = self.held_since = self.answer = self.response_id = None
@@ -169,6 +172,7 @@ class Progress:
             case ev.EffectNotDone():
                 effect = self.effects[data.effect]
                 effect.clear()
+                effect.dismissed = True
                 if data.source == "operator":
                     effect.tries = 0
             case ev.RunHeld():

@@ -6,7 +6,7 @@ from onceward.core import recovery
 from onceward.core.commands import AnswerCommand, Receipt, ResolveCommand
 from onceward.core.errors import Conflict, InvalidCommand
 from onceward.core.events import WaitEnd
-from onceward.core.outcomes import Outcome, settle
+from onceward.core.outcomes import Outcome, Returned, settle
 from onceward.core.results import encode_result
 from onceward.models import admissions, boundaries, runs, waits
 from onceward.models.tx import Tx
@@ -78,11 +78,12 @@ def record_late(
     It counts only while that attempt is the effect's latest, and still open. The epoch tells
     it from a successor's attempt of the same number, where its own admission never committed.
     """
+    happened = isinstance(outcome, Returned)
 
     def work(tx: Tx) -> bool:
         draft = runs.load(tx, run_id, lock=True)
         effect = draft.progress.effects.get(effect_id) if draft else None
-        if draft is None or effect is None or not effect.is_open(attempt, epoch):
+        if draft is None or effect is None or not effect.is_open(attempt, epoch, happened=happened):
             return False
         settle(draft, effect, outcome)
         draft.requeue()
