@@ -5,7 +5,7 @@ import os
 import signal
 import socket
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +14,8 @@ from urllib.parse import quote
 
 from onceward.core.errors import ConfigurationError, Conflict, Unavailable
 from onceward.core.settings import DEV_BROKER_FILE, DEV_FOLDER
+from onceward.models.database import Database
+from onceward.models.fleet import served_agents
 from onceward.models.migrate import migrate
 from onceward.workers.servers import LOOPBACK, ChildProcess, RedisServer, find_redis, free_port
 
@@ -26,7 +28,7 @@ class LocalStack:
 
     def __init__(self, folder: Path, closing: ExitStack, *, redis_port: int | None = None) -> None:
         self.folder, self._closing = folder.absolute(), closing
-        self.database_url = f"sqlite:///{self.folder / 'onceward.db'}"
+        self.database_url = "sqlite:///" + quote(str(self.folder / "onceward.db"))
         self.redis: RedisServer | None = None
         migrate(self.database_url)
         if find_redis():
@@ -56,7 +58,8 @@ class LocalStack:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Addresses:
+class DevStack:
+    agents: Sequence[str]
     database_url: str
     broker_url: str
     flower_url: str
@@ -83,7 +86,7 @@ def run_dev(
     app: str,
     *,
     flower_port: int | None,
-    on_ready: Callable[[Addresses], None],
+    on_ready: Callable[[DevStack], None],
     on_log: Callable[[str], None],
 ) -> int:
     """Serve until interrupted, and return 0; or until the worker ends, and return its status."""
@@ -101,12 +104,6 @@ def run_dev(
         port = flower_port or _available(_FLOWER_PORT)
         worker = stack.start("worker", "worker", app)
         flower = stack.start("flower", "flower", "--port", str(port))
-        addresses = Addresses(
-            database_url=stack.database_url,
-            broker_url=stack.broker_url,
-            flower_url=f"http://{LOOPBACK}:{port}",
-            logs=stack.folder,
-        )
         servers = [flower, *([stack.redis.process] if stack.redis else [])]
         with _relaying(worker.log, on_log) as relay:
             try:
@@ -115,12 +112,27 @@ def run_dev(
                     relay()
                     _check_running(servers)
                     if not announced and is_ready(worker) and "Flower is at" in flower.output():
-                        on_ready(addresses)
+                        on_ready(_describe(stack, port))
                         announced = True
                 return status if status >= 0 else 128 - status
             except KeyboardInterrupt:
                 worker.stop()  # A second Ctrl-C cuts the drain short.
     return 0
+
+
+def _describe(stack: LocalStack, flower_port: int) -> DevStack:
+    database = Database(stack.database_url)
+    try:
+        agents = database.read(served_agents)
+    finally:
+        database.close()
+    return DevStack(
+        agents=agents,
+        database_url=stack.database_url,
+        broker_url=stack.broker_url,
+        flower_url=f"http://{LOOPBACK}:{flower_port}",
+        logs=stack.folder,
+    )
 
 
 @contextmanager

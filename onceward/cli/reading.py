@@ -53,7 +53,7 @@ def show(
     full: Annotated[bool, typer.Option("--full", help="Do not shorten long text.")] = False,
     owner: AnyOwner = None,
 ) -> None:
-    """Show a run's timeline, its children, and what it is waiting for."""
+    """Show a run's timeline, its children and what it needs."""
     from onceward.cli import display
     from onceward.core.timeline import QUOTE_CHARACTERS, timeline
     from onceward.service import reads
@@ -90,7 +90,7 @@ def _descendants(parent: "Run") -> list["Run"]:
 
 @command(app)
 def refusals(owner: AnyOwner = None, limit: Limit = 50) -> None:
-    """List the broker-only commands that were refused, the newest first."""
+    """List the broker-only commands that were refused."""
     from onceward.cli.display import instant
     from onceward.service import reads
 

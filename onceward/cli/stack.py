@@ -9,7 +9,7 @@ import typer
 from onceward.cli.common import command, emit, note, settings, warn
 
 if TYPE_CHECKING:
-    from onceward.workers.dev import Addresses
+    from onceward.workers.dev import DevStack
 
 app = typer.Typer()
 
@@ -47,18 +47,19 @@ def dev(
     raise typer.Exit(run_dev(fleet, flower_port=flower_port, on_ready=_announce, on_log=note))
 
 
-def _announce(addresses: "Addresses") -> None:
+def _announce(stack: "DevStack") -> None:
     text = f"""
 Onceward is running. Ctrl-C stops it.
-  Flower    {addresses.flower_url}
-  Database  {addresses.database_url}
-  Broker    {addresses.broker_url}
-  Logs      {addresses.logs}
+  Agents    {", ".join(stack.agents)}
+  Flower    {stack.flower_url}
+  Database  {stack.database_url}
+  Broker    {stack.broker_url}
+  Logs      {stack.logs}
 
 In this folder, `onceward` and `Client(owner)` need no settings. From another terminal:
-  onceward submit AGENT "Hello" --wait
+  onceward submit {next(iter(stack.agents), "AGENT")} "Hello" --wait
 """
-    emit(addresses, text)
+    emit(stack, text)
 
 
 @command(app)

@@ -15,6 +15,7 @@ from onceward.core.messages import Message, Text
 from onceward.core.runs import RunSpec
 from onceward.core.timeline import describe
 from onceward.models import runs
+from onceward.models.tables import WAITS
 from onceward.service.intake import take_in
 from onceward.testing import Call, ScriptedModel
 
@@ -140,6 +141,16 @@ def test_show_prints_the_exact_commands_that_decide_an_approval(cli, rig, decisi
     assert cli(*printed_command(cli("show", run.id).out, decision)).status == 0
     assert rig.resume(agent, run.id).status == "completed"
     assert orders == refunded
+
+
+def test_show_prints_the_command_that_answers_a_question(cli, rig):
+    agent = calling(refund, approval=True)
+    run = rig.run(agent)
+    rig.write(WAITS.update().values(kind="question"))
+
+    assert cli(*printed_command(cli("show", run.id).out, "answer")).status == 0
+    rig.resume(agent, run.id)
+    assert rig.data(run.id, "wait/end")[0].value == "your answer"
 
 
 def test_show_draws_the_tree_of_child_runs(cli, rig):

@@ -83,13 +83,16 @@ def test_the_demo_fails_if_the_refund_is_repeated(no_settings, tmp_path, monkeyp
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_dev_serves_its_folder_and_leaves_no_process(start, tmp_path, capsys, number):
-    (tmp_path / "shop.py").write_text(APP)
+def test_dev_serves_its_folder_and_leaves_no_process(start, tmp_path, monkeypatch, capsys, number):
+    (folder := tmp_path / "my shop %41 #1?").mkdir()
+    monkeypatch.chdir(folder)
+    (folder / "shop.py").write_text(APP)
     port = free_port()
     without_redis = {"PATH": ""} if number == signal.SIGTERM else {}
     dev = start("dev", "shop:fleet", "--flower-port", port, **without_redis)
     dev.wait_until(lambda: "Onceward is running" in dev.output(), 90)
     started = children(dev)
+    assert 'onceward submit support "Hello" --wait' in dev.output()
     assert ("filesystem://" in dev.output()) == bool(without_redis)
 
     with build_opener(ProxyHandler({})).open(f"http://127.0.0.1:{port}/healthcheck") as page:
