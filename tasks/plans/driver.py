@@ -22,7 +22,20 @@ from onceward.tasks.plans.tools import ReportStep
 from onceward.tasks.turns import Turn
 
 
+def _settle(tx: Tx, draft: Draft) -> None:
+    unconfirmed = tuple(
+        UnconfirmedCall(call.tool, call.arguments)
+        for call in draft.progress.abandoned
+        if call.effect  # Inherited ones have no position, and are listed already.
+    )
+    change = Settle(run_id=draft.run.id, reason=_why_cut(tx, draft), unconfirmed=unconfirmed)
+    with suppress(Conflict):  # The run must be able to end, even if its plan was erased.
+        plans.apply(tx, _address(draft.run), change)
+
+
 class PlanRun(Turn):
+    on_end = staticmethod(_settle)
+
     @cached_property
     def mandate(self) -> Mandate:
         return codec.decode(Mandate, codec.encode(self.draft.run.spec.details))
@@ -66,17 +79,6 @@ class PlanRun(Turn):
         inherited = (ev.ToolCalled("", "", c.tool, c.arguments) for c in self.mandate.unconfirmed)
         abandoned += [call for call in inherited if call not in abandoned]
         super().start(effect)
-
-    @staticmethod
-    def on_end(tx: Tx, draft: Draft) -> None:
-        unconfirmed = tuple(
-            UnconfirmedCall(call.tool, call.arguments)
-            for call in draft.progress.abandoned
-            if call.effect  # Inherited ones have no position, and are listed already.
-        )
-        change = Settle(run_id=draft.run.id, reason=_why_cut(tx, draft), unconfirmed=unconfirmed)
-        with suppress(Conflict):  # The run must be able to end, even if its plan was erased.
-            plans.apply(tx, _address(draft.run), change)
 
 
 def _address(run: RunRecord) -> PlanAddress:
