@@ -1,15 +1,14 @@
 """How scripts attach to the loop."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping
 
-from onceward.core.agents import Agent, Fleet
-from onceward.core.runs import RunRecord
-from onceward.tasks.builtins import Builtin
+from onceward.core.agents import Fleet
+from onceward.core.scripts.programs import KIND, QUEUE
 from onceward.tasks.driver import Driver
+from onceward.tasks.scripts.driver import ScriptRun
 
-KINDS: Mapping[str, type[Driver]] = {}
+KINDS: Mapping[str, type[Driver]] = {KIND: ScriptRun}
 
 
 def queues(fleet: Fleet) -> list[str]:
-    return []
+    return [QUEUE] if fleet.script_tools else []

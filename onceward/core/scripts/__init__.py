@@ -1,0 +1,1 @@
+"""Scripts: their programs, their records, and what may be done after an interruption."""
