@@ -1,0 +1,86 @@
+"""The child process that `isolation` starts. It executes one run, under its parent's claim."""
+
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from queue import SimpleQueue
+from typing import BinaryIO, NoReturn
+
+from onceward.core import codec
+from onceward.core.errors import OncewardError
+from onceward.core.settings import load_settings
+from onceward.service.backend import Backend
+from onceward.tasks import runner
+from onceward.tasks.node import Node
+from onceward.tasks.runtime import log
+from onceward.workers.heartbeat import Heartbeat
+from onceward.workers.isolation import Job
+from onceward.workers.loading import load_fleet
+from onceward.workers.logs import configure_logs
+from onceward.workers.observers import Logged
+from onceward.workers.periodic import Periodic
+from onceward.workers.worker import await_stragglers, close_tool_sources, start_fleet
+
+
+def main() -> NoReturn:
+    # Moved aside, so that neither a tool nor a tool's child reads it.
+    parent = os.fdopen(os.dup(0), "rb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    job = codec.decode(Job, parent.readline().decode())
+    drains: SimpleQueue[None] = SimpleQueue()
+    # A service manager may signal every process of the worker's.
+    signal.signal(signal.SIGTERM, lambda *_: drains.put(None))
+    _in_background(lambda: _listen(parent, drains))
+    sys.path[:] = job.path
+    configure_logs(job.log_level, job.log_format, job.app)
+    status = 1
+    try:
+        _execute(job, drains)
+        status = 0
+    except Exception as error:
+        cause = error.code if isinstance(error, OncewardError) else type(error).__name__
+        log.error("The process of run %s failed: %s", job.run_id, cause)
+    finally:
+        try:
+            sys.stdout.flush()
+        finally:
+            os._exit(status)  # Python would wait for a tool's thread, which may never return.
+
+
+def _execute(job: Job, drains: "SimpleQueue[None]") -> None:
+    fleet, backend = load_fleet(job.app), Backend(load_settings(**job.settings), connections=2)
+    node = Node(fleet, backend, job.worker)
+    runtime = node.runtime
+    runtime.observe(Logged())
+    start_fleet(fleet)
+
+    def drain_when_asked() -> None:
+        drains.get()
+        node.drain()
+        log.info("The process of run %s is draining", job.run_id)
+
+    _in_background(drain_when_asked)
+    heartbeat = Heartbeat(runtime, None)
+    Periodic("heartbeat", heartbeat.interval, heartbeat.beat).start()
+    backend.broker.on_stop(runtime.disturb)
+    # An outage of the database is no death of this run's making.
+    runtime.persist(lambda: runner.execute(runtime, job.run_id, job.token))
+    await_stragglers(runtime)
+    close_tool_sources(fleet)
+    backend.close()
+
+
+def _listen(parent: BinaryIO, drains: "SimpleQueue[None]") -> None:
+    for _ in parent:
+        drains.put(None)
+    os.killpg(os.getpid(), signal.SIGKILL)  # The parent made this process its group's leader.
+
+
+def _in_background(work: Callable[[], None]) -> None:
+    threading.Thread(target=work, name="onceward-isolated", daemon=True).start()
+
+
+if __name__ == "__main__":
+    main()
