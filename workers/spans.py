@@ -44,7 +44,7 @@ class Spans(Observer):
     @contextmanager
     def executing(self, execution: Execution) -> Iterator[None]:
         run = execution.draft.run
-        attributes = {
+        attributes: dict[str, str | bool] = {
             "gen_ai.operation.name": "invoke_agent",
             "gen_ai.agent.name": run.agent,
             "gen_ai.conversation.id": run.session_id,

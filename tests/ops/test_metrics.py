@@ -1,0 +1,185 @@
+import re
+import signal
+
+import pytest
+import sqlalchemy as sa
+import yaml
+
+from onceward import OncewardError
+from onceward.models import census, fleet
+from onceward.models.columns import now
+from onceward.models.database import Database
+from onceward.models.fleet import Presence
+from onceward.models.tables import RUNS
+from onceward.service import intake
+from onceward.workers.exporter import FleetMetrics
+from onceward.workers.metrics import WorkerMetrics
+from onceward.workers.servers import free_port
+from tests.ops.shop import agent, charge, refund, send
+from tests.ops.support import Samples, get, start_workers
+from tests.support.cluster import ROOT, Cluster, key
+
+
+def scrape(rig):
+    return Samples.of(FleetMetrics(rig.backend.database))
+
+
+def backlog(rig):
+    samples = scrape(rig)
+    return samples("backlog_runs", agent="shop"), samples("backlog_age_seconds", agent="shop")
+
+
+def about(seconds):
+    """The clock is moved by thousands of seconds, so a slow machine changes nothing."""
+    return pytest.approx(seconds, abs=200)
+
+
+def test_the_backlog_is_the_runs_that_could_start_since_they_could(rig):
+    first, _ = (rig.submit("shop", session="chat") for _ in range(2))
+    rig.advance(5000)
+    rig.submit("shop")
+    assert backlog(rig) == (2, about(5000))
+    assert scrape(rig)("open_runs", agent="shop", status="queued") == 3
+
+    rig.resume(agent(), first)
+    rig.advance(1000)
+    assert backlog(rig) == (2, about(1000))
+
+
+def test_an_answered_wait_and_a_lost_worker_are_backlog_too(rig):
+    run = rig.run(agent(refund))
+    rig.advance(5000)
+    samples = scrape(rig)
+    assert samples("waits", kind="approval") == 1
+    assert samples("wait_age_seconds", kind="approval") == about(5000)
+    assert backlog(rig) == (0, 0)
+
+    rig.client.approve(run.id, run.waits[0].id, key=key())
+    rig.advance(1000)
+    assert backlog(rig) == (1, about(1000))
+    assert scrape(rig)("waits", kind="approval") is None
+
+    rig.crash_at(rig.node(agent(refund)), run.id, "before dispatch refund")
+    rig.write(RUNS.update().values(lease_until=now(600)))
+    assert backlog(rig) == (0, 0)
+    rig.advance(2600)
+    assert backlog(rig) == (1, about(2000))
+
+
+def test_a_hold_is_as_old_as_the_hold_and_not_as_its_run(rig):
+    shop = agent(send, send)
+    run_id = rig.crash(shop, "after dispatch send")
+    run = rig.resume(shop, run_id, after=5000)
+    rig.advance(3000)
+    assert scrape(rig)("hold_age_seconds", agent="shop") == about(3000)
+
+    rig.client.resolve(run_id, run.held[0].id, "done", result="sent", key=key())
+    assert scrape(rig)("held_runs", agent="shop") == 0
+    assert backlog(rig) == (1, about(0))
+
+    rig.crash_at(rig.node(shop), run_id, "after dispatch send")
+    rig.resume(shop, run_id, after=5000)
+    rig.advance(1000)
+    samples = scrape(rig)
+    assert samples("held_runs", agent="shop") == 1
+    assert samples("hold_age_seconds", agent="shop") == about(1000)
+
+
+def test_owed_chores_and_recent_refusals_are_counted(rig):
+    rig.stop(rig.submit("shop"))
+    with pytest.raises(OncewardError):
+        intake.take_in(rig.backend, "turn", {})
+    assert scrape(rig)("recent_refusals", code="invalid_command") == 1
+    rig.advance(1000)
+    samples = scrape(rig)
+    assert (samples("chores", kind="stop"), samples("chores", kind="spill")) == (1, 0)
+    assert samples("chore_age_seconds", kind="stop") == about(1000)
+    assert samples("recent_refusals", code="invalid_command") is None
+
+
+def test_only_live_serving_workers_count_as_capacity(rig):
+    for name, state, seconds in [
+        ("a", "serving", 600),
+        ("b", "draining", 600),
+        ("c", "serving", -1),
+    ]:
+        presence = Presence(name=name, agents=["shop", name], slots=8, busy=3, state=state)
+        rig.backend.commit("test", lambda tx, p=presence, s=seconds: fleet.announce(tx, p, s))
+    samples = scrape(rig)
+    assert (samples("slots"), samples("slots_busy")) == (8, 3)
+    assert (samples("workers", state="serving"), samples("workers", state="draining")) == (1, 1)
+    assert [samples("agent_workers", agent=name) for name in ("shop", "b", "c")] == [1, 0, 0]
+
+
+def test_a_worker_counts_takeovers_replays_and_stop_latency(rig):
+    shop, metrics = agent(charge), WorkerMetrics(["shop"])
+    node = rig.node(shop)
+    node.runtime.observe(metrics)
+    crashed, stopped = rig.crash(shop, "after dispatch charge"), rig.submit(shop)
+    rig.stop(stopped)
+    rig.advance(1000)
+    node.execute(crashed)
+    rig.do_chores(node)
+
+    samples = Samples.of(metrics)
+    assert samples("takeovers_total", agent="shop") == 1
+    assert samples("unknown_effects_total", agent="shop", cause="worker_lost") == 1
+    assert samples("replays_total", agent="shop", kind="tool") == 1
+    assert samples("replays_total", agent="shop", kind="model") == 0
+    assert samples("attempt_seconds_count", kind="tool", name="charge") == 1
+    for status in ("completed", "cancelled"):
+        assert samples("runs_ended_total", agent="shop", status=status) == 1
+    assert samples("stop_latency_seconds_count", agent="shop") == 1
+    assert samples("stop_latency_seconds_sum", agent="shop") == about(1000)
+
+
+def test_without_its_database_the_exporter_reports_no_counts(tmp_path):
+    metrics = FleetMetrics(Database(f"sqlite:///{tmp_path}/absent.db"))
+    assert [(it.name, it.value) for it in Samples.of(metrics).all] == [("onceward_database_up", 0)]
+    assert "onceward migrate" in metrics.problems()[0]
+
+
+def test_a_scrape_scans_neither_finished_runs_nor_journals(rig):
+    rig.run(agent())
+    rig.submit("shop")
+    postgresql = rig.backend.database.postgresql
+    [row] = rig.rows(sa.select(RUNS).where(RUNS.c.status == "completed"))
+    copies = [row._asdict() | {"id": key(), "session_id": key()} for _ in range(3000)]
+    rig.backend.commit("test", lambda tx: tx.execute(RUNS.insert(), copies))
+    rig.write(sa.text("ANALYZE onceward_runs"))
+    plan = []
+
+    def explain(connection, cursor, statement, parameters, *_):
+        prefix = "EXPLAIN " if postgresql else "EXPLAIN QUERY PLAN "
+        plan.extend(line[-1] for line in cursor.execute(prefix + statement, parameters).fetchall())
+
+    def take(tx):
+        sa.event.listen(tx.connection, "before_cursor_execute", explain)
+        return census.take(tx)
+
+    assert rig.backend.read(take).backlog["shop"].count == 1
+    scan = r"Seq Scan on onceward_(runs|events)|SCAN (onceward_runs|onceward_events|before|other)"
+    assert [line for line in plan if re.search(scan, line) and "runs_open" not in line] == []
+    assert any("onceward_runs_open" in line for line in plan)
+
+
+def test_alerts_and_docs_name_only_what_real_processes_export(sqlite_url, redis_url, tmp_path):
+    with Cluster(sqlite_url, redis_url, tmp_path) as cluster:
+        fleet_port, worker_port = free_port(), free_port()
+        exporter = cluster.command("metrics", "--http-port", fleet_port)
+        cluster.submit("quick")
+        exporter.wait_until(lambda: "Metrics are at" in exporter.output())
+        assert Samples.at(fleet_port)("backlog_runs", agent="quick") == 1
+        start_workers(cluster, f"fleet --http-port {worker_port}")
+        text = "".join(get(port, "/metrics")[1] for port in (fleet_port, worker_port))
+        exporter.send_signal(signal.SIGTERM)
+        assert exporter.wait(60) == 0
+
+    exported = dict(re.findall(r"(?m)^# TYPE (onceward_\w+)(?<!_created) (\w+)", text))
+    buckets = {f"{name}_bucket" for name, kind in exported.items() if kind == "histogram"}
+    [group] = yaml.safe_load((ROOT / "deploy/alerts.yml").read_text())["groups"]
+    page = (ROOT / "docs/monitoring.md").read_text()
+    for rule in group["rules"]:
+        assert set() < set(re.findall(r"onceward_\w+", rule["expr"])) <= {*exported, *buckets}
+        assert f"`{rule['alert']}`" in page
+    assert set(re.findall(r"\bonceward_\w+", page)) == set(exported)
