@@ -20,12 +20,26 @@ from onceward.core.tools import Tool, ToolSource
 
 AGENT_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.-]{0,63}")
 AGENT_NAME_RULE = "1 to 64 letters, digits, '_', '-' or '.', not starting with '-' or '.'"
+_DELEGATE_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 
 
 class BuiltinSpec:
     """Declares a tool that Onceward itself carries out, such as a delegate."""
 
     name: str
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class DelegateSpec(BuiltinSpec):
+    """An agent offered as a tool. `Agent.as_delegate` makes one."""
+
+    agent: "Agent"
+    name: str
+    description: str
+    limits: Limits | None
+    tools: tuple[str, ...] | None
+    deadline: float | None
+    inherit_model: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +62,8 @@ class Agent:
     parallel_tools: bool = False
     planning: bool = False
     """Lets the agent propose a plan, for a person to approve."""
+    supervises: Sequence["Agent"] = ()
+    """Gives the agent tools to manage its session's tickets, and to start these agents on them."""
 
     def __post_init__(self) -> None:
         if not (isinstance(self.name, str) and AGENT_NAME.fullmatch(self.name)):
@@ -57,8 +73,11 @@ class Agent:
             if not isinstance(item, Tool | ToolSource | BuiltinSpec):
                 name = getattr(item, "__name__", item)
                 raise self._invalid(f"{name!r} is not a tool. Decorate it with @tool")
-        names = [item.name for item in self.tools if not isinstance(item, ToolSource)]
-        if repeated := _repeated(names):
+        workers = tuple(self.supervises) if isinstance(self.supervises, Iterable) else (None,)
+        if not all(isinstance(worker, Agent) for worker in workers):
+            raise self._invalid("supervises takes a list of agents")
+        object.__setattr__(self, "supervises", workers)
+        if repeated := _repeated(self._tool_names):
             raise self._invalid(f"two tools are named {repeated!r}. Rename one")
         if self.model_recovery not in ("retry", "hold"):
             raise self._invalid(f"model_recovery is 'retry' or 'hold', not {self.model_recovery!r}")
@@ -73,6 +92,62 @@ class Agent:
         except PydanticUserError as error:
             raise self._invalid(f"output_type has no JSON schema: {error.message}") from None
 
+    def as_delegate(
+        self,
+        *,
+        name: str | None = None,
+        description: str | None = None,
+        limits: Limits | None = None,
+        tools: Iterable[str | Tool[..., Any]] | None = None,
+        deadline: float | timedelta | None = None,
+        inherit_model: bool = False,
+    ) -> DelegateSpec:
+        """A tool that hands a `task` to this agent, as a child run, and returns its answer.
+
+        Args:
+            name: The tool's name, if not the agent's.
+            description: What the parent's model is told about the tool.
+            limits: The child's limits. They come before the agent's own.
+            tools: Grant the child only these of its agent's tools.
+            deadline: How long the child may take by the clock, queueing and waits included.
+                The default is its limit of seconds.
+            inherit_model: Use the parent's model and thinking level in place of the agent's.
+        """
+        name = self.name if name is None else name
+        if not (isinstance(name, str) and _DELEGATE_NAME.fullmatch(name)):
+            raise self._invalid(
+                f"{name!r} cannot name a tool. Give as_delegate a name= of 1 to 64 letters, "
+                "digits, '_' or '-'"
+            )
+        if not isinstance(limits, Limits | None):
+            raise self._invalid("a delegate's limits must be a Limits")
+        if not isinstance(description, str | None):
+            raise self._invalid("a delegate's description must be text")
+        if isinstance(tools, str) or not isinstance(tools, Iterable | None):
+            raise self._invalid("a delegate's tools must be a list of tools or their names")
+        granted = None if tools is None else tuple(str(getattr(it, "name", it)) for it in tools)
+        if missing := self._lacks(granted or ()):
+            raise self._invalid(f"it has no tool named {missing[0]!r} to grant")
+        return DelegateSpec(
+            agent=self,
+            name=name,
+            description=description
+            or f"Hand a task to the agent {self.name!r}, and get its answer.",
+            limits=limits,
+            tools=granted,
+            deadline=None if deadline is None else positive_seconds("deadline", deadline),
+            inherit_model=inherit_model,
+        )
+
+    @cached_property
+    def _tool_names(self) -> list[str]:
+        return [item.name for item in self.tools if not isinstance(item, ToolSource)]
+
+    def _lacks(self, tools: Iterable[str]) -> list[str]:
+        """Those of these tools that it certainly lacks. A server's are known only to workers."""
+        own = self._tool_names
+        return [name for name in tools if name not in own] if len(own) == len(self.tools) else []
+
     @cached_property
     def _output(self) -> TypeAdapter[Any] | None:
         return None if self.output_type in (None, str) else TypeAdapter(self.output_type)
@@ -86,7 +161,7 @@ class Agent:
 
 
 class Fleet:
-    """The agents that a worker serves, and the application's hooks."""
+    """The agents that a worker serves, with their delegates and workers, and the hooks."""
 
     def __init__(
         self,
@@ -107,9 +182,10 @@ class Fleet:
         listed = list(agents) if isinstance(agents, Iterable) else None
         if listed is None or not all(isinstance(agent, Agent) for agent in listed):
             raise ConfigurationError("A Fleet takes a list of agents: Fleet([agent, ...]).")
-        if repeated := _repeated(agent.name for agent in listed):
+        served = _with_their_children(listed)
+        if repeated := _repeated(agent.name for agent in served):
             raise ConfigurationError(f"Two agents are named {repeated!r}. Rename one.")
-        self.agents: Mapping[str, Agent] = {agent.name: agent for agent in listed}
+        self.agents: Mapping[str, Agent] = {agent.name: agent for agent in served}
         offered = list(script_tools)
         if not all(isinstance(item, Tool) for item in offered):
             raise ConfigurationError("script_tools takes tools. Decorate each with @tool.")
@@ -119,6 +195,17 @@ class Fleet:
         self.on_start = on_start
         self.around_tool = around_tool
         self.on_event = on_event
+
+
+def _with_their_children(listed: list[Agent]) -> list[Agent]:
+    served, seen = list(listed), set(listed)
+    for agent in served:  # It grows as children are found.
+        delegates = (item.agent for item in agent.tools if isinstance(item, DelegateSpec))
+        for child in (*delegates, *agent.supervises):
+            if child not in seen:
+                seen.add(child)
+                served.append(child)
+    return served
 
 
 def _repeated(names: Iterable[str]) -> str | None:

@@ -1,0 +1,81 @@
+"""Pinning the model that a child will use."""
+
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+
+from onceward.adapters.providers import resolve_model
+from onceward.core.agents import Agent
+from onceward.core.context import Context
+from onceward.core.delegates import ModelSource, Route, orders_of
+from onceward.core.errors import ConfigurationError
+from onceward.core.inference import Model
+from onceward.core.limits import MODEL_REQUEST_SECONDS
+from onceward.core.results import describe_exception
+from onceward.core.runs import RunRecord, derived_id
+
+
+@dataclass(frozen=True, slots=True)
+class Pinned:
+    route: Route
+    source: ModelSource | None
+    """None where the route's name alone gives the model."""
+
+
+def choose_model(agent: Agent, source: ModelSource, run: RunRecord) -> object:
+    """A function is shown the run that pinned the route, so that it chooses alike for the child."""
+    if not callable(agent.model) or isinstance(agent.model, Model):
+        return agent.model
+    context = Context(
+        run_id=source.run_id,
+        owner=run.owner,
+        session=source.session,
+        metadata=run.spec.metadata,
+        effect_key=derived_id(source.run_id, "model"),
+        epoch=run.epoch,
+        deadline=datetime.now(UTC) + timedelta(seconds=MODEL_REQUEST_SECONDS),
+    )
+    try:
+        return agent.model(context)
+    except Exception as error:
+        raise ConfigurationError(
+            f"The model function of agent {agent.name!r} raised {describe_exception(error)}."
+        ) from None
+
+
+def pin(agent: Agent, parent: RunRecord) -> Pinned:
+    """The agent's own route. It may run the application's code, and import an SDK."""
+    source = ModelSource(agent.name, parent.id, parent.session)
+    chosen = choose_model(agent, source, parent)
+    model, by_name = resolve_model(chosen), isinstance(chosen, str)
+    name = chosen if isinstance(chosen, str) else model.name
+    route = _route(name, model.context_window, agent.model_settings.get("thinking"))
+    return Pinned(route, None if by_name else source)
+
+
+def pin_of_parent(agent: Agent, parent: RunRecord) -> Pinned:
+    """The route that the parent's launch gave it, or else its agent's."""
+    orders = orders_of(parent)
+    if orders and (directive := orders.directive).route:
+        return Pinned(directive.route, directive.model_source)
+    return pin(agent, parent)
+
+
+def inherit(likely: Pinned, parent: RunRecord) -> Pinned:
+    """The parent's frozen configuration decides, where its agent has since changed."""
+    assert parent.config is not None
+    config, window = parent.config, likely.route.context_window
+    if config.model_by_name and config.model != likely.route.name:
+        window = resolve_model(config.model).context_window
+    route = _route(config.model, window, config.model_settings.get("thinking"))
+    return Pinned(replace(route, inherited=True), None if config.model_by_name else likely.source)
+
+
+def _route(name: str, context_window: int | None, thinking: object) -> Route:
+    provider, model = name.split(":", 1) if ":" in name else ("", name)
+    return Route(
+        provider=provider,
+        model=model,
+        context_window=context_window,
+        thinking=thinking if isinstance(thinking, str | bool) else None,
+        inherited=False,
+    )

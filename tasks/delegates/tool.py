@@ -1,0 +1,107 @@
+"""The parent's side: the tool that launches a child, waits for it and verifies its package."""
+
+import secrets
+from functools import cached_property
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from onceward.adapters.tracing import current_trace
+from onceward.core import events as ev
+from onceward.core.agents import Agent, DelegateSpec
+from onceward.core.delegates import (
+    DELEGATE_LIMITS,
+    INLINE_ANSWER_BYTES,
+    Directive,
+    deadline_after,
+    describe_evidence,
+)
+from onceward.core.errors import OncewardError, ToolError
+from onceward.core.limits import DEFAULT_LIMITS, layered
+from onceward.core.outcomes import describe_spill
+from onceward.core.runs import RunRecord, derived_id
+from onceward.models.tx import Tx
+from onceward.service import delegate_runs
+from onceward.service.delegate_runs import Launcher
+from onceward.tasks.builtins import Builtin, Invocation, Result, Waiting
+from onceward.tasks.delegates import routes
+
+
+class Task(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    task: str = Field(
+        pattern=r"\S",
+        description="The whole task, with all that it needs. The agent sees nothing else.",
+    )
+
+
+def launcher_of(run: RunRecord) -> Launcher:
+    return Launcher(
+        owner=run.owner,
+        session_id=run.session_id,
+        run=run,
+        metadata=run.spec.metadata,
+        trace=current_trace() or run.spec.trace,
+    )
+
+
+class DelegateTool(Builtin[Task]):
+    arguments = Task
+
+    def __init__(self, spec: DelegateSpec, agent: Agent, run: RunRecord) -> None:
+        self.name, self.description = spec.name, spec.description
+        self._spec, self._agent, self._run = spec, agent, run
+
+    def validate(self, arguments: dict[str, Any] | str) -> Task:
+        _ = self._pinned  # It can be slow, so not while the run's transaction is open.
+        return super().validate(arguments)
+
+    def call(self, tx: Tx, invocation: Invocation, arguments: Task) -> Waiting:
+        spec, parent, pinned = self._spec, invocation.run, self._pinned
+        if isinstance(pinned, OncewardError):
+            raise ToolError(pinned.message, code=pinned.code)
+        if spec.inherit_model:
+            pinned = routes.inherit(pinned, parent)
+        by, child_id = launcher_of(parent), _child_id(invocation)
+        limits = layered(spec.limits, spec.agent.limits, DELEGATE_LIMITS, DEFAULT_LIMITS)
+        directive = Directive(
+            agent=spec.agent.name,
+            route=pinned.route,
+            model_source=pinned.source,
+            limits=limits,
+            tools=spec.tools,
+            deadline=deadline_after(parent.now, spec.deadline or limits.seconds),
+            depth=by.depth + 1,
+        )
+        nonce, wait_id = secrets.token_hex(16), invocation.wait_id
+        delegate_runs.launch(
+            tx, by, child_id, arguments.task, directive, nonce=nonce, wait_id=wait_id
+        )
+        data = {"child_id": child_id, "agent": spec.agent.name}
+        return Waiting("child", data, outlasts_stop=True)
+
+    def resume(self, tx: Tx, invocation: Invocation, arguments: Task, answer: ev.WaitEnd) -> Result:
+        child_id = _child_id(invocation)
+        verdict, said = delegate_runs.record_verdict(tx, child_id)
+        if error := verdict.error:
+            evidence = describe_evidence(verdict.evidence)
+            return Result(f"{error.code}: {error.message} {evidence}", error=error.code)
+        if len(said.data) <= INLINE_ANSWER_BYTES:
+            return Result(said.data.decode())
+        artifact = delegate_runs.answer_artifact(tx, child_id, said)
+        return Result(describe_spill(artifact, said), artifact_id=artifact.id)
+
+    @cached_property
+    def _pinned(self) -> routes.Pinned | OncewardError:
+        """An error is kept for `call`: a child that was launched is heard whatever fails later."""
+        try:
+            if self._spec.inherit_model:
+                return routes.pin_of_parent(self._agent, self._run)
+            return routes.pin(self._spec.agent, self._run)
+        except OncewardError as error:
+            return error
+
+
+def _child_id(invocation: Invocation) -> str:
+    return derived_id(invocation.run.id, f"child:{invocation.effect}")

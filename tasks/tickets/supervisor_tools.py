@@ -1,0 +1,147 @@
+"""The built-in tools of a supervisor. They act on the tickets of its run's session alone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pydantic import Field
+
+from onceward.core import events as ev
+from onceward.core.agents import Agent
+from onceward.core.commands import Id, Strict
+from onceward.core.errors import InvalidCommand
+from onceward.core.runs import derived_id
+from onceward.core.ticket_batches import Dispatch
+from onceward.core.ticket_commands import Operations
+from onceward.core.tickets import (
+    TICKETS_PER_SESSION,
+    Contract,
+    Question,
+    Submission,
+    Ticket,
+    TicketKind,
+    TicketStatus,
+)
+from onceward.models import tickets
+from onceward.models.tx import Tx
+from onceward.service.tickets import carry_out
+from onceward.tasks.builtins import Builtin, Invocation, Result, Waiting
+from onceward.tasks.delegates.tool import launcher_of
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Seen:
+    """A ticket as its supervisor sees it: without the worker's plan, or the assignment's keys."""
+
+    id: str
+    kind: TicketKind
+    title: str
+    status: TicketStatus
+    revision: int
+    parent_id: str | None
+    depends_on: tuple[str, ...]
+    reason: str | None
+    question: Question | None
+    submission: Submission | None
+    contract: Contract | None
+
+
+def _seen(ticket: Ticket, *, whole: bool = False) -> Seen:
+    return Seen(
+        id=ticket.id,
+        kind=ticket.kind,
+        title=ticket.contract.title,
+        status=ticket.status,
+        revision=ticket.revision,
+        parent_id=ticket.parent_id,
+        depends_on=ticket.depends_on,
+        reason=ticket.reason,
+        question=ticket.question,
+        submission=ticket.submission if whole or ticket.status == "submitted" else None,
+        contract=ticket.contract if whole or ticket.status == "submitted" else None,
+    )
+
+
+class Updates(Strict):
+    operations: Operations
+
+
+class Selection(Strict):
+    tickets: list[Id] = Field([], max_length=TICKETS_PER_SESSION, description="By default, all.")
+
+
+def _select(tx: Tx, invocation: Invocation, selection: Selection) -> list[Ticket]:
+    """The board stays locked, so no change falls between this reading and a wait that follows."""
+    run = invocation.run
+    board = tickets.lock_board(tx, run.owner, run.session, "supervisor")
+    return [board.get(id) for id in selection.tickets] or tickets.of_session(tx, run.session_id)
+
+
+class UpdateTickets(Builtin[Updates]):
+    name = "update_tickets"
+    arguments = Updates
+
+    def __init__(self, workers: Sequence[Agent]) -> None:
+        self._workers = {agent.name: agent for agent in workers}
+        roster = "; ".join(
+            f"{agent.name} (tools: {', '.join(agent._tool_names) or 'none'})" for agent in workers
+        )
+        self.description = (
+            "Apply operations to this conversation's tickets, all or none. Each needs its `op`. "
+            "Work goes create, ready, start; when it is submitted, accept or reject it. A worker "
+            f"sees only its contract, and has only the tools listed there. Agents: {roster}."
+        )
+
+    def call(self, tx: Tx, invocation: Invocation, arguments: Updates) -> Result:
+        run = invocation.run
+        name = derived_id(run.id, invocation.effect)
+        batch = carry_out(tx, launcher_of(run), run.session, name, arguments.operations, run.agent)
+        for dispatch in batch.dispatches:
+            self._check(dispatch)
+        return Result({"ids": batch.ids, "tickets": list(map(_seen, batch.board.changed.values()))})
+
+    def _check(self, dispatch: Dispatch) -> None:
+        worker = self._workers.get(dispatch.start.agent)
+        if worker is None:
+            raise InvalidCommand(f"agent: must be one of {', '.join(self._workers)}.")
+        if missing := worker._lacks(dispatch.ticket.contract.tools):
+            raise InvalidCommand(f"tools: agent {worker.name!r} has no tool {missing[0]!r}.")
+        if dispatch.start.limits is not None:
+            raise InvalidCommand("limits: only the user sets these. Leave them out.")
+
+
+class ReadTickets(Builtin[Selection]):
+    name = "read_tickets"
+    description = "List this conversation's tickets. Name some to read their contracts too."
+    arguments = Selection
+
+    def call(self, tx: Tx, invocation: Invocation, arguments: Selection) -> Result:
+        whole = bool(arguments.tickets)
+        return Result([_seen(it, whole=whole) for it in _select(tx, invocation, arguments)])
+
+
+class WaitForTickets(Builtin[Selection]):
+    name = "wait_for_tickets"
+    description = (
+        "Wait until a worker asks a question, submits or fails, and list the tickets. "
+        "It returns at once if one already needs you, or if none is active."
+    )
+    arguments = Selection
+
+    def call(self, tx: Tx, invocation: Invocation, arguments: Selection) -> Result | Waiting:
+        found = _select(tx, invocation, arguments)
+        active = [ticket.id for ticket in found if ticket.status == "active"]
+        if active and not any(map(_needs_supervisor, found)):
+            return Waiting(tickets.WAIT_KIND, {"tickets": active})
+        return Result(list(map(_seen, found)))
+
+    def resume(
+        self, tx: Tx, invocation: Invocation, arguments: Selection, answer: ev.WaitEnd
+    ) -> Result | Waiting:
+        if arguments.tickets:  # The news may be of a ticket that it did not name.
+            return self.call(tx, invocation, arguments)
+        return Result(list(map(_seen, _select(tx, invocation, arguments))))
+
+
+def _needs_supervisor(ticket: Ticket) -> bool:
+    to_review = ticket.status == "submitted" and not ticket.contract.user_must_accept
+    return to_review or ticket.status == "blocked" or ticket.question is not None

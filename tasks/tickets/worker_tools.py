@@ -1,0 +1,89 @@
+"""The built-in tools of a worker. Its run says which ticket they act on."""
+
+from hashlib import sha256
+from typing import Any
+
+from onceward.core import events as ev
+from onceward.core.commands import Strict
+from onceward.core.delegates import orders_of
+from onceward.core.results import encode_result
+from onceward.core.runs import RunRecord
+from onceward.core.ticket_commands import Ask, PlanUpdate, Submit, WorkerCommand, WorkerReceipt
+from onceward.core.ticket_work import Worker
+from onceward.models.tx import Tx
+from onceward.service import ticket_work
+from onceward.tasks.builtins import Builtin, Invocation, Result, Waiting
+
+
+def identify(run: RunRecord) -> tuple[Worker, str]:
+    """The run as a worker, and the id of its ticket."""
+    orders = orders_of(run)
+    assert orders is not None and orders.ticket_id is not None
+    return Worker(run_id=run.id, parent_id=run.parent_id, epoch=run.epoch), orders.ticket_id
+
+
+def _perform(tx: Tx, invocation: Invocation, request: PlanUpdate | Ask | Submit) -> WorkerReceipt:
+    worker, ticket_id = identify(invocation.run)
+    command = WorkerCommand(
+        owner=invocation.run.owner,
+        key=sha256(invocation.call_id.encode()).hexdigest(),
+        run_id=worker.run_id,
+        ticket_id=ticket_id,
+        request=request,
+    )
+    return ticket_work.perform(tx, worker, command, invocation.wait_id)
+
+
+class Nothing(Strict):
+    pass
+
+
+class ReadPlan(Builtin[Nothing]):
+    name = "read_work_plan"
+    description = "Read your own plan of steps for this ticket."
+    arguments = Nothing
+
+    def call(self, tx: Tx, invocation: Invocation, arguments: Nothing) -> Result:
+        return Result(ticket_work.read(tx, *identify(invocation.run)).plan)
+
+
+class UpdatePlan(Builtin[PlanUpdate]):
+    name = "update_work_plan"
+    description = "Replace your own plan of steps for this ticket. It gives each step's id."
+    arguments = PlanUpdate
+
+    def call(self, tx: Tx, invocation: Invocation, arguments: PlanUpdate) -> Result:
+        return Result(_perform(tx, invocation, arguments).plan)
+
+
+class AskQuestion(Builtin[Ask]):
+    name = "ask_question"
+    description = "Ask your supervisor, and wait. The answer informs you; it approves nothing."
+    arguments = Ask
+
+    def call(self, tx: Tx, invocation: Invocation, arguments: Ask) -> Result | Waiting:
+        worker, ticket_id = identify(invocation.run)
+        question_id = _perform(tx, invocation, arguments).question_id
+        if question_id == invocation.wait_id:
+            return Waiting("question", {"question": arguments.question, "ticket_id": ticket_id})
+        asked = ticket_work.read(tx, worker, ticket_id).questions
+        answer = next(question.answer for question in asked if question.id == question_id)
+        return Result(answer or "You have asked this already, and it awaits its answer.")
+
+    def resume(self, tx: Tx, invocation: Invocation, arguments: Ask, answer: ev.WaitEnd) -> Result:
+        text = encode_result(answer.value).data.decode()
+        ticket_work.note_answer(tx, *identify(invocation.run), answer.id, text, answer.by)
+        return Result(text)
+
+
+class SubmitWork(Builtin[Submit]):
+    name = "submit_work"
+    description = "Hand in the finished work for review, with evidence. This ends your turn."
+    arguments = Submit
+
+    def call(self, tx: Tx, invocation: Invocation, arguments: Submit) -> Result:
+        submission_id = _perform(tx, invocation, arguments).submission_id
+        return Result({"submission": submission_id}, ends_turn=True)
+
+
+WORKER_TOOLS: tuple[Builtin[Any], ...] = (ReadPlan(), UpdatePlan(), AskQuestion(), SubmitWork())
