@@ -2,8 +2,7 @@
 
 import pytest
 
-from onceward import Agent, Context, Fleet, OncewardError, tool
-from onceward.core.plans import Grant
+from onceward import Agent, Context, Fleet, Grant, OncewardError, tool
 from onceward.service.backend import Backend
 from onceward.tasks.node import Node
 from onceward.testing import Call, ScriptedModel

@@ -6,9 +6,8 @@ import pytest
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
-from onceward import Agent, Client, ConfigurationError, Limits, OutcomeUnknown
+from onceward import Agent, Client, ConfigurationError, Grant, Limits, OutcomeUnknown
 from onceward.client.async_client import AsyncClient
-from onceward.core.plans import Grant
 from onceward.service import plans as service
 from onceward.testing import Call, ScriptedModel
 from tests.plans.office import GRANT, PROPOSE, Office, refusal

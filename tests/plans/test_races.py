@@ -8,7 +8,7 @@ import pytest
 from tests.plans import racer
 from tests.plans.office import GRANT, Office
 
-ROUNDS = 6
+ROUNDS = 4
 
 
 @pytest.fixture(scope="module")

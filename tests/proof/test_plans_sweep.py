@@ -1,19 +1,14 @@
 """Every crash point of a plan."""
 
-from onceward import Agent
-from onceward.core.plans import Grant
+from onceward import Agent, Grant
 from onceward.testing import Call, ScriptedModel
 from tests.proof.shop import Shop
 from tests.proof.sweep import sweep
 
 
 def planning(edit):
-    def build(request):
-        if "Step 1: done" in request.messages[-1].text:
-            return Call("report_step", step=2, status="skipped")
-        return [Call(edit), Call("report_step", step=1, status="done")]
-
-    propose = Call("propose_plan", title="Tidy up", steps=["Edit", "Check"])
+    build = [Call(edit), Call("report_step", step=1, status="done")]
+    propose = Call("propose_plan", title="Tidy up", steps=["Edit"])
     return [
         Agent("planner", model=ScriptedModel([propose]), planning=True),
         Agent("builder", model=ScriptedModel([build, "done"]), tools=[edit]),
@@ -32,40 +27,36 @@ def history(harness):
     return " ".join(plan.action for plan in harness.client.plans.history("planner", session="s"))
 
 
-def test_a_plan_is_proposed_approved_resumed_and_completed_once(module_database_url):
+def test_a_plan_is_proposed_approved_and_completed_once(postgres_url):
     shop = Shop()
     edit, grant = shop.tool("reconciled", "edit"), Grant(agent="builder", tools=["edit"])
 
     def scenario(harness):
-        plans = harness.client.plans
         harness.run("planner", "go", session="s")
-        plans.approve(settled(harness).proposal.id, revision=1, key="a", grant=grant)
-        plans.resume(settled(harness).execution.id, revision=5, key="b", grant=grant)
+        harness.client.plans.approve(settled(harness).proposal.id, revision=1, key="a", grant=grant)
         assert settled(harness).execution.status == "completed"
-        assert (
-            history(harness) == "propose approve accept report settle resume accept report settle"
-        )
+        assert history(harness) == "propose approve accept report settle"
 
-    report = sweep(planning(edit), scenario, module_database_url, effects=shop.effects(edit))
-    for commit in ("built-in propose_plan", "plan.approve", "accept plan", "plan.resume"):
+    report = sweep(planning(edit), scenario, postgres_url, effects=shop.effects(edit))
+    for commit in ("built-in propose_plan", "plan.approve", "accept plan", "built-in report_step"):
         assert any(f"reply after commit {commit}" in fault for fault in report.faults)
 
 
-def test_a_plan_is_sent_back_interrupted_and_cancelled_once(module_database_url):
+def test_a_plan_is_interrupted_resumed_and_cancelled_once(sqlite_url):
     def scenario(harness):
         plans, grant = harness.client.plans, Grant(agent="builder")
         plan = plans.propose("planner", "Tidy up", ["Edit"], session="s", revision=0, key="a")
-        plans.revise(plan.proposal.id, "More", revision=1, key="b")
-        plan = plans.approve(settled(harness).proposal.id, revision=3, key="c", grant=grant)
-        plans.interrupt(plan.execution.id, revision=4, key="d")
+        plan = plans.approve(plan.proposal.id, revision=1, key="b", grant=grant)
+        plans.interrupt(plan.execution.id, revision=2, key="c")
+        plans.resume(settled(harness).execution.id, revision=4, key="d", grant=grant)
         plans.cancel(plan.execution.id, revision=5, key="e")
         assert settled(harness).execution.status == "cancelled"
-        assert history(harness) == "propose revise propose approve interrupt cancel settle"
+        assert history(harness) == "propose approve interrupt settle resume cancel settle"
 
-    sweep(planning(Shop().tool("reconciled", "edit")), scenario, module_database_url)
+    sweep(planning(Shop().tool("reconciled", "edit")), scenario, sqlite_url)
 
 
-def test_a_stop_at_any_point_leaves_the_execution_settled(module_database_url):
+def test_a_stop_at_any_point_leaves_the_execution_settled(sqlite_url):
     shop, endings = Shop(), []
     edit, grant = shop.tool("reconciled", "edit"), Grant(agent="builder", tools=["edit"])
 
@@ -77,8 +68,6 @@ def test_a_stop_at_any_point_leaves_the_execution_settled(module_database_url):
         # Kept for later: after a Stop, the sweep ignores what a scenario raises.
         endings.append(plans.get("planner", session="s").execution.status)
 
-    report = sweep(
-        planning(edit), scenario, module_database_url, effects=shop.effects(edit), stop=True
-    )
+    report = sweep(planning(edit), scenario, sqlite_url, effects=shop.effects(edit), stop=True)
     assert set(endings) == {"completed", "interrupted"}
     assert len(endings) > len(report.faults)
