@@ -53,7 +53,7 @@ def _due_times(agents: tuple[str, ...]) -> sa.CompoundSelect[datetime]:
         sa.select(RUNS.c.lease_until).where(servable),
         sa.select(RUNS.c.wake_at).where(servable, RUNS.c.status == "queued"),
         sa.select(WAITS.c.due_at).where(WAITS.c.run_id == RUNS.c.id, servable, coming),
-        sa.select(CHORES.c.wake_at),
+        sa.select(CHORES.c.wake_at).where(CHORES.c.created_at <= now()),  # Not a coming deadline.
     )
 
 

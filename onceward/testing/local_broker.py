@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from onceward.adapters.broker import Broker
+from onceward.adapters.signals import Topic
 from onceward.core.wakeups import WakeUp
 
 
@@ -32,7 +33,9 @@ class LocalBroker(Broker):
         self._hear_stop = callback
 
     @contextmanager
-    def watch(self, run_id: str, callback: Callable[[], None]) -> Iterator[None]:
+    def watch(
+        self, run_id: str, callback: Callable[[], None], topic: Topic = "journal"
+    ) -> Iterator[None]:
         self._on_watch()
         callback()
         yield

@@ -132,7 +132,7 @@ def test_a_crash_test_that_exercises_nothing_is_refused():
         crash_test(misspelt, "go")
     with pytest.raises(ConfigurationError, match="started no run"):
         crash_test(agent, lambda harness: None)
-    with pytest.raises(ConfigurationError, match="It gets to: .*after dispatch send"):
+    with pytest.raises(ConfigurationError, match=r"It gets to: .*after dispatch send"):
         crash_test(agent, "go", after="after dispatch sned")
 
 

@@ -1,0 +1,19 @@
+"""What the fleet is asked to do. Each module here is a workload, and is found by itself.
+
+A workload defines:
+
+- `AGENTS`, and `SCRIPT_TOOLS` if it has any. The tools in `tests.chaos.tools` have their effects
+  counted and checked.
+- `WEIGHT`: its share of the turns.
+- `play(turn)`: one unit of work, on a thread of its own. See `tests.chaos.customers.Turn`. Whatever
+  it raises fails the chaos run.
+- `MAY_FAIL_WITH`, if some error codes are a right outcome for its runs.
+"""
+
+import importlib
+import pkgutil
+
+
+def load_workloads():
+    names = sorted(module.name for module in pkgutil.iter_modules(__path__))
+    return {name: importlib.import_module(f"{__name__}.{name}") for name in names}
