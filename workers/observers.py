@@ -1,17 +1,30 @@
 """The worker's observers: the log's, and whichever others are switched on."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 
+from onceward.adapters import tracing
 from onceward.core import events as ev
 from onceward.core.runs import RunRecord
 from onceward.tasks.attempts import Attempt
 from onceward.tasks.execution import Execution
 from onceward.tasks.observer import Observer
+from onceward.tasks.runtime import Runtime
 from onceward.workers.logs import naming_run
 
 log = logging.getLogger("onceward.runs")
+
+
+def observe(runtime: Runtime, *others: Observer) -> Callable[[], None]:
+    """Call it after `on_start`, which may set up tracing. Call what it returns before exiting."""
+    spans = []
+    if tracer := tracing.tracer():
+        from onceward.workers.spans import Spans
+
+        spans.append(Spans(tracer))
+    runtime.observe(_Together([Logged(), *others, *spans]) if others or spans else Logged())
+    return spans[0].flush if spans else lambda: None
 
 
 class Logged(Observer):
@@ -33,7 +46,7 @@ class Logged(Observer):
                     log.warning("Run %s of %s failed: %s", run.id, run.agent, data.error.code)
 
 
-class Together(Observer):
+class _Together(Observer):
     def __init__(self, observers: Sequence[Observer]) -> None:
         self._observers = observers
 

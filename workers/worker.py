@@ -6,9 +6,8 @@ import secrets
 import socket
 import time
 from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 
-from onceward.adapters import tracing
 from onceward.adapters.providers import resolve_model
 from onceward.core.agents import Fleet
 from onceward.core.errors import ConfigurationError, OncewardError
@@ -21,12 +20,15 @@ from onceward.models.migrate import check_migrated
 from onceward.service.backend import Backend
 from onceward.tasks.node import Node
 from onceward.tasks.observer import Observer
+from onceward.tasks.runtime import Runtime
 from onceward.workers.consumer import Consumer
 from onceward.workers.health import LOOPBACK, StatusServer
 from onceward.workers.heartbeat import Heartbeat
+from onceward.workers.isolation import Isolation
 from onceward.workers.loading import load_fleet
+from onceward.workers.logs import LogFormat, LogLevel
 from onceward.workers.metrics import WorkerMetrics
-from onceward.workers.observers import Logged, Together
+from onceward.workers.observers import observe
 from onceward.workers.periodic import Periodic, log
 from onceward.workers.sweeper import Sweeper
 
@@ -43,6 +45,8 @@ class Worker:
         agents: Sequence[str] = (),
         http_port: int | None = None,
         http_address: str = LOOPBACK,
+        log_level: LogLevel = "info",
+        log_format: LogFormat = "text",
     ) -> None:
         """Serves the given agents of the fleet, or all of them. A port gives health and metrics."""
         self._backend = Backend(settings)
@@ -65,8 +69,10 @@ class Worker:
         )
         self.heartbeat = Heartbeat(self.node.runtime, self._presence)
         self.node.runtime.may_take_over = self.heartbeat.may_take_over
-        self._observers: list[Observer] = [Logged()]
-        self._closing = ExitStack()
+        self.node.runtime.isolate = Isolation(
+            app, self.node.runtime, log_level=log_level, log_format=log_format
+        )
+        self._observers: list[Observer] = []
         if http_port is not None:
             self._serve_status(http_address, http_port)
 
@@ -75,7 +81,7 @@ class Worker:
         runtime = self.node.runtime
         start_fleet(self._fleet)
         self._load_models()
-        self._observe()
+        flush = observe(runtime, *self._observers)
         sweeper = Sweeper(runtime, self._agents)
         threads = [
             Periodic("heartbeat", self.heartbeat.interval, self.heartbeat.beat),
@@ -89,12 +95,13 @@ class Worker:
             thread.start()
         try:
             self.consumer.run(self._on_ready)
-            self._await_stragglers()
+            await_stragglers(runtime)
             log.info("Worker %s has drained", self.name)
         finally:
             for thread in threads:
                 thread.stop()
             self._close()
+            flush()
 
     def problems(self) -> list[str]:
         """Why this worker is unhealthy. Draining is no problem."""
@@ -123,16 +130,6 @@ class Worker:
         server.start()
         log.info("Health and metrics are at %s", server.url)
 
-    def _observe(self) -> None:
-        """By now the application has set up tracing, if it is going to."""
-        if tracer := tracing.tracer():
-            from onceward.workers.spans import Spans
-
-            self._observers.append(spans := Spans(tracer))
-            self._closing.callback(spans.flush)
-        first, *others = self._observers
-        self.node.runtime.observe(Together(self._observers) if others else first)
-
     def _on_ready(self) -> None:
         agents = ", ".join(self._agents)
         log.info("Worker %s is ready: %d slots for %s", self.name, self._concurrency, agents)
@@ -157,22 +154,11 @@ class Worker:
                 except OncewardError as error:
                     log.warning("Turns of agent %s will fail: %s", name, error)
 
-    def _await_stragglers(self) -> None:
-        """A tool that is past its timeout gets one more lease to have its result recorded."""
-        runtime = self.node.runtime
-        deadline = time.monotonic() + runtime.settings.lease_seconds
-        while runtime.stragglers and time.monotonic() < deadline:
-            runtime.breathe()
-
     def _close(self) -> None:
-        for agent in self._fleet.agents.values():
-            for source in agent.tools:
-                if isinstance(source, ToolSource):
-                    source.close()
+        close_tool_sources(self._fleet)
         with suppress(OncewardError):
             self._backend.commit("retire", lambda tx: workers.retire(tx, self.name))
         self._backend.close()
-        self._closing.close()
 
 
 def start_fleet(fleet: Fleet) -> None:
@@ -183,3 +169,17 @@ def start_fleet(fleet: Fleet) -> None:
         raise ConfigurationError(
             f"The fleet's on_start raised {describe_exception(error)}."
         ) from None
+
+
+def await_stragglers(runtime: Runtime) -> None:
+    """A tool that is past its timeout gets one more lease to have its result recorded."""
+    deadline = time.monotonic() + runtime.settings.lease_seconds
+    while runtime.stragglers and time.monotonic() < deadline:
+        runtime.breathe()
+
+
+def close_tool_sources(fleet: Fleet) -> None:
+    for agent in fleet.agents.values():
+        for source in agent.tools:
+            if isinstance(source, ToolSource):
+                source.close()

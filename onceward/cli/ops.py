@@ -55,7 +55,8 @@ def worker(
     from onceward.workers.logs import configure_logs
     from onceward.workers.worker import Worker
 
-    configure_logs(log_level, "json" if wants_json() else log_format, fleet)
+    log_format = "json" if wants_json() else log_format
+    configure_logs(log_level, log_format, fleet)
     node = Worker(
         fleet,
         settings(),
@@ -63,6 +64,8 @@ def worker(
         agents=agent or (),
         http_port=http_port,
         http_address=http_address,
+        log_level=log_level,
+        log_format=log_format,
     )
     try:
         node.run()
