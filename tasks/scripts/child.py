@@ -113,7 +113,6 @@ def run_script(channel: Channel) -> None:
 
 def confine(memory_bytes: int, file_bytes: int) -> None:
     """Guards against mistakes. Code that means to can get around them."""
-    os.nice(10)
     limits = {resource.RLIMIT_CORE: 0, resource.RLIMIT_FSIZE: file_bytes}
     if sys.platform == "linux":
         limits[resource.RLIMIT_AS] = memory_bytes
@@ -150,7 +149,11 @@ def describe(error: BaseException, job: dict[str, int]) -> str:
 
 
 def keep_watch(script: int, worker: int, channel: Channel) -> None:
+    dismissed = False
+
     def end_script(*_: object) -> None:
+        nonlocal dismissed
+        dismissed = True
         os.kill(script, signal.SIGKILL)
 
     def check_worker(*_: object) -> None:
@@ -164,7 +167,8 @@ def keep_watch(script: int, worker: int, channel: Channel) -> None:
     signal.pthread_sigmask(signal.SIG_SETMASK, ())
     status = os.waitpid(script, 0)[1]
     signal.pthread_sigmask(signal.SIG_BLOCK, (signal.SIGTERM, signal.SIGALRM))
-    channel.send("exited", status=os.waitstatus_to_exitcode(status))
+    if not dismissed:  # Else nobody reads, and a full channel would block.
+        channel.send("exited", status=os.waitstatus_to_exitcode(status))
 
 
 def main() -> None:

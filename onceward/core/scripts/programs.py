@@ -99,7 +99,7 @@ def freeze(script: object) -> Program:
         message = f"The source is larger than the limit of {SOURCE_BYTES} bytes. Send less."
         raise _invalid(message, InputTooLarge.code)
     given = {item.name: getattr(script, item.name) for item in fields(script)}
-    given["source"] = _text(source)
+    given["source"] = _text(source).rstrip("\n") + "\n"  # Editors differ on the last newline.
     try:
         program = build(Program, **given)
     except InvalidCommand as error:
