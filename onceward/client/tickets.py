@@ -83,10 +83,10 @@ class Tickets:
         return self._decide(ops.Reopen(ticket_id, reason=reason), key, by)
 
     def answer(
-        self, ticket_id: str, question_id: str, text: str, *, key: str, by: str | None = None
+        self, ticket_id: str, question: str, text: str, *, key: str, by: str | None = None
     ) -> Ticket:
-        """Answer the worker's question. That approves and accepts nothing."""
-        return self._decide(ops.Answer(ticket_id, question=question_id, text=text), key, by)
+        """Answer the question with this id. That approves and accepts nothing."""
+        return self._decide(ops.Answer(ticket_id, question=question, text=text), key, by)
 
     def _decide(
         self,

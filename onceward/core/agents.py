@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager
 from dataclasses import KW_ONLY, dataclass, field
 from datetime import timedelta
 from functools import cached_property
+from inspect import iscoroutinefunction
 from typing import Any, Literal
 
 from pydantic import PydanticUserError, TypeAdapter
@@ -192,6 +193,10 @@ class Fleet:
         if repeated := _repeated(item.name for item in offered):
             raise ConfigurationError(f"Two script tools are named {repeated!r}. Rename one.")
         self.script_tools: Mapping[str, Tool[..., Any]] = {item.name: item for item in offered}
+        hooks = {"on_start": on_start, "around_tool": around_tool, "on_event": on_event}
+        for name, hook in hooks.items():
+            if hook is not None and (not callable(hook) or iscoroutinefunction(hook)):
+                raise ConfigurationError(f"{name} must be a plain function, and not async.")
         self.on_start = on_start
         self.around_tool = around_tool
         self.on_event = on_event

@@ -123,7 +123,8 @@ class WaitForTickets(Builtin[Selection]):
     name = "wait_for_tickets"
     description = (
         "Wait until a worker asks a question, submits or fails, and list the tickets. "
-        "It returns at once if one already needs you, or if none is active."
+        "It returns at once if one already needs you, or if none is active. Name tickets to "
+        "ignore the others."
     )
     arguments = Selection
 
