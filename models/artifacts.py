@@ -60,7 +60,7 @@ def sizes_to_show(tx: Tx, run_ids: Sequence[str]) -> dict[str, int]:
         .join(RUNS, RUNS.c.id == ARTIFACTS.c.run_id)
         .where(RUNS.c.id.in_(run_ids), RUNS.c.status != "failed")
     )
-    return {artifact_id: size for artifact_id, size in tx.execute(query)}
+    return {row.id: row.size for row in tx.execute(query)}
 
 
 def staged_chunks(tx: Tx, artifact_id: str, numbers: range) -> list[bytes]:

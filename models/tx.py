@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from hashlib import sha256
-from typing import Any
+from typing import Any, cast
 
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
@@ -39,7 +39,11 @@ class Tx:
         statement: sa.Executable,
         parameters: Mapping[str, Any] | Sequence[Mapping[str, Any]] | None = None,
     ) -> sa.CursorResult[*tuple[Any, ...]]:
-        return self.connection.execute(statement, parameters)
+        result: Any = self.connection.execute(statement, parameters)
+        if result.returns_rows and not self.postgresql:
+            # A SQLite cursor that an error leaves half read would pin its connection to old data.
+            result = result.freeze()()
+        return cast("sa.CursorResult[*tuple[Any, ...]]", result)
 
     def insert(self, table: sa.Table) -> postgresql.Insert | sqlite.Insert:
         """An INSERT that can take ON CONFLICT."""
