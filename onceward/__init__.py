@@ -34,6 +34,18 @@ from onceward.core.scripts.errors import ScriptError
 from onceward.core.scripts.programs import Script
 from onceward.core.scripts.views import ScriptStatus
 from onceward.core.streaming import StreamItem
+from onceward.core.ticket_commands import (
+    Accept,
+    Answer,
+    Cancel,
+    Create,
+    Ready,
+    Reject,
+    Reopen,
+    Revise,
+    Start,
+)
+from onceward.core.tickets import Contract, Ticket
 from onceward.core.tools import Done, NotDone, tool
 from onceward.core.views import Run, Usage
 
@@ -56,15 +68,20 @@ else:
 
 
 __all__ = [
+    "Accept",
     "Agent",
+    "Answer",
     "Artifact",
     "ArtifactReadFailed",
     "AsyncClient",
     "Attachment",
+    "Cancel",
     "Client",
     "ConfigurationError",
     "Conflict",
     "Context",
+    "Contract",
+    "Create",
     "Delegate",
     "DelegateError",
     "Done",
@@ -84,15 +101,21 @@ __all__ = [
     "OncewardError",
     "OutcomeUnknown",
     "Plan",
+    "Ready",
     "Receipt",
+    "Reject",
+    "Reopen",
+    "Revise",
     "Run",
     "RunEnded",
     "Script",
     "ScriptError",
     "ScriptStatus",
     "SessionBusy",
+    "Start",
     "StreamItem",
     "Text",
+    "Ticket",
     "ToolCall",
     "ToolError",
     "ToolResult",
