@@ -52,7 +52,7 @@ class Reason:
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Watch(Generic[T]):
     look: Callable[[Reason], T | Pending]
-    topics: Collection[Topic]
+    topics: tuple[Topic, ...]
     runs: Collection[str] = ()
     """Runs known before the first look. Naming them saves a look."""
     timeout: float | None = None

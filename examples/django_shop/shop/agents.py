@@ -18,7 +18,9 @@ def refund_latest_order(ctx: Context) -> str:
     from shop.tasks import mail_refund_notice
 
     with transaction.atomic():
-        order = Order.objects.select_for_update().filter(customer_id=ctx.owner).last()
+        orders = Order.objects.select_for_update().filter(customer_id=ctx.owner)
+        # An earlier attempt may have got this far, and a newer order may have come since.
+        order = orders.filter(refund_key=ctx.effect_key).first() or orders.last()
         if order is None or order.refund_key not in (None, UUID(ctx.effect_key)):
             raise ToolError("There is no order to refund.")
         order.refund_key = ctx.effect_key
