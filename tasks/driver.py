@@ -10,7 +10,7 @@ from onceward.core.moves import end
 from onceward.core.progress import Effect
 from onceward.core.runs import RunConfig
 from onceward.core.tools import Tool
-from onceward.models.boundaries import EndHook
+from onceward.models.tx import Tx
 from onceward.tasks.builtins import Builtin
 from onceward.tasks.calls import Calls
 from onceward.tasks.execution import Execution
@@ -25,7 +25,7 @@ class Lacking(Exception):
 class Driver(ABC):
     """Lives as long as one execution. It keeps nothing that a new draft could contradict."""
 
-    on_end: ClassVar[EndHook | None] = None
+    on_end: ClassVar["staticmethod[[Tx, Draft], None] | None"] = None
     """A static method, called in the transaction that ends a run of this kind, however it ends."""
 
     def __init__(self, execution: Execution) -> None:

@@ -54,7 +54,9 @@ def _pause(execution: Execution) -> None:
     if backend.read(lambda tx: waits.any_ripe(tx, run_id)):
         execution.transact("take answers", lambda tx: draft.add(*waits.take_ripe(tx, run_id)))
         return
-    draft.run.takeovers = 0
+    # Waiting to make the same attempt again is no progress: it may kill the next worker too.
+    if not any(effect.hold and effect.hold.reason == "too_early" for effect in draft.progress.held):
+        draft.run.takeovers = 0
     look_ups = [
         recovery.next_look_up(draft, effect, seconds_until_quiet(execution, effect))
         for effect in draft.progress.held

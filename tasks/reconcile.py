@@ -29,10 +29,14 @@ def reconcile(driver: Driver, effect: Effect) -> None:
         _reconcile_request(driver, effect)
     if effect.hold and effect.id in draft.progress.effects:
         execution.looked_up.add(effect.attempt_id)
-        hold_for = driver.config.hold_for
-        if hold_for is not None and recovery.held_seconds(draft, effect) >= hold_for:
-            reason = f"Held for longer than hold_for, {hold_for:g} s."
-            recovery.resolve(draft, effect, "abandon", encode_result(""), by=None, reason=reason)
+        _abandon_if_overdue(draft, effect)
+
+
+def _abandon_if_overdue(draft: Draft, effect: Effect) -> None:
+    hold_for = draft.run.config and draft.run.config.hold_for
+    if hold_for and recovery.held_seconds(draft, effect) >= hold_for:
+        reason = f"Held for longer than hold_for, {hold_for:g} s."
+        recovery.resolve(draft, effect, "abandon", encode_result(""), by=None, reason=reason)
 
 
 def give_up(draft: Draft) -> None:
@@ -46,11 +50,15 @@ def give_up(draft: Draft) -> None:
             recovery.hold(draft, effect, "worker_lost")
         else:
             draft.add(ev.ModelLost(effect.id, effect.attempt, "Its worker was lost."))
+    takeovers, hold_for = draft.run.takeovers, draft.run.config and draft.run.config.hold_for
+    for effect in draft.progress.held:
+        _abandon_if_overdue(draft, effect)
     if draft.progress.held:
-        draft.release("reconciling")
+        draft.run.takeovers = takeovers
+        draft.release("reconciling", hold_for)
         return
     message = (
-        f"The run lost its worker {draft.run.takeovers} times without progress. Look for a tool "
+        f"The run lost its worker {takeovers} times without progress. Look for a tool "
         "that crashes the process or uses up its memory."
     )
     draft.add(ev.RunFailing(Failure("worker_lost", message)))

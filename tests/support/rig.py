@@ -10,17 +10,13 @@ import sqlalchemy as sa
 from onceward import Client, Fleet
 from onceward.core.settings import load_settings
 from onceward.core.wakeups import ChoreWakeUp
-from onceward.models.columns import INSTANT, shifted
-from onceward.models.schema import metadata
+from onceward.models import simulation
 from onceward.models.tables import CHORES
 from onceward.service.backend import Backend
 from onceward.tasks.node import Node
+from onceward.testing.faults import Crash
 from tests.support.cluster import key
 from tests.support.waiting import until
-
-
-class Crash(BaseException):
-    """Stands for the death of the worker at a probe."""
 
 
 class Rig:
@@ -92,14 +88,7 @@ class Rig:
 
     def advance(self, seconds):
         """As if the database's clock had moved on: every stored time moves back."""
-
-        def shift(tx):
-            for table in metadata.tables.values():
-                times = {c.name: shifted(c, -seconds) for c in table.c if c.type is INSTANT}
-                if times:
-                    tx.execute(table.update().values(times))
-
-        self.backend.commit("advance", shift)
+        self.backend.commit("advance", lambda tx: simulation.advance(tx, seconds))
 
     def rows(self, query):
         return self.backend.read(lambda tx: tx.execute(query).all())
