@@ -1,0 +1,1 @@
+"""Onceward measured beside DBOS, and against itself at scale. Run `make bench`."""
