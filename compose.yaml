@@ -18,10 +18,11 @@ x-onceward: &onceward
   security_opt: ["no-new-privileges:true"]
 
 x-checked: &checked
-  interval: 10s
-  timeout: 10s
+  # `onceward health` starts Python, which takes most of a second of CPU.
+  interval: 30s
+  timeout: 20s
   retries: 3
-  start_period: 30s
+  start_period: 60s
 
 services:
   postgres:

@@ -1,13 +1,17 @@
 import json
 import socket
+import threading
 from contextlib import closing
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import psycopg
 import pytest
+from prometheus_client import CollectorRegistry
 
-from onceward import cli
+from onceward import ConfigurationError, cli
 from onceward.adapters.broker_url import parse_broker_url
 from onceward.adapters.celery_app import CeleryApp
+from onceward.workers.health import StatusServer
 from onceward.workers.servers import RedisServer, free_port
 from tests.ops.support import Samples, get, start_workers
 from tests.support.cluster import Cluster
@@ -81,10 +85,16 @@ def test_the_server_listens_on_loopback_and_has_two_paths(node):
     assert get(node.port, "/metrics?x=1", accept)[1].endswith("# EOF\n")
 
 
-def test_a_worker_whose_port_is_taken_says_so(node):
-    worker = node.command("worker", "tests.ops.apps:fleet", "--http-port", node.port)
-    assert worker.wait(60) == 6
-    assert f"Cannot listen on 127.0.0.1 port {node.port}" in worker.output()
+def test_a_port_that_is_taken_is_named(node):
+    with pytest.raises(ConfigurationError, match=f"Cannot listen on 127.0.0.1 port {node.port}"):
+        StatusServer("127.0.0.1", node.port, list, CollectorRegistry())
+
+
+def test_health_fails_when_something_else_listens(capsys):
+    with ThreadingHTTPServer(("127.0.0.1", 0), BaseHTTPRequestHandler) as other:
+        threading.Thread(target=other.handle_request).start()
+        assert cli.run(["health", "--http-port", str(other.server_port)]) == 1
+    assert "is not Onceward" in capsys.readouterr().out
 
 
 def test_health_fails_when_nothing_listens(capsys):

@@ -5,13 +5,14 @@ import pytest
 import sqlalchemy as sa
 import yaml
 
-from onceward import OncewardError
-from onceward.models import census, fleet
+from onceward import Agent, OncewardError
+from onceward.models import census, fairness, fleet
 from onceward.models.columns import now
 from onceward.models.database import Database
 from onceward.models.fleet import Presence
 from onceward.models.tables import RUNS
 from onceward.service import intake
+from onceward.testing import ScriptedModel
 from onceward.workers.exporter import FleetMetrics
 from onceward.workers.metrics import WorkerMetrics
 from onceward.workers.servers import free_port
@@ -95,6 +96,18 @@ def test_owed_chores_and_recent_refusals_are_counted(rig):
     assert (samples("chores", kind="stop"), samples("chores", kind="spill")) == (1, 0)
     assert samples("chore_age_seconds", kind="stop") == about(1000)
     assert samples("recent_refusals", code="invalid_command") is None
+
+
+def test_parked_runs_and_runs_that_lack_tools_are_counted_apart(rig):
+    run = rig.run(agent(refund))
+    rig.client.approve(run.id, run.waits[0].id, key=key())
+    rig.resume(Agent("shop", model=ScriptedModel(["Done."])), run.id)
+    rig.submit("shop")
+    rig.backend.commit("test", lambda tx: fairness.park(tx, "alice"))
+    samples = scrape(rig)
+    assert samples("lacking_runs", agent="shop") == 1
+    assert samples("parked_runs", agent="shop") == 1
+    assert samples("backlog_runs", agent="shop") == 1
 
 
 def test_only_live_serving_workers_count_as_capacity(rig):
