@@ -39,3 +39,10 @@ def of_runs(tx: Tx, run_ids: Sequence[str]) -> dict[str, Mark]:
         for start in range(0, len(run_ids), _BATCH)
         for row in tx.execute(_MANY, {"ids": run_ids[start : start + _BATCH]})
     }
+
+
+def unfinished_below(tx: Tx, run_id: str) -> list[str]:
+    unfinished = sa.select(RUNS.c.id).where(RUNS.c.ended_at.is_(None))
+    tree = unfinished.where(RUNS.c.parent_id == run_id).cte("tree", recursive=True)
+    tree = tree.union_all(unfinished.where(RUNS.c.parent_id == tree.c.id))
+    return list(tx.execute(sa.select(tree.c.id)).scalars())

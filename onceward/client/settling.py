@@ -5,20 +5,23 @@ from onceward.client.waiting import Pending, Reason, Watch
 from onceward.core.views import Run
 from onceward.service import reads
 from onceward.service.access import known_id
-from onceward.service.following import owned_mark
+from onceward.service.following import awaited_runs, run_at_rest
 
 
 def until_settled(scope: Scope, run_id: str, timeout: float | None) -> Watch[Run]:
     """Answers once the run has ended or needs a person."""
-    run_id = known_id("run", run_id)
+    backend, owner, run_id = scope.backend, scope.owner, known_id("run", run_id)
 
     def look(reason: Reason) -> Run | Pending:
-        # The first look usually finds a run under way, which one narrow row can tell.
-        cheaply = reason.first and not reason.last
-        if cheaply and not owned_mark(scope.backend, scope.owner, run_id).at_rest:
+        if reason.last:
+            run: Run | None = reads.get(backend, owner, run_id)
+        else:
+            run = run_at_rest(backend, owner, run_id, likely=not reason.first)
+        if run is None:
             return Pending(f"Run {run_id} is still under way.", [run_id])
-        run = reads.get(scope.backend, scope.owner, run_id)
-        return run if run.ended or run.needs_person else Pending(_why_not(run), [run_id])
+        if run.ended or run.needs_person:
+            return run
+        return Pending(_why_not(run), awaited_runs(backend, run))
 
     return Watch(look=look, topics=("rest",), runs=[run_id], timeout=timeout)
 

@@ -1,8 +1,10 @@
 """Reads for those who wait for a run, or stream it."""
 
 from onceward.core.events import Event
-from onceward.models import journal, marks
+from onceward.core.views import Run
+from onceward.models import glances, journal, marks
 from onceward.models.marks import Mark
+from onceward.service import reads
 from onceward.service.access import no_such
 from onceward.service.backend import Backend
 
@@ -12,6 +14,22 @@ def owned_mark(backend: Backend, owner: str, run_id: str) -> Mark:
     if mark is None or mark.owner != owner:
         raise no_such("run", run_id)
     return mark
+
+
+def run_at_rest(backend: Backend, owner: str, run_id: str, *, likely: bool) -> Run | None:
+    """The run, or None where it is cheaper to find out only that it is still under way."""
+    if seen := glances.glance(backend.database, owner, run_id):
+        return seen if isinstance(seen, Run) else None
+    if likely or owned_mark(backend, owner, run_id).at_rest:
+        return reads.get(backend, owner, run_id)
+    return None
+
+
+def awaited_runs(backend: Backend, run: Run) -> list[str]:
+    """The run, and those below it that could make it need a person without changing it."""
+    if run.status != "waiting" or run.usage.descendants is None:
+        return [run.id]
+    return [run.id, *backend.read(lambda tx: marks.unfinished_below(tx, run.id))]
 
 
 def journal_page(backend: Backend, owner: str, run_id: str, after: int, size: int) -> list[Event]:

@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 
 from onceward.client import polling
@@ -15,15 +17,16 @@ def reads(monkeypatch):
 
     def count(client):
         database = getattr(client, "_sync", client)._scope.backend.database
-        done, read = [], database.read
+        done = []
 
-        def counted(work):
+        def counted(read, *arguments):
             try:
-                return read(work)
+                return read(*arguments)
             finally:
-                done.append(work)
+                done.append(arguments)
 
-        monkeypatch.setattr(database, "read", counted)
+        for name in ("read", "run_statement"):
+            monkeypatch.setattr(database, name, partial(counted, getattr(database, name)))
         return done
 
     return count

@@ -5,10 +5,20 @@ import pytest
 import redis
 import sqlalchemy as sa
 
-from onceward import AsyncClient, Client, InvalidCommand, Unavailable, WaitTimeout
+from onceward import (
+    Agent,
+    AsyncClient,
+    Attachment,
+    Client,
+    InvalidCommand,
+    Limits,
+    Unavailable,
+    WaitTimeout,
+)
 from onceward.client import polling, waiting
 from onceward.client.awaitable import THREADS
 from onceward.models.migrate import migrate
+from onceward.testing import Call, ScriptedModel
 from tests.client.agents import CAREFUL, PLAIN, busy, speaking
 from tests.support.cluster import key
 from tests.support.rig import Rig
@@ -70,6 +80,38 @@ def test_without_signals_waits_and_streams_still_end(sqlite_url, tmp_path, reque
         rig.node(PLAIN).execute(run_id)
         assert waited.result(60).text == "Hello."
         assert "".join(item.text for item in stream) == "Hello."
+
+
+def test_without_signals_a_wait_sees_that_a_grandchild_needs_a_person(sqlite_url, tmp_path):
+    def above(child):
+        model = ScriptedModel([Call(child.name, task="Go")])
+        return Agent(f"above_{child.name}", model=model, tools=[child.as_delegate()])
+
+    middle = above(CAREFUL)
+    top = above(middle)
+    with Rig(sqlite_url, f"filesystem://{tmp_path}/spool") as rig:
+        node = rig.node(top)
+        watches = polling.poller_of(rig.client._scope.backend)._watches
+        waited = rig.in_background(rig.client.wait, rig.submit(top))
+        for count, agent in enumerate((top, middle, CAREFUL), 1):
+            until(lambda count=count: sum(it.version != -1 for it in list(watches)) == count)
+            [run] = rig.client.runs(agent=agent.name)
+            node.execute(run.id)
+        assert waited.result(60).blocked_by
+
+
+def test_a_wait_gives_exactly_what_get_does(rig):
+    file = Attachment(data=b"x", media_type="text/plain")
+    stopped = rig.submit(PLAIN)
+    rig.stop(stopped)
+    rig.do_chores(rig.node(PLAIN))
+    runs = [
+        rig.client.get(stopped),
+        rig.run(busy(1), metadata={"nul": "\0"}),
+        rig.run(busy(1), limits=Limits(steps=1)),
+        rig.run(PLAIN, attachments=[file]),
+    ]
+    assert [repr(rig.client.wait(run.id)) for run in runs] == list(map(repr, runs))
 
 
 def test_a_wait_rides_out_a_database_restart(own_postgres, redis_url, reads):

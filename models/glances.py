@@ -1,0 +1,67 @@
+"""What a wait usually needs to know, in one cheap PostgreSQL statement.
+
+Like a shortcut, a glance gives exactly what the general read would, or leaves the job to it.
+"""
+
+from datetime import UTC
+from typing import Literal
+
+from onceward.core import codec
+from onceward.core.errors import Unavailable
+from onceward.core.events import TurnEnd
+from onceward.core.runs import RunSpec
+from onceward.core.views import Run, Usage
+from onceward.models.database import Database
+
+_GLANCE = """
+SELECT status, session, agent, kind, parent_id::text, created_at, stop_requested_at, ended_at,
+       requests, lost_requests, tool_calls, input_tokens, output_tokens, spec,
+       (SELECT data FROM onceward_events e
+        WHERE e.run_id = r.id AND e.seq = r.seq AND r.ended_at IS NOT NULL
+            AND NOT EXISTS (SELECT FROM onceward_artifacts a WHERE a.run_id = r.id)
+            AND NOT EXISTS (SELECT FROM onceward_runs child WHERE child.parent_id = r.id))
+FROM onceward_runs r WHERE id = %(id)s AND owner = %(owner)s
+"""
+
+
+def glance(database: Database, owner: str, run_id: str) -> Run | Literal["under way"] | None:
+    """The run, if it has ended with no artifact and no child. None says to read it properly."""
+    if not database.postgresql:
+        return None
+    try:
+        rows = database.run_statement(_GLANCE, {"id": run_id, "owner": owner})
+    except Unavailable:
+        return None
+    if not rows:
+        return None
+    status, session, agent, kind, parent_id, created_at, stopped_at, ended_at = rows[0][:8]
+    requests, lost_requests, tool_calls, input_tokens, output_tokens, spec, last = rows[0][8:]
+    if last is None:
+        return "under way" if status in ("queued", "running") else None
+    ending = codec.decode(TurnEnd, last)
+    return Run(
+        id=run_id,
+        owner=owner,
+        session=session,
+        agent=agent,
+        kind=kind,
+        status=status,
+        parent_id=parent_id,
+        text=ending.text,
+        output=ending.output,
+        error=ending.error,
+        held=[],
+        waits=[],
+        artifacts=[],
+        usage=Usage(
+            requests=requests,
+            lost_requests=lost_requests,
+            tool_calls=tool_calls,
+            input_tokens=input_tokens,
+            output_tokens=output_tokens,
+        ),
+        metadata=codec.decode(RunSpec, spec).metadata,
+        created_at=created_at.astimezone(UTC),
+        stop_requested_at=stopped_at and stopped_at.astimezone(UTC),
+        ended_at=ended_at.astimezone(UTC),
+    )
