@@ -34,19 +34,19 @@ def report(step: int, status: str, note: str | None = None) -> Call:
 
 
 def plan_release(request):
-    steps = ["Set the version to 2.0", "Publish the release"]
-    if "changelog" in request.messages[-1].text:
-        steps.insert(1, "Add 2.0 to the changelog")
-    return Call("propose_plan", title="Release 2.0", steps=steps)
+    notes = "CHANGELOG" if "CHANGELOG" in request.messages[-1].text else "README"
+    steps = ["Set the version to 2.0", f"Announce it in {notes}", "Publish the release"]
+    return ["Here is a plan.", Call("propose_plan", title="Release 2.0", steps=steps)]
 
 
 def build_release(request):
-    if "Step 2: done" in request.messages[-1].text:
+    briefing = request.messages[-1].text
+    if "Step 2: done" in briefing:
         return [Call(publish, version="2.0"), report(3, "done")]
     return [
         Call(edit, path="VERSION", text="2.0"),
         report(1, "done"),
-        Call(edit, path="CHANGELOG", text="2.0 is out"),
+        Call(edit, path="CHANGELOG" if "CHANGELOG" in briefing else "README", text="2.0 is out"),
         report(2, "done"),
         Call(publish, version="2.0"),  # Refused, unless the grant names it.
     ]
@@ -78,7 +78,7 @@ def main(client: Client) -> None:
 
     print("\nSend it back.")
     plan = client.plans.revise(
-        plan.proposal.id, "Update the changelog too.", revision=plan.revision, key="revise"
+        plan.proposal.id, "Announce it in CHANGELOG.", revision=plan.revision, key="revise"
     )
     plan = outcome(client, plan.run_id)
 

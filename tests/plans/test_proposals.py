@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 import sqlalchemy as sa
+from sqlalchemy.ext.asyncio import AsyncSession, create_async_engine
 from sqlalchemy.orm import Session
 
 from onceward import Agent, Client, ConfigurationError, Grant, Limits, OutcomeUnknown
@@ -12,6 +13,7 @@ from onceward.service import plans as service
 from onceward.testing import Call, ScriptedModel
 from tests.plans.office import GRANT, PROPOSE, Office, refusal
 from tests.support.cluster import key
+from tests.support.rig import Rig
 
 
 def another_client(office, kind=Client):
@@ -291,3 +293,21 @@ def test_the_async_client_does_the_same(office):
 
     plan = office.proposed()
     assert asyncio.run(approve()) == office.approve(plan, key="a")
+
+
+def test_an_approval_joins_an_async_session(postgres_url, redis_url):
+    async def approve(office, plan, ending):
+        engine = create_async_engine(office.rig.backend.database.url)
+        async with another_client(office, AsyncClient) as client, AsyncSession(engine) as db:
+            options = {"revision": 1, "key": "a", "grant": GRANT, "transaction": db}
+            approved = await client.plans.approve(plan.proposal.id, **options)
+            await ending(db)
+        await engine.dispose()
+        return approved
+
+    with Rig(postgres_url, redis_url) as rig:
+        office = Office(rig)
+        plan = office.proposed()
+        asyncio.run(approve(office, plan, AsyncSession.rollback))
+        assert office.get() == plan
+        assert asyncio.run(approve(office, plan, AsyncSession.commit)) == office.get()
