@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 
+from pydantic_core import to_json
+
 from onceward.core import events as ev
 from onceward.core.artifacts import Artifact
 from onceward.core.delegates import (
@@ -49,7 +51,7 @@ def answer_of(end: ev.TurnEnd) -> Encoded:
     """The answer's bytes are kept once, in the child's journal. Its package holds their hashes."""
     if end.output is None:
         return encode_result(end.text or "")
-    return encode_result(end.output)
+    return Encoded(to_json(end.output), "application/json", is_text=True)
 
 
 def pack(

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import get_args
+from uuid import uuid4
 
 from onceward.core import events as ev
 from onceward.core.delegates import Directive, deadline_after
@@ -38,7 +39,7 @@ def apply(
     )
 
     def work(tx: Tx) -> Applied[TicketsReceipt]:
-        batch = carry_out(tx, user, command.session, command.id, command.operations, command.by)
+        batch = carry_out(tx, user, command.session, str(uuid4()), command.operations, command.by)
         receipt = TicketsReceipt(
             key=command.key,
             session=command.session,

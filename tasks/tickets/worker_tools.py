@@ -4,7 +4,7 @@ from hashlib import sha256
 from typing import Any
 
 from onceward.core import events as ev
-from onceward.core.commands import Strict
+from onceward.core.commands import Strict, build
 from onceward.core.delegates import orders_of
 from onceward.core.results import encode_result
 from onceward.core.runs import RunRecord
@@ -24,7 +24,8 @@ def identify(run: RunRecord) -> tuple[Worker, str]:
 
 def _perform(tx: Tx, invocation: Invocation, request: PlanUpdate | Ask | Submit) -> WorkerReceipt:
     worker, ticket_id = identify(invocation.run)
-    command = WorkerCommand(
+    command = build(
+        WorkerCommand,
         owner=invocation.run.owner,
         key=sha256(invocation.call_id.encode()).hexdigest(),
         run_id=worker.run_id,

@@ -5,7 +5,7 @@ from hashlib import sha256
 import pytest
 
 from onceward import Agent, ConfigurationError, Conflict, Context, Fleet, Limits, tool
-from onceward.core.delegates import DEPTH, FAN_OUT, Route
+from onceward.core.delegates import DEPTH, Route
 from onceward.models import runs
 from onceward.service import delegate_runs
 from onceward.tasks.delegates.tool import launcher_of
@@ -158,11 +158,12 @@ def test_children_nest_only_to_the_stated_depth(sqlite_rig):
     assert len(sqlite_rig.client.runs()) == DEPTH + 1
 
 
-def test_a_run_has_only_the_stated_number_of_children(sqlite_rig):
-    model = ScriptedModel([[Call("helper", task="x")] * (FAN_OUT + 1)])
+def test_a_run_has_only_the_stated_number_of_children(sqlite_rig, monkeypatch):
+    monkeypatch.setattr(delegate_runs, "FAN_OUT", 3)
+    model = ScriptedModel([[Call("helper", task="x")] * 4])
     lead = Agent("lead", model=model, tools=[helper().as_delegate()], parallel_tools=True)
     family = Family(sqlite_rig, lead)
-    assert (family.told.code, len(family.parent.waits)) == ("delegate_fan_out_limit", FAN_OUT)
+    assert (family.told.code, len(family.parent.waits)) == ("delegate_fan_out_limit", 3)
 
 
 def test_a_fleet_serves_agents_that_are_only_reachable_as_children():

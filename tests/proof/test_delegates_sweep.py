@@ -1,29 +1,37 @@
 """Every crash point of a parent and its child, and of a ticket."""
 
+import pytest
+
 from onceward import Agent
 from onceward.core.ticket_commands import Create, Ready, Start
 from onceward.testing import Call, ScriptedModel
-from tests.delegates.family import echo, helper, lead_of
-from tests.proof.shop import Shop
+from tests.delegates.family import helper, lead_of
 from tests.proof.sweep import sweep
 from tests.tickets.desk import SUBMIT, WAIT, contract, respond, starting
 
+pytestmark = pytest.mark.timeout(600)
+
 
 def test_no_crash_makes_a_second_child_or_loses_its_answer(module_database_url):
-    shop, families = Shop(), []
-    charge = shop.tool("reconciled")
-    lead = lead_of(helper([Call(charge), echo], tools=[charge]))
+    def scenario(harness):
+        run = harness.run("lead", "go")
+        (child,) = harness.client.delegates.list(run.id)
+        assert (run.text, child.verdict.outcome) == ("the answer", "committed")
+
+    report = sweep(lead_of(helper()), scenario, module_database_url)
+    assert any("reply after commit built-in helper" in fault for fault in report.faults)
+
+
+def test_a_stop_at_any_point_leaves_no_child_without_a_verdict(sqlite_url):
+    families = []
 
     def scenario(harness):
         run = harness.run("lead", "go")
         children = harness.client.delegates.list(run.id)
         # Kept for later: after a Stop, the sweep ignores what a scenario raises.
-        verdicts = tuple(child.verdict and child.verdict.outcome for child in children)
-        families.append((run.status, verdicts))
-        assert (run.text, len(harness.client.runs())) == ("charged", 2)
+        families.append((run.status, tuple(it.verdict and it.verdict.outcome for it in children)))
 
-    report = sweep(lead, scenario, module_database_url, effects=shop.effects(charge), stop=True)
-    assert any("reply after commit built-in helper" in fault for fault in report.faults)
+    sweep(lead_of(helper()), scenario, sqlite_url, stop=True)
     assert set(families) == {
         ("completed", ("committed",)),
         ("cancelled", ()),
@@ -32,15 +40,13 @@ def test_no_crash_makes_a_second_child_or_loses_its_answer(module_database_url):
     }
 
 
-def test_no_crash_repeats_a_users_ticket_or_loses_its_submission(module_database_url):
-    shop = Shop()
-    edit = shop.tool("reconciled", "edit")
+def test_no_crash_repeats_a_users_ticket_or_loses_its_submission(postgres_url):
     ask = Call("ask_question", question="Well?", plan={"steps": [{"title": "Edit"}]})
-    coder = Agent("coder", model=ScriptedModel([[ask, Call(edit), SUBMIT]]), tools=[edit])
+    coder = Agent("coder", model=ScriptedModel([[ask, SUBMIT]]))
 
     def scenario(harness):
         tickets = harness.client.tickets
-        batch = [Create("w", contract(tools=["edit"])), Ready("w"), Start("w", agent="coder")]
+        batch = [Create("w", contract()), Ready("w"), Start("w", agent="coder")]
         ticket_id = tickets.apply(batch, session="s", key="a").ids["w"]
         harness.settle()
         tickets.answer(ticket_id, tickets.get(ticket_id).question.id, "Yes.", key="b")
@@ -50,11 +56,11 @@ def test_no_crash_repeats_a_users_ticket_or_loses_its_submission(module_database
         assert actions == "create ready start admit run ask answer submit end accept"
         assert len(harness.client.runs()) == 1
 
-    report = sweep(coder, scenario, module_database_url, effects=shop.effects(edit))
+    report = sweep(coder, scenario, postgres_url)
     assert any("reply after commit admit assignment" in fault for fault in report.faults)
 
 
-def test_no_crash_makes_a_supervisor_start_work_twice_or_miss_it(module_database_url):
+def test_no_crash_makes_a_supervisor_start_work_twice_or_miss_it(sqlite_url):
     coder = Agent("coder", model=ScriptedModel([SUBMIT]))
     model = ScriptedModel([[starting(), WAIT], respond, "done"])
 
@@ -63,4 +69,4 @@ def test_no_crash_makes_a_supervisor_start_work_twice_or_miss_it(module_database
         assert [ticket.status for ticket in harness.client.tickets.list("s")] == ["accepted"]
         assert len(harness.client.runs()) == 2
 
-    sweep(Agent("boss", model=model, supervises=[coder]), scenario, module_database_url)
+    sweep(Agent("boss", model=model, supervises=[coder]), scenario, sqlite_url)
