@@ -3,6 +3,7 @@
 The test decides when each wake-up is delivered, so it can stage exact races.
 """
 
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import sqlalchemy as sa
@@ -25,12 +26,15 @@ class Rig:
         self.client = Client("alice", database_url=database_url, broker_url=broker_url)
         self.backend = Backend(self.settings)
         self._backends = [self.backend]
+        self._nodes = []
         self._threads = ThreadPoolExecutor(64)
 
     def __enter__(self):
         return self
 
     def __exit__(self, *_):
+        for node in self._nodes:
+            node.runtime.breathe = sys.exit  # Or it waits for the dropped database for ever.
         self._threads.shutdown(wait=False)
         self.client.close()
         for backend in self._backends:
@@ -40,7 +44,8 @@ class Rig:
         """A worker with connections of its own. It has no heartbeat and no sweeper."""
         backend = Backend(self.settings)
         self._backends.append(backend)
-        return Node(Fleet(agents, **hooks), backend, f"node-{len(self._backends)}")
+        self._nodes.append(Node(Fleet(agents, **hooks), backend, f"node-{len(self._backends)}"))
+        return self._nodes[-1]
 
     def submit(self, agent, text="go", **options):
         return self.client.submit(getattr(agent, "name", agent), text, key=key(), **options).run_id
