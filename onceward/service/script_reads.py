@@ -112,6 +112,9 @@ def _describe(found: list[RunRecord], run: Run, ledger: Ledger) -> ScriptStatus:
     error = resuming.stored_failure(ledger, run.error) if run.error else None
     if run.status == "reconciling":
         error = resuming.unresolved(ledger)
+    checkpoint = None
+    if saved:
+        checkpoint = Checkpoint(name=saved.name or "", state=saved.value, action=saved.action)
     receipts = {artifact.id: artifact for artifact in run.artifacts}
     return ScriptStatus(
         script_id=header.script_id,
@@ -124,8 +127,7 @@ def _describe(found: list[RunRecord], run: Run, ledger: Ledger) -> ScriptStatus:
         runs=[each.id for each in found],
         revision=ledger.revision,
         action=len(ledger.actions),
-        checkpoint=saved
-        and Checkpoint(name=saved.name or "", state=saved.value, action=saved.action),
+        checkpoint=checkpoint,
         error=error,
         resumable=obstacle is None,
         obstacle=obstacle if error else None,

@@ -88,8 +88,8 @@ def resume(backend: Backend, command: ResumeScript) -> ScriptReceipt:
         who: dict[str, Any] = {"by": command.by, "reason": command.reason}
         draft = _following_run(tx, last, ledger, program, **who)
         if replacing and ledger.checkpoint:
-            state = {"name": ledger.checkpoint.name, "value": command.state, "enterable": True}
-            add_record(draft, "replacement", len(ledger.actions), **state, **who)
+            saved = {**who, "name": ledger.checkpoint.name, "value": command.state}
+            add_record(draft, "replacement", len(ledger.actions), enterable=True, **saved)
         return _accepted(tx, command.key, draft, ledger)
 
     return record(backend, command, ScriptReceipt, apply)

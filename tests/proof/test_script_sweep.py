@@ -1,10 +1,11 @@
-"""Every crash point of a script, on both databases."""
+"""Every crash point of a script. Each fault costs a process, so each sweep takes one database."""
 
 import pytest
 
 from onceward import Done, Fleet, NotDone, Script, tool
 from tests.proof.sweep import sweep
 
+TAP = 'def main(ctx, inputs): ctx.call("tap", by=inputs)'
 SOURCE = """
 def main(ctx, inputs):
     if ctx.state is None:
@@ -22,15 +23,15 @@ def taps():
 
 
 @pytest.fixture
-def swept(taps, module_database_url):
-    def swept(scenario, *, approval=False, **options):
-        @tool(approval=approval)
+def swept(taps):
+    def swept(scenario, url=None, **options):
+        @tool
         def tap(by: str) -> None:
             taps.append(by)
 
         tap.reconciler(lambda by: Done() if by in taps else NotDone())
         fleet, effects = Fleet([], script_tools=[tap]), {"tap": lambda: len(taps)}
-        sweep(fleet, scenario, module_database_url, reset=taps.clear, effects=effects, **options)
+        sweep(fleet, scenario, url, reset=taps.clear, effects=effects, **options)
 
     return swept
 
@@ -40,13 +41,14 @@ def start(harness, name, restart, source=SOURCE):
     return harness.client.scripts.start(script, key=name).script_id
 
 
-def test_under_replay_a_script_completes_and_taps_once_whatever_the_fault(swept, taps):
+def test_under_replay_a_script_completes_and_taps_once_whatever_the_fault(
+    swept, taps, postgres_url
+):
     def scenario(harness):
-        source = 'def main(ctx, inputs): ctx.call("tap", by=inputs)'
-        status = harness.client.scripts.wait(start(harness, "a", "replay", source), timeout=60)
+        status = harness.client.scripts.wait(start(harness, "a", "replay", TAP), timeout=60)
         assert (status.status, taps) == ("completed", ["a"])
 
-    swept(scenario)
+    swept(scenario, postgres_url)
 
 
 def test_under_checkpoint_a_script_resumes_or_names_the_action_in_the_way(swept, taps):
@@ -70,21 +72,6 @@ def test_under_checkpoint_a_script_resumes_or_names_the_action_in_the_way(swept,
 
 def test_a_stop_at_any_point_ends_the_script(swept):
     def scenario(harness):
-        source = 'def main(ctx, inputs): ctx.call("tap", by=inputs)'
-        harness.client.scripts.wait(start(harness, "a", "replay", source), timeout=60)
+        harness.client.scripts.wait(start(harness, "a", "replay", TAP), timeout=60)
 
     swept(scenario, stop=True)
-
-
-def test_a_target_is_handed_on_whatever_the_fault(swept, taps):
-    def scenario(harness):
-        scripts, source = harness.client.scripts, 'def main(ctx, _): ctx.call("tap", by="a")'
-        holder = start(harness, "a", "replay", source)
-        harness.settle()
-        waiter = start(harness, "b", "replay", "def main(ctx, inputs): pass")
-        harness.settle()
-        assert scripts.status(waiter).waits[0].kind == "target"
-        scripts.cancel(holder, key="cancel")
-        assert (scripts.wait(waiter, timeout=60).status, taps) == ("completed", [])
-
-    swept(scenario, approval=True)

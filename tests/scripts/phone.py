@@ -6,9 +6,8 @@ from textwrap import dedent
 
 import pytest
 
-from onceward import Context, ToolError, tool
-from onceward.core.scripts.errors import ScriptError
-from onceward.core.scripts.programs import Script
+from onceward import Context, Fleet, Script, ScriptError, ToolError, tool
+from onceward.tasks.node import Node
 from tests.support.cluster import key
 from tests.support.rig import Crash
 
@@ -80,7 +79,8 @@ class Phone:
         return self.scripts.start(self.script(source, **options), key=key()).script_id
 
     def node(self):
-        return self.rig.node(script_tools=self.tools)
+        """A new worker on the rig's own connections, whose statements are already compiled."""
+        return Node(Fleet([], script_tools=self.tools), self.rig.backend, "node")
 
     def execute(self, script_id, *, after=0, node=None):
         """Execute the latest run, until it ends or pauses."""
@@ -104,6 +104,7 @@ class Phone:
         node.runtime.backend.database.probe = probe
         with pytest.raises(Crash):
             self.execute(script_id, node=node)
+        node.runtime.backend.database.probe = lambda point: None
 
     def lost_at(self, kind, action, source=TAPS, **options):
         """Lose the worker once this record is durable, and have another take the run over."""
@@ -116,6 +117,7 @@ class Phone:
         script_id = self.start(source, **options)
         run_id = self.scripts.status(script_id).run_id
         self.rig.crash_at(self.node(), run_id, "after dispatch tap")
+        self.rig.backend.database.probe = lambda point: None
         return self.execute(script_id, after=LEASE)
 
     def resume(self, script_id, **options):

@@ -6,12 +6,12 @@ import pytest
 
 from onceward import cli
 from onceward.cli.common import ExitCode
-from tests.scripts.phone import TAPS, Phone
+from tests.scripts.phone import TAPS
 
 
 @pytest.fixture
-def phone(sqlite_rig):
-    return Phone(sqlite_rig)
+def phone(any_phone):
+    return any_phone
 
 
 @pytest.fixture

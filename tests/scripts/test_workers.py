@@ -45,11 +45,11 @@ def taps(cluster, target):
     return [x for _, x in cluster.world.entries(target)]
 
 
-def worker_pid(cluster, script_id):
+def worker_of(cluster, script_id):
     run_id = cluster.client.scripts.status(script_id).run_id
     query = sa.select(RUNS.c.worker).where(RUNS.c.id == run_id)
     name = cluster.client._scope.backend.read(lambda tx: tx.execute(query).scalar_one())
-    return next(it.pid for it in cluster.processes if f"Worker {name} is ready" in it.output())
+    return next(it for it in cluster.processes if f"Worker {name} is ready" in it.output())
 
 
 def test_scripts_that_race_for_a_target_never_interleave(running):
@@ -96,14 +96,14 @@ def test_a_rolling_restart_fails_no_script(running):
     source = 'ctx.call("tap", x=1)\nctx.call("tap", x=2, gate="drained")\nctx.call("tap", x=3)'
     script_id = start(running, source, "rolled")
     running.world.wait_for("rolled", 2)
-    pid = worker_pid(running, script_id)
-    os.kill(pid, signal.SIGTERM)
+    worker = worker_of(running, script_id)
+    os.kill(worker.pid, signal.SIGTERM)
     until(lambda: running.client.scripts.runtime().workers == 1)
     running.world.open("drained")
     status = running.client.scripts.wait(script_id, timeout=60)
     assert (status.status, taps(running, "rolled")) == ("completed", [1, 2, 3])
     assert [it.replaying for it in running.data(status.run_id, "script/entered")] == [0, 2]
-    until(lambda: not is_running(pid))
+    until(lambda: not worker.running)
 
 
 def test_a_script_dies_with_its_killed_worker_and_is_replayed_by_another(running, tmp_path):
@@ -120,7 +120,7 @@ def test_a_script_dies_with_its_killed_worker_and_is_replayed_by_another(running
     script_id = start(running, source, "killed", restart="replay", inputs=str(note))
     folder, *pids = json.loads(until(lambda: note.exists() and note.read_text()))
     assert all(map(is_running, pids))
-    os.kill(worker_pid(running, script_id), signal.SIGKILL)
+    os.kill(worker_of(running, script_id).pid, signal.SIGKILL)
     until(lambda: not any(map(is_running, pids)))
     status = running.client.scripts.wait(script_id, timeout=60)
     assert (status.status, len(status.runs), taps(running, "killed")) == ("completed", 2, [1, 2])
