@@ -80,7 +80,7 @@ class ScriptContext:
     def checkpoint(self, name: str, state: object = None) -> None:
         """Save the state. It is durable when this returns."""
         self._ask("checkpoint", name=name, state=state, enterable=self._enterable)
-        self._state = state
+        self._state = json.loads(json.dumps(state))  # As it will be when entered here.
 
     def _ask(self, kind: str, **fields: object) -> object:
         if not self._busy.acquire(blocking=False):

@@ -7,7 +7,6 @@ the last checkpoint, and is told the recorded result of each action that it asks
 from collections.abc import Mapping
 from functools import cached_property
 from time import monotonic
-from typing import ClassVar
 
 from onceward.core import events as ev
 from onceward.core.draft import Draft
@@ -35,7 +34,6 @@ from onceward.core.scripts.requests import (
 )
 from onceward.core.tools import Tool
 from onceward.models import script_targets, scripts
-from onceward.models.boundaries import EndHook
 from onceward.service import artifacts
 from onceward.service.scripts import after_run
 from onceward.tasks.builtins import call_builtin
@@ -51,7 +49,7 @@ _FORMS: dict[str, Form] = {"application/json": "json", "application/octet-stream
 
 
 class ScriptRun(Driver):
-    on_end: ClassVar[EndHook | None] = staticmethod(after_run)
+    on_end = staticmethod(after_run)
 
     _process: ScriptProcess | None = None
     _folded: tuple[Draft, Ledger] | None = None
