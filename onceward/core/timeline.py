@@ -13,6 +13,7 @@ from pydantic_core import to_jsonable_python
 
 from onceward.core import events as ev
 from onceward.core.messages import File, Message
+from onceward.core.scripts.records import ScriptRecord
 from onceward.core.views import HOLD_REASONS, AdmissionRecord
 
 Tone = Literal["plain", "quiet", "good", "warning", "bad"]
@@ -115,6 +116,13 @@ def describe(event: ev.Event, width: int | None = QUOTE_CHARACTERS) -> str:
             return f"{data.id} {data.outcome}{value}{_credit(data.by, data.reason, width)}"
         case ev.TurnEnd():
             return f"{data.outcome}: {data.error.code}" if data.error else data.outcome
+        case ScriptRecord(kind="marker" | "receipt"):
+            return f"{data.kind} of action {data.action}"
+        case ScriptRecord(kind="checkpoint" | "replacement"):
+            saved = f"{data.kind} {quote(data.name, width)} after action {data.action}"
+            return f"{saved}: {quote(data.value, width)}"
+        case ScriptRecord():
+            return data.kind + _credit(data.by, data.reason, width)
     return fields(data, width)
 
 
