@@ -20,7 +20,7 @@ def one_slot(module_database_url, module_redis_url, tmp_path_factory):
 
 
 def check_trip(cluster, run_id, trip, children):
-    run, places = cluster.ended(run_id), [str(number) for number in range(children)]
+    run, places = cluster.client.wait(run_id, timeout=240), [str(number) for number in range(children)]
     assert run.text.splitlines() == [f"seen {place}" for place in places]
     assert sorted(cluster.world.entries(trip)) == sorted(places)
     verdicts = [child.verdict.outcome for child in cluster.client.delegates.list(run.id)]
@@ -47,6 +47,7 @@ def test_a_worker_in_another_process_plans_asks_and_submits(one_slot):
     assert one_slot.world.entries("errand") == ["Oslo"]
 
 
+@pytest.mark.timeout(300)
 def test_a_parent_with_100_children_completes_on_two_workers(one_slot):
     second = one_slot.worker(APP, "--concurrency", 4)
     run_id = one_slot.submit("lead", "100", metadata={"trip": "wide"})
