@@ -1,0 +1,119 @@
+"""The pages that only read."""
+
+from contextlib import suppress
+from itertools import chain
+from typing import Annotated, cast, get_args
+from urllib.parse import quote
+
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import RedirectResponse, StreamingResponse
+
+from onceward.core.commands import canonical_uuid
+from onceward.core.runs import Status
+from onceward.core.timeline import timeline
+from onceward.models import fleet, journal
+from onceward.models.attention import Need
+from onceward.models.views import RunFilter
+from onceward.service import artifacts, attention, reads
+from onceward.service.access import known_id
+from onceward.service.attention import DEEPEST, NEEDS
+from onceward.service.backend import Backend
+from onceward.web.console.rendering import render
+
+CASES_PER_PAGE = 10
+RUNS_PER_PAGE = 50
+EVENTS_PER_PAGE = 500
+_QUOTE_CHARACTERS = 300
+
+
+def add_routes(routes: APIRouter, backend: Backend) -> None:
+    @routes.get("/")
+    def inbox(
+        request: Request,
+        need: Need | None = None,
+        skip: Annotated[int, Query(ge=0, lt=DEEPEST)] = 0,
+        recorded: str = "",
+        run: str = "",
+    ) -> Response:
+        shown = [need] if need else NEEDS
+        decided = None
+        with suppress(ValueError):
+            decided = canonical_uuid(run)
+        return render(
+            request,
+            "inbox",
+            counts=attention.counts(backend),
+            sections={it: attention.oldest(backend, it, skip, CASES_PER_PAGE) for it in shown},
+            agents=backend.read(fleet.served_agents),
+            only=need,
+            skip=skip,
+            page_size=CASES_PER_PAGE,
+            deepest=DEEPEST,
+            recorded=recorded,
+            decided=decided,
+        )
+
+    @routes.get("/runs")
+    def runs(request: Request) -> Response:
+        given = {name: text.strip() for name, text in request.query_params.items() if text.strip()}
+        if "id" in given:
+            return RedirectResponse(f"/runs/{known_id('run', given['id'])}", 303)
+        wanted = RunFilter(
+            owner=given.get("owner"),
+            session=given.get("session"),
+            agent=given.get("agent"),
+            status=cast("Status | None", given.get("status")),
+            parent_id=known_id("run", given["parent"]) if "parent" in given else None,
+            before=given.get("before"),
+        )
+        found = reads.list_runs(backend, wanted, RUNS_PER_PAGE + 1)
+        page, more = found[:RUNS_PER_PAGE], len(found) > RUNS_PER_PAGE
+        return render(request, "runs", runs=page, more=more, given=given, statuses=get_args(Status))
+
+    @routes.get("/runs/{run_id}")
+    def run(
+        request: Request,
+        run_id: str,
+        after: Annotated[int, Query(ge=0, lt=journal.LAST_SEQ - EVENTS_PER_PAGE)] = 0,
+        full: bool = False,
+        recorded: str = "",
+    ) -> Response:
+        run = reads.get(backend, None, run_id)
+        through = after + EVENTS_PER_PAGE
+        events = backend.read(lambda tx: journal.read(tx, run.id, after, through + 1))
+        admissions = reads.admissions_of(backend, None, run.id)
+        children = reads.list_runs(backend, RunFilter(parent_id=run.id), RUNS_PER_PAGE + 1)
+        width = None if full else _QUOTE_CHARACTERS
+        return render(
+            request,
+            "run",
+            run=run,
+            cases=attention.of_run(backend, run),
+            agents=backend.read(fleet.served_agents),
+            entries=timeline(events[:EVENTS_PER_PAGE], admissions, width=width),
+            after=after,
+            later=through if len(events) > EVENTS_PER_PAGE else None,
+            full=full,
+            admissions=admissions,
+            children=children[:RUNS_PER_PAGE],
+            more_children=len(children) > RUNS_PER_PAGE,
+            recorded=recorded,
+        )
+
+    @routes.get("/artifacts/{artifact_id}")
+    def download(artifact_id: str) -> Response:
+        """Anyone may have chosen the bytes, so the browser saves them and never renders them."""
+        artifact = artifacts.describe(backend, None, artifact_id)
+        pieces = artifacts.read_in_pieces(backend, None, artifact.id)
+        name = quote(artifact.name or artifact.id, safe="")
+        headers = {
+            "Content-Disposition": f"attachment; filename*=UTF-8''{name}",
+            "Content-Length": str(artifact.size),
+        }
+        # Reading the first piece now lets an absent store show as an error page.
+        body = chain([next(pieces, b"")], pieces)
+        return StreamingResponse(body, headers=headers, media_type="application/octet-stream")
+
+    @routes.get("/workers")
+    def workers(request: Request) -> Response:
+        return render(request, "workers", workers=backend.read(fleet.list_workers))

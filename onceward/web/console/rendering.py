@@ -1,0 +1,71 @@
+"""Templates, and how values read in them."""
+
+import json
+import re
+from datetime import UTC, datetime
+from uuid import uuid4
+
+import jinja2
+from fastapi import Request
+from fastapi.responses import HTMLResponse
+from markupsafe import Markup
+
+from onceward.core import errors
+
+# What a browser would hide or obey: controls, zero-width spaces and the marks that reorder text.
+_HIDDEN = re.compile(
+    "[\0-\b\v\f\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2060\u2066-\u2069\ufeff\ud800-\udfff]"
+)
+_UNITS = (("d", 86400), ("h", 3600), ("min", 60))
+_STATUSES = {
+    errors.InputTooLarge: 413,
+    errors.InvalidCommand: 422,
+    errors.NotFound: 404,
+    errors.Conflict: 409,
+    errors.Unavailable: 503,
+    errors.NotMigrated: 503,
+}
+
+
+def render(request: Request, template: str, status: int = 200, **values: object) -> HTMLResponse:
+    visitor = getattr(request.state, "visitor", None)
+    page = _TEMPLATES.get_template(f"{template}.html")
+    shared = {"visitor": visitor, "now": datetime.now(UTC), "typed": {}}
+    return HTMLResponse(page.render(shared | values), status)
+
+
+def status_of(error: errors.OncewardError) -> int:
+    return next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 500)
+
+
+def _visible(value: object) -> object:
+    """What a person approves must be what they saw, so hidden characters show as escapes."""
+    if isinstance(value, str) and not isinstance(value, Markup):
+        return _HIDDEN.sub(lambda found: found[0].encode("unicode_escape").decode(), value)
+    return value
+
+
+def _relative(moment: datetime) -> str:
+    seconds = (datetime.now(UTC) - moment).total_seconds()
+    unit, size = next((it for it in _UNITS if abs(seconds) >= 2 * it[1]), ("s", 1))
+    span = f"{int(abs(seconds) / size)} {unit}"
+    return f"{span} ago" if seconds >= 0 else f"in {span}"
+
+
+def _plain(value: object) -> str:
+    if isinstance(value, str) and value.strip():
+        return value
+    return json.dumps(value, ensure_ascii=False, indent=2)
+
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("onceward.web.console"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    finalize=_visible,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_TEMPLATES.filters.update(relative=_relative, plain=_plain)
+_TEMPLATES.globals["new_key"] = lambda: f"console-{uuid4()}"
