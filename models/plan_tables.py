@@ -13,6 +13,7 @@ class PlanRow(Table, table=True):
     __tablename__ = "onceward_plans"
     __table_args__ = (
         sa.Index(None, "session_id"),
+        sa.Index(None, "owner"),
         partial_index("onceward_plans_pending", "pending_since", where="pending_since IS NOT NULL"),
     )
 

@@ -1,6 +1,21 @@
 """Every table, on one metadata."""
 
-from onceward.models import delegate_tables, plan_tables, script_tables, tables, ticket_tables
+from onceward.models import (
+    area_tables,
+    delegate_tables,
+    plan_tables,
+    script_tables,
+    tables,
+    ticket_tables,
+)
 from onceward.models.columns import metadata
 
-__all__ = ["delegate_tables", "metadata", "plan_tables", "script_tables", "tables", "ticket_tables"]
+__all__ = [
+    "area_tables",
+    "delegate_tables",
+    "metadata",
+    "plan_tables",
+    "script_tables",
+    "tables",
+    "ticket_tables",
+]

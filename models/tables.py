@@ -6,12 +6,18 @@ import sqlalchemy as sa
 
 from onceward.models.columns import ID, INSTANT, Table, column, partial_index, table_of
 
+LOOSE_COMMAND = "owner IS NOT NULL AND (session_id IS NULL OR run_id IS NULL)"
+"""A command that is no tombstone, and that no run's removal would find."""
+
 
 class CommandRow(Table, table=True):
     """An idempotency key and its receipt. With `receipt` erased, it is a tombstone."""
 
     __tablename__ = "onceward_commands"
-    __table_args__ = (sa.Index(None, "session_id"),)
+    __table_args__ = (
+        sa.Index(None, "session_id", "run_id"),
+        partial_index("onceward_commands_loose", "owner", where=LOOSE_COMMAND),
+    )
 
     id: str = column(primary_key=True)
     digest: str = column()
@@ -49,6 +55,12 @@ class RunRow(Table, table=True):
         partial_index("onceward_runs_children", "parent_id", where="parent_id IS NOT NULL"),
         partial_index("onceward_runs_open", "status", "owner", "parked", where="ended_at IS NULL"),
         partial_index("onceward_runs_parked", "owner", "created_at", where="parked"),
+        partial_index(
+            "onceward_runs_parked_children",
+            "owner",
+            "created_at",
+            where="parked AND parent_id IS NOT NULL",
+        ),
         sa.CheckConstraint(
             "(ended_at IS NOT NULL) = (status IN ('completed', 'failed', 'cancelled'))", "ended"
         ),
@@ -194,7 +206,7 @@ class EarlyStopRow(Table, table=True):
 
 class RefusalRow(Table, table=True):
     __tablename__ = "onceward_refusals"
-    __table_args__ = (sa.Index(None, "at"),)
+    __table_args__ = (sa.Index(None, "at"), sa.Index(None, "owner"))
 
     id: str = column(ID, primary_key=True)
     at: datetime = column(INSTANT)

@@ -9,7 +9,7 @@ class TicketRow(Table, table=True):
     """`data` is the whole ticket. The other columns repeat what is searched without reading it."""
 
     __tablename__ = "onceward_tickets"
-    __table_args__ = (sa.UniqueConstraint("session_id", "number"),)
+    __table_args__ = (sa.UniqueConstraint("session_id", "number"), sa.Index(None, "owner"))
 
     id: str = column(ID, primary_key=True)
     owner: str = column()

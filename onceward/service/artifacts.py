@@ -5,11 +5,12 @@ from uuid import uuid4
 
 from onceward.core.artifacts import CHUNK_BYTES, Artifact, checked_range, stage, verify_chunk
 from onceward.core.commands import SpillCommand, SpillReceipt
-from onceward.core.errors import ArtifactReadFailed, Conflict
+from onceward.core.errors import ArtifactReadFailed, Conflict, NotFound, Unavailable
 from onceward.core.outcomes import spill_room
-from onceward.models import artifacts, runs
+from onceward.models import areas, artifacts, runs
 from onceward.models.artifacts import StoredArtifact
 from onceward.models.tx import Tx
+from onceward.service import discards
 from onceward.service.access import Owner, known_id, no_such, owned_run
 from onceward.service.backend import Backend
 from onceward.service.recording import Applied, record
@@ -68,16 +69,35 @@ def move(backend: Backend, artifact_id: str) -> str:
     if store is None or stored is None or stored.location is not None:
         return "kept in SQL" if stored and not stored.location else "already moved"
     receipt, whole = stored.receipt, range(stored.receipt.size)
-    probe("before store write")
-    store.write(receipt.run_id, receipt.id, _pieces(backend, stored, whole))
-    probe("after store write")
-    copy = StoredArtifact(receipt, stored.owner, stored.chunk_hashes, store.url)
-    for _ in _pieces(backend, copy, whole):
-        pass
-    if not backend.commit("spill", lambda tx: artifacts.mark_moved(tx, receipt.id, store.url)):
-        store.delete_run(receipt.run_id)
+    area = areas.Area(receipt.run_id, store.url, areas.owner_hash(stored.owner))
+    if not backend.commit("begin spill", lambda tx: areas.begin_write(tx, area, receipt.id)):
+        discards.clear(backend, None)
+        if backend.read(lambda tx: artifacts.find(tx, artifact_id)):
+            raise Unavailable(
+                f"The store still holds bytes of an erased run with the id {receipt.run_id}.",
+                code="store_unavailable",
+            )
         return "erased meanwhile"
-    return "moved"
+    try:
+        probe("before store write")
+        store.write(receipt.run_id, receipt.id, _pieces(backend, stored, whole))
+        probe("after store write")
+        copy = StoredArtifact(receipt, stored.owner, stored.chunk_hashes, store.url)
+        for _ in _pieces(backend, copy, whole):
+            pass
+    except (NotFound, ArtifactReadFailed):
+        if backend.read(lambda tx: artifacts.find(tx, artifact_id)):
+            raise
+
+    def finish(tx: Tx) -> bool:
+        moved = artifacts.mark_moved(tx, receipt.id, store.url)
+        areas.end_write(tx, area)
+        return moved
+
+    if backend.commit("spill", finish):
+        return "moved"
+    discards.clear(backend, stored.owner)
+    return "erased meanwhile"
 
 
 def _owned(backend: Backend, owner: Owner, artifact_id: str) -> StoredArtifact:

@@ -32,7 +32,8 @@ def take_in(backend: Backend, action: str, message: object) -> str:
 
 
 def refuse(backend: Backend, action: str, message: object, error: OncewardError) -> None:
-    fields = message if isinstance(message, dict) else {}
+    # Recording who sent an erased command again would bring back what the erasure removed.
+    fields = message if isinstance(message, dict) and error.code != "erased" else {}
     owner, key, run_id = (_label(fields.get(name)) for name in ("owner", "key", "run_id"))
     rejection = commands.Rejection(
         _label(action) or "", owner, key, run_id, error.code, _storable(error.message)

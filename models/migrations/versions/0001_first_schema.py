@@ -13,6 +13,118 @@ INSTANT = sa.DateTime(timezone=True).with_variant(sa.Float(), "sqlite")
 
 def upgrade() -> None:
     op.create_table(
+        "onceward_areas",
+        sa.Column("run_id", ID, nullable=False),
+        sa.Column("location", sa.Text(), nullable=False),
+        sa.Column("owner_hash", ID, nullable=False),
+        sa.Column("writers", sa.Integer(), nullable=False),
+        sa.Column("quiet_at", INSTANT, nullable=False),
+        sa.Column("discarded", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("run_id", "location", name="onceward_areas_pk"),
+    )
+    op.create_index(
+        "onceward_areas_discarded",
+        "onceward_areas",
+        ["owner_hash"],
+        postgresql_where=sa.text("discarded"),
+        sqlite_where=sa.text("discarded"),
+    )
+    op.create_table(
+        "onceward_delegates",
+        sa.Column("run_id", ID, nullable=False),
+        sa.Column("session_id", ID, nullable=False),
+        sa.Column("data", sa.Text(), nullable=False),
+        sa.Column("deadline", INSTANT, nullable=True),
+        sa.PrimaryKeyConstraint("run_id", name="onceward_delegates_pk"),
+    )
+    op.create_index("onceward_delegates_session_id_ix", "onceward_delegates", ["session_id"])
+    op.create_table(
+        "onceward_delegate_packages",
+        sa.Column("run_id", ID, nullable=False),
+        sa.Column("data", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("run_id", name="onceward_delegate_packages_pk"),
+    )
+    op.create_table(
+        "onceward_delegate_verdicts",
+        sa.Column("run_id", ID, nullable=False),
+        sa.Column("data", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("run_id", name="onceward_delegate_verdicts_pk"),
+    )
+    op.create_table(
+        "onceward_plans",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("session_id", ID, nullable=False),
+        sa.Column("owner", sa.Text(), nullable=False),
+        sa.Column("planner", sa.Text(), nullable=False),
+        sa.Column("session", sa.Text(), nullable=False),
+        sa.Column("snapshot", sa.Text(), nullable=False),
+        sa.Column("spec", sa.Text(), nullable=False),
+        sa.Column("pending_since", INSTANT, nullable=True),
+        sa.PrimaryKeyConstraint("id", name="onceward_plans_pk"),
+    )
+    op.create_index("onceward_plans_owner_ix", "onceward_plans", ["owner"])
+    op.create_index(
+        "onceward_plans_pending",
+        "onceward_plans",
+        ["pending_since"],
+        postgresql_where=sa.text("pending_since IS NOT NULL"),
+        sqlite_where=sa.text("pending_since IS NOT NULL"),
+    )
+    op.create_index("onceward_plans_session_id_ix", "onceward_plans", ["session_id"])
+    op.create_table(
+        "onceward_plan_revisions",
+        sa.Column("plan_id", ID, nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("session_id", ID, nullable=False),
+        sa.Column("base", sa.Integer(), nullable=False),
+        sa.Column("made", ID, nullable=True),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("data", sa.Text(), nullable=False),
+        sa.Column("at", INSTANT, nullable=False),
+        sa.PrimaryKeyConstraint("plan_id", "revision", name="onceward_plan_revisions_pk"),
+    )
+    op.create_index(
+        "onceward_plan_revisions_made",
+        "onceward_plan_revisions",
+        ["made"],
+        unique=True,
+        postgresql_where=sa.text("made IS NOT NULL"),
+        sqlite_where=sa.text("made IS NOT NULL"),
+    )
+    op.create_index(
+        "onceward_plan_revisions_session_id_ix", "onceward_plan_revisions", ["session_id"]
+    )
+    op.create_table(
+        "onceward_script_programs",
+        sa.Column("script_id", ID, nullable=False),
+        sa.Column("run_id", ID, nullable=False),
+        sa.Column("program", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("script_id", name="onceward_script_programs_pk"),
+    )
+    op.create_index("onceward_script_programs_run_id_ix", "onceward_script_programs", ["run_id"])
+    op.create_table(
+        "onceward_script_targets",
+        sa.Column("run_id", ID, nullable=False),
+        sa.Column("target", sa.Text(), nullable=False),
+        sa.Column("held", sa.Boolean(), nullable=False),
+        sa.Column("wait_id", sa.Text(), nullable=True),
+        sa.Column("created_at", INSTANT, nullable=False),
+        sa.PrimaryKeyConstraint("run_id", name="onceward_script_targets_pk"),
+    )
+    op.create_index(
+        "onceward_script_targets_held",
+        "onceward_script_targets",
+        ["target"],
+        unique=True,
+        postgresql_where=sa.text("held"),
+        sqlite_where=sa.text("held"),
+    )
+    op.create_index(
+        "onceward_script_targets_target_created_at_ix",
+        "onceward_script_targets",
+        ["target", "created_at"],
+    )
+    op.create_table(
         "onceward_commands",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("digest", sa.Text(), nullable=False),
@@ -25,7 +137,16 @@ def upgrade() -> None:
         sa.Column("created_at", INSTANT, nullable=False),
         sa.PrimaryKeyConstraint("id", name="onceward_commands_pk"),
     )
-    op.create_index("onceward_commands_session_id_ix", "onceward_commands", ["session_id"])
+    op.create_index(
+        "onceward_commands_loose",
+        "onceward_commands",
+        ["owner"],
+        postgresql_where=sa.text("owner IS NOT NULL AND (session_id IS NULL OR run_id IS NULL)"),
+        sqlite_where=sa.text("owner IS NOT NULL AND (session_id IS NULL OR run_id IS NULL)"),
+    )
+    op.create_index(
+        "onceward_commands_session_id_run_id_ix", "onceward_commands", ["session_id", "run_id"]
+    )
     op.create_table(
         "onceward_sessions",
         sa.Column("id", ID, nullable=False),
@@ -112,6 +233,13 @@ def upgrade() -> None:
         ["owner", "created_at"],
         postgresql_where=sa.text("parked"),
         sqlite_where=sa.text("parked"),
+    )
+    op.create_index(
+        "onceward_runs_parked_children",
+        "onceward_runs",
+        ["owner", "created_at"],
+        postgresql_where=sa.text("parked AND parent_id IS NOT NULL"),
+        sqlite_where=sa.text("parked AND parent_id IS NOT NULL"),
     )
     op.create_table(
         "onceward_events",
@@ -210,6 +338,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="onceward_refusals_pk"),
     )
     op.create_index("onceward_refusals_at_ix", "onceward_refusals", ["at"])
+    op.create_index("onceward_refusals_owner_ix", "onceward_refusals", ["owner"])
     op.create_table(
         "onceward_workers",
         sa.Column("name", sa.Text(), nullable=False),
@@ -226,4 +355,28 @@ def upgrade() -> None:
         sa.Column("model", sa.Text(), nullable=False),
         sa.Column("until", INSTANT, nullable=False),
         sa.PrimaryKeyConstraint("model", name="onceward_cooldowns_pk"),
+    )
+    op.create_table(
+        "onceward_tickets",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("owner", sa.Text(), nullable=False),
+        sa.Column("session_id", ID, nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("links", sa.Text(), nullable=False),
+        sa.Column("data", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="onceward_tickets_pk"),
+        sa.UniqueConstraint("session_id", "number", name="onceward_tickets_session_id_number_uq"),
+    )
+    op.create_index("onceward_tickets_owner_ix", "onceward_tickets", ["owner"])
+    op.create_table(
+        "onceward_ticket_changes",
+        sa.Column("ticket_id", ID, nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("session_id", ID, nullable=False),
+        sa.Column("data", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("ticket_id", "revision", name="onceward_ticket_changes_pk"),
+    )
+    op.create_index(
+        "onceward_ticket_changes_session_id_ix", "onceward_ticket_changes", ["session_id"]
     )
