@@ -5,6 +5,8 @@ import pytest
 from onceward import Done, Fleet, NotDone, Script, tool
 from tests.proof.sweep import sweep
 
+pytestmark = pytest.mark.timeout(600)
+
 TAP = 'def main(ctx, inputs): ctx.call("tap", by=inputs)'
 SOURCE = """
 def main(ctx, inputs):
