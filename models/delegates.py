@@ -43,12 +43,6 @@ def of_parent(tx: Tx, parent_id: str) -> list[Delegate]:
     return [_delegate(row) for row in tx.execute(query)]
 
 
-def children_of_session(tx: Tx, session_id: str) -> list[str]:
-    """The runs that the session launched, whether or not they have a parent run."""
-    query = sa.select(LAUNCHES.c.run_id).where(LAUNCHES.c.session_id == session_id)
-    return list(tx.execute(query).scalars())
-
-
 def was_overdue(tx: Tx, child_id: str) -> bool:
     """Whether the child was stopped at or after its deadline."""
     late = RUNS.c.stop_requested_at >= LAUNCHES.c.deadline

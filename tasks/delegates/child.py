@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
-from typing import ClassVar
 
 from onceward.core import events as ev
 from onceward.core.delegate_packages import DEADLINE_EXCEEDED
@@ -14,7 +13,6 @@ from onceward.core.inference import Model
 from onceward.core.limits import DEFAULT_LIMITS, layered
 from onceward.core.progress import Effect
 from onceward.core.runs import RunConfig
-from onceward.models.boundaries import EndHook
 from onceward.service import delegate_runs
 from onceward.tasks.artifact_reader import READER_NAME
 from onceward.tasks.delegates import routes
@@ -23,7 +21,7 @@ from onceward.tasks.turns import Turn
 
 
 class ChildTurn(Turn):
-    on_end: ClassVar[EndHook | None] = staticmethod(delegate_runs.hand_back)
+    on_end = staticmethod(delegate_runs.hand_back)
 
     @cached_property
     def orders(self) -> Orders:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import Any
 
 from onceward.core import events as ev
 from onceward.core.errors import Failure, OncewardError
@@ -10,7 +10,6 @@ from onceward.core.messages import Message, Text
 from onceward.core.moves import end
 from onceward.core.runs import RunConfig
 from onceward.core.ticket_work import spec_hash
-from onceward.models.boundaries import EndHook
 from onceward.models.tx import Tx
 from onceward.service import ticket_work
 from onceward.tasks import delegates
@@ -28,7 +27,7 @@ REMINDER = "Nothing is handed in yet. If the work is done, call submit_work with
 
 
 class AssignmentTurn(ChildTurn):
-    on_end: ClassVar[EndHook | None] = staticmethod(ticket_work.conclude)
+    on_end = staticmethod(ticket_work.conclude)
 
     def builtins(self) -> Sequence[Builtin[Any]]:
         """A worker neither proposes plans nor supervises, whatever its agent does elsewhere."""

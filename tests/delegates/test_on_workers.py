@@ -20,7 +20,8 @@ def one_slot(module_database_url, module_redis_url, tmp_path_factory):
 
 
 def check_trip(cluster, run_id, trip, children):
-    run, places = cluster.client.wait(run_id, timeout=240), [str(number) for number in range(children)]
+    run = cluster.client.wait(run_id, timeout=240)
+    places = [str(number) for number in range(children)]
     assert run.text.splitlines() == [f"seen {place}" for place in places]
     assert sorted(cluster.world.entries(trip)) == sorted(places)
     verdicts = [child.verdict.outcome for child in cluster.client.delegates.list(run.id)]
