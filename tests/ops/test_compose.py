@@ -94,43 +94,58 @@ class Stack(ExitStack):
             connection.execute(f"CREATE DATABASE {user} OWNER {user}")
 
 
-def test_the_services_own_commands_and_checks_serve_the_shop(services, tmp_path, capsys):
-    with Stack(services, tmp_path) as stack:
+@pytest.fixture(scope="module")
+def stack(services, tmp_path_factory):
+    """With its servers up and its database migrated."""
+    with Stack(services, tmp_path_factory.mktemp("stack")) as stack:
         assert not any(stack.healthy(name) for name in ("postgres", "redis", "flower", "console"))
         stack.start_postgres()
         stack.start("redis").wait_until(lambda: stack.healthy("redis"))
         assert stack.healthy("postgres")
         assert stack.start("migrate").wait(60) == 0
-        said = {"worker": "is ready", "metrics": "are at", "flower": "is at", "console": "is at"}
-        assert {*said, "postgres", "redis", "migrate"} == set(services)
-        running = {name: stack.start(name) for name in said}
-        for name, process in running.items():
-            process.wait_until(lambda name=name: said[name] in running[name].output())
-            process.wait_until(lambda name=name: stack.healthy(name))
+        yield stack
 
-        settings = stack.settings("worker")
-        database, broker = (settings[f"ONCEWARD_{it}_URL"] for it in ("DATABASE", "BROKER"))
-        with Client("alice", database_url=database, broker_url=broker) as client:
-            run = client.wait(client.submit("support", "Refund order 7", key=key()).run_id, 60)
-            assert Samples.at(stack.ports[9464])("waits", kind="approval") == 1
-            client.approve(run.id, run.waits[0].id, key=key())
-            assert client.wait(run.id, 60).text == "I refunded order 7 and emailed the customer."
-        effects = sorted(path.name.split("-")[0] for path in (tmp_path / "data/shop").iterdir())
-        assert effects == ["email", "refund"]
 
-        login = b64encode(f"onceward:{SECRETS['FLOWER_PASSWORD']}".encode()).decode()
-        assert get(stack.ports[5555], "/")[0] == 401
-        assert get(stack.ports[5555], "/", {"Authorization": f"Basic {login}"})[0] == 200
-        assert get(stack.ports[8000], "/")[0] != 200
-        until(lambda: Samples.at(stack.ports[9464])("workers", state="serving"))
-        assert cli.run(["doctor", "--database-url", database, "--broker-url", broker]) == 0
-        assert "warning" not in capsys.readouterr().out
+def shut_down(*processes):
+    for process in processes:
+        process.send_signal(signal.SIGTERM)
+    for process in processes:
+        assert process.wait(60) in (0, -signal.SIGTERM)
+        assert not any(secret in process.output() for secret in SECRETS.values())
 
-        for process in running.values():
-            process.send_signal(signal.SIGTERM)
-        for process in running.values():
-            assert process.wait(60) in (0, -signal.SIGTERM)
-            assert not any(secret in process.output() for secret in SECRETS.values())
+
+def test_the_services_own_commands_and_checks_serve_the_shop(stack, capsys):
+    said = {"worker": "is ready", "metrics": "are at", "flower": "is at"}
+    assert {*said, "postgres", "redis", "migrate", "console"} == set(stack.services)
+    running = {name: stack.start(name) for name in said}
+    for name, process in running.items():
+        process.wait_until(lambda name=name: said[name] in running[name].output())
+        process.wait_until(lambda name=name: stack.healthy(name))
+
+    settings = stack.settings("worker")
+    database, broker = (settings[f"ONCEWARD_{it}_URL"] for it in ("DATABASE", "BROKER"))
+    with Client("alice", database_url=database, broker_url=broker) as client:
+        run = client.wait(client.submit("support", "Refund order 7", key=key()).run_id, 60)
+        assert Samples.at(stack.ports[9464])("waits", kind="approval") == 1
+        client.approve(run.id, run.waits[0].id, key=key())
+        assert client.wait(run.id, 60).text == "I refunded order 7 and emailed the customer."
+    effects = sorted(path.name.split("-")[0] for path in (stack.folder / "data/shop").iterdir())
+    assert effects == ["email", "refund"]
+
+    login = b64encode(f"onceward:{SECRETS['FLOWER_PASSWORD']}".encode()).decode()
+    assert get(stack.ports[5555], "/")[0] == 401
+    assert get(stack.ports[5555], "/", {"Authorization": f"Basic {login}"})[0] == 200
+    until(lambda: Samples.at(stack.ports[9464])("workers", state="serving"))
+    assert cli.run(["doctor", "--database-url", database, "--broker-url", broker]) == 0
+    assert "warning" not in capsys.readouterr().out
+    shut_down(*running.values())
+
+
+def test_the_console_service_is_healthy_and_asks_for_its_token(stack):
+    console = stack.start("console")
+    console.wait_until(lambda: stack.healthy("console"))
+    assert get(stack.ports[8000], "/")[0] in (302, 303, 307, 401, 403)
+    shut_down(console)
 
 
 @pytest.mark.parametrize("missing", SECRETS)
