@@ -28,7 +28,8 @@ def wipe(tx: Tx) -> None:
 
 
 def clock(tx: Tx) -> datetime:
-    return tx.execute(sa.select(now())).scalar_one()
+    current: datetime = tx.execute(sa.select(now())).scalar_one()
+    return current
 
 
 def run_ids(tx: Tx) -> list[str]:

@@ -19,7 +19,7 @@ from onceward.workers.heartbeat import Heartbeat
 from onceward.workers.isolation import Job
 from onceward.workers.loading import load_fleet
 from onceward.workers.logs import configure_logs
-from onceward.workers.observers import Logged
+from onceward.workers.observers import observe
 from onceward.workers.periodic import Periodic
 from onceward.workers.worker import await_stragglers, close_tool_sources, start_fleet
 
@@ -53,8 +53,8 @@ def _execute(job: Job, drains: "SimpleQueue[None]") -> None:
     fleet, backend = load_fleet(job.app), Backend(load_settings(**job.settings), connections=2)
     node = Node(fleet, backend, job.worker)
     runtime = node.runtime
-    runtime.observe(Logged())
     start_fleet(fleet)
+    flush_spans = observe(runtime)
 
     def drain_when_asked() -> None:
         drains.get()
@@ -70,6 +70,7 @@ def _execute(job: Job, drains: "SimpleQueue[None]") -> None:
     await_stragglers(runtime)
     close_tool_sources(fleet)
     backend.close()
+    flush_spans()
 
 
 def _listen(parent: BinaryIO, drains: "SimpleQueue[None]") -> None:

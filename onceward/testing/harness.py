@@ -15,7 +15,7 @@ from uuid import uuid4
 from onceward.adapters.loop import Loop
 from onceward.client.client import Client
 from onceward.core.agents import Agent, Fleet
-from onceward.core.errors import ConfigurationError, OncewardError
+from onceward.core.errors import ConfigurationError, NotMigrated, OncewardError
 from onceward.core.limits import positive_seconds
 from onceward.core.settings import load_settings
 from onceward.core.views import Run
@@ -64,12 +64,13 @@ class Harness:
             self._backend = Backend(load_settings(**urls, lease_seconds=10))
             stack.callback(self._backend.close)
             self._broker = self._backend.broker = LocalBroker(urls["broker_url"], self._on_watch)
+            with suppress(NotMigrated):
+                if self._backend.read(simulation.run_ids):
+                    raise ConfigurationError(
+                        f"The database at {self._backend.database} holds runs. A harness rewrites "
+                        "times and deletes rows, so give it an empty one."
+                    )
             migrate(urls["database_url"])
-            if self._backend.read(simulation.run_ids):
-                raise ConfigurationError(
-                    f"The database at {self._backend.database} holds runs. A harness rewrites "
-                    "times and deletes rows, so give it an empty one."
-                )
             self.client = Client(owner, **urls)
             backend = Process(self._backend, "client", self._plan).backend
             self.client._scope = replace(self.client._scope, backend=backend)

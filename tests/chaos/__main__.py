@@ -1,6 +1,7 @@
 """Run turns under crashes, freezes and outages, and check that no effect was repeated."""
 
 import shutil
+import signal
 import tempfile
 from pathlib import Path
 from typing import Annotated
@@ -23,6 +24,7 @@ def main(
     """Run turns under crashes, freezes and outages, and check that no effect was repeated."""
     if not set(workload or ()) <= (known := load_workloads().keys()):
         raise typer.BadParameter(f"choose from {', '.join(known)}", param_hint="--workload")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the servers are removed.
     folder = Path(tempfile.mkdtemp(prefix="onceward-chaos-"))
     chaos = Chaos(turns=turns, faults=faults, seed=seed, workers=workers, only=workload)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())

@@ -91,7 +91,8 @@ class Desk:
                 raise Abandoned
 
     def watch(self):
-        query = sa.select(RUNS.c.id, RUNS.c.owner, RUNS.c.status).where(RUNS.c.ended_at.is_(None))
+        columns = (RUNS.c.id, RUNS.c.owner, RUNS.c.status, RUNS.c.version)
+        query, attended = sa.select(*columns).where(RUNS.c.ended_at.is_(None)), set()
         while not self.over.wait(0.4):
             awaited = set(self._waiting)
             with suppress(Unavailable, Abandoned):
@@ -100,12 +101,14 @@ class Desk:
                 for run_id in awaited - {row.id for row in rows}:
                     self._waiting.pop(run_id).set()
                 for row in rows:
-                    if row.status in ("waiting", "reconciling"):
+                    if row.status in ("waiting", "reconciling") and row not in attended:
                         with suppress(Conflict):  # The run has moved on meanwhile.
-                            self._attend(self.client.for_owner(row.owner), row.id)
+                            if self._attend(self.client.for_owner(row.owner), row.id):
+                                attended.add(row)
 
     def _attend(self, client, run_id):
-        run = client.get(run_id)
+        """Says whether nothing is left to do until the run changes."""
+        run, done = client.get(run_id), True
         for wait in run.waits:
             if wait.kind == "approval":
                 client.approve(run.id, wait.id, key=uuid4().hex)
@@ -117,3 +120,6 @@ class Desk:
             if landed or quiet:
                 decision = "done" if landed else "not_done"
                 client.resolve(run.id, held.id, decision, key=uuid4().hex, by="operator")
+            else:
+                done = False
+        return done

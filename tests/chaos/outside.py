@@ -33,8 +33,19 @@ class Books:
         self._landings = defaultdict(list)
         """By effect key, when each effect lands or landed."""
         self._fates = Counter()
+        self._calls = threading.Condition()
+        self._callers = Counter()
 
-    def act(self, key, label, deadline, deduplicate):
+    def await_request(self, pid, seconds):
+        """Return as soon as that process sends another request, or after `seconds`."""
+        with self._calls:
+            before = self._callers[pid]
+            self._calls.wait_for(lambda: self._callers[pid] > before, seconds)
+
+    def act(self, pid, key, label, deadline, deduplicate):
+        with self._calls:
+            self._callers[pid] += 1
+            self._calls.notify_all()
         with self._lock:
             self._requests[key] += 1
             chance = random.Random(f"{self._seed} {label} {self._requests[key]}")

@@ -21,7 +21,6 @@ from tests.chaos.workloads import load_workloads
 ROUND_SECONDS = 2.4
 """Each round submits an equal share of the turns, and has one fault."""
 MOST_OPEN_TURNS = 600
-MOST_OPEN_FAULTS = 3
 STUCK_SECONDS = 120
 
 
@@ -35,9 +34,9 @@ class Fault:
 
 
 def schedule(seed, faults, workers):
-    """Dealt from a shuffled deck, so that even a short run has every kind."""
+    """Dealt from a shuffled deck, so that even a short run has every kind. Workers get double."""
     chance, names = random.Random(seed), []
-    once, extra = list(FAULTS), [name for name, (_, share) in FAULTS.items() if share > 1]
+    once, extra = list(FAULTS), [name for name, (_, target) in FAULTS.items() if target == "worker"]
     while len(names) < faults:
         names += chance.sample(once, len(once)) + chance.sample(extra, len(extra))
     return [
@@ -53,7 +52,7 @@ class Chaos:
         self._faults = schedule(seed, faults, workers)
         self._workloads = {k: v for k, v in load_workloads().items() if not only or k in only}
         self._played, self._errors = [], []
-        self._struck = []
+        self._struck, self._latest = [], {}
 
     def run(self, folder, show=lambda turns, faults: None):
         """`show` is told how many turns have ended and how many faults have begun."""
@@ -63,7 +62,7 @@ class Chaos:
             Client("operator", **stage.urls) as client,
         ):
             desk, began = Desk(client, stage), time.monotonic()
-            with ThreadPoolExecutor(MOST_OPEN_TURNS + MOST_OPEN_FAULTS + 1) as threads:
+            with ThreadPoolExecutor(MOST_OPEN_TURNS + self._workers + 3) as threads:
                 self._watcher = threads.submit(desk.watch)
                 try:
                     self._play(stage, desk, threads)
@@ -81,19 +80,25 @@ class Chaos:
             self._wait("room for a turn", lambda n=number: n - len(self._played) < MOST_OPEN_TURNS)
             threads.submit(self._play_turn, Turn(desk, self._seed, number))
             while due and due[0][0] <= number:
-                self._wait("a fault to end", lambda: self._open_faults() < MOST_OPEN_FAULTS)
-                fault = due.pop(0)[1]
-                strike = FAULTS[fault.name][0]
-                self._struck.append(threads.submit(strike, stage, fault.worker, fault.seconds))
+                self._strike(stage, threads, due.pop(0)[1])
             next_at = max(next_at + gap, time.monotonic() - 1)
             time.sleep(max(next_at - time.monotonic(), 0))
-        self._wait("the faults to end", lambda: not self._open_faults())
+        self._wait("the faults to end", lambda: all(fault.done() for fault in self._struck))
         self._wait("the turns to end", lambda: len(self._played) == self._turns)
         self._wait("every run to end", lambda: not desk.open_runs)
         owed = sa.select(sa.func.count()).where(CHORES.c.created_at <= now())
         self._wait(
             "the chores", lambda: not desk.backend.read(lambda tx: tx.execute(owed).scalar())
         )
+
+    def _strike(self, stage, threads, fault):
+        """The turns wait too while the victim recovers from its last fault, so none goes unfelt."""
+        strike, target = FAULTS[fault.name]
+        victim = fault.worker if target == "worker" else target
+        if last := self._latest.get(victim):
+            self._wait("a fault to end", last.done)
+        self._latest[victim] = threads.submit(strike, stage, fault.worker, fault.seconds)
+        self._struck.append(self._latest[victim])
 
     def _play_turn(self, turn):
         weights = [workload.WEIGHT for workload in self._workloads.values()]
@@ -104,9 +109,6 @@ class Chaos:
         except Exception as error:
             self._errors.append(f"{turn.key} ({name}) raised {error!r:.600}")
         self._played.append(name)
-
-    def _open_faults(self):
-        return sum(not fault.done() for fault in self._struck)
 
     def _wait(self, what, condition):
         """Give up only once no turn has ended for a long time."""

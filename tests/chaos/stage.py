@@ -2,13 +2,13 @@
 
 import os
 import sys
-import threading
 import time
-from collections import Counter, defaultdict
+from collections import Counter
 from contextlib import ExitStack, suppress
 
 import redis
 
+from onceward import Unavailable
 from onceward.adapters.queues import CHORES, ORDINARY, URGENT, list_key, turn_queue
 from onceward.models.migrate import migrate
 from onceward.tasks.features import served
@@ -22,14 +22,13 @@ START_SECONDS = 180
 
 
 class Stage:
-    """Faults may overlap, but each process suffers one at a time."""
+    """Faults may overlap, as long as each process suffers one at a time."""
 
     def __init__(self, folder, app, workers, seed):
         self._folder, self._app, self._seed = folder, app, seed
-        self._locks = defaultdict(threading.Lock)
         self._stack = ExitStack()
         self.workers = [None] * workers
-        self.meddled = Counter()
+        self.meddled = Counter(dropped=0, duplicated=0)
         self.port = free_port()
 
     def __enter__(self):
@@ -62,29 +61,28 @@ class Stage:
         return outside.ask(question, *arguments, port=self.port)
 
     def kill_worker(self, number, seconds):
-        with self._locks[number]:
-            self.workers[number].kill()
-            # A worker refuses to start without its database and its broker.
-            while not self._has_started(self._start_worker(number)):
-                time.sleep(seconds / 4)
+        self._in_mid_call(number).kill()
+        # A worker refuses to start without its database.
+        for _ in range(20):
+            if self._has_started(self._start_worker(number)):
+                return
+            time.sleep(seconds / 4)
 
     def freeze_worker(self, number, seconds):
-        self._freeze(number, lambda: self.workers[number], outside.LEASE_SECONDS + seconds)
+        _freeze(self._in_mid_call(number), outside.LEASE_SECONDS + seconds)
 
     def kill_redis(self, _, seconds):
-        with self._locks["redis"]:
-            self.redis.kill()
-            time.sleep(seconds / 2)
-            self.redis.start()
+        self.redis.kill()
+        time.sleep(seconds / 2)
+        self.redis.start()
 
     def freeze_redis(self, _, seconds):
-        self._freeze("redis", lambda: self.redis.process, seconds)
+        _freeze(self.redis.process, seconds)
 
     def crash_postgres(self, _, seconds):
-        with self._locks["postgres"]:
-            self.postgres.stop("immediate")
-            time.sleep(seconds)
-            self.postgres.start()
+        self.postgres.stop("immediate")
+        time.sleep(seconds)
+        self.postgres.start()
 
     def drop_messages(self, _, seconds):
         self._meddle("dropped", 0, seconds)
@@ -100,9 +98,9 @@ class Stage:
         queues = [CHORES, *map(turn_queue, served(fleet))]
         keys = [list_key(queue, priority) for queue in queues for priority in (URGENT, ORDINARY)]
         seen = set()
-        with self._locks["redis"], redis.Redis.from_url(self.redis.url, socket_timeout=1) as client:
+        with redis.Redis.from_url(self.redis.url, socket_timeout=5) as client:
             began = time.monotonic()
-            while time.monotonic() - began < (seconds if seen else 2 * seconds):
+            while time.monotonic() - began < (seconds if seen else 10):
                 with suppress(redis.RedisError):
                     if taken := client.brpop(keys, 0.5):
                         key, message = taken
@@ -112,19 +110,18 @@ class Stage:
                         seen.add(message)
                 time.sleep(0.005)
 
-    def _freeze(self, name, find, seconds):
-        with self._locks[name]:
-            find().freeze()
-            time.sleep(seconds)
-            find().thaw()
+    def _in_mid_call(self, number):
+        """A fault does most harm while a request is under way, so it waits a little for one."""
+        self.ask_outside("await_request", self.workers[number].pid, 3)
+        return self.workers[number]
 
     def _has_started(self, process):
-        while "is ready" not in process.output():
-            if process.wait(0.1) is not None:
-                if "unavailable" not in process.output():
-                    raise RuntimeError(f"A worker did not start:\n{process.output()[-2000:]}")
-                return False
-        return True
+        try:
+            process.wait_until(lambda: "is ready" in process.output(), START_SECONDS)
+        except Unavailable:
+            if "is unavailable" not in process.output():
+                raise
+        return process.running
 
     def _start_worker(self, number):
         self.workers[number] = self._start(f"worker-{number}", "onceward", "worker", self._app)
@@ -137,13 +134,19 @@ class Stage:
         return process
 
 
+def _freeze(process, seconds):
+    process.freeze()
+    time.sleep(seconds)
+    process.thaw()
+
+
 FAULTS = {
-    "worker killed (SIGKILL)": (Stage.kill_worker, 2),
-    "worker frozen past its lease (SIGSTOP)": (Stage.freeze_worker, 2),
-    "Redis killed and restarted empty": (Stage.kill_redis, 1),
-    "Redis frozen": (Stage.freeze_redis, 1),
-    "PostgreSQL crashed and restarted": (Stage.crash_postgres, 1),
-    "spell of dropped messages": (Stage.drop_messages, 1),
-    "spell of duplicated messages": (Stage.duplicate_messages, 1),
+    "worker killed (SIGKILL)": (Stage.kill_worker, "worker"),
+    "worker frozen past its lease (SIGSTOP)": (Stage.freeze_worker, "worker"),
+    "Redis killed and restarted empty": (Stage.kill_redis, "redis"),
+    "Redis frozen": (Stage.freeze_redis, "redis"),
+    "PostgreSQL crashed and restarted": (Stage.crash_postgres, "postgres"),
+    "spell of dropped messages": (Stage.drop_messages, "redis"),
+    "spell of duplicated messages": (Stage.duplicate_messages, "redis"),
 }
-"""Each with its share of the schedule."""
+"""Each with the kind of process that it strikes."""

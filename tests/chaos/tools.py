@@ -1,5 +1,7 @@
 """Tools that act on the outside world, one for each recovery policy. Any workload may use them."""
 
+import os
+
 from onceward import Context, Done, NotDone, tool
 from tests.chaos.outside import TOOL_SECONDS, ask
 
@@ -8,7 +10,7 @@ REPORT = "0123456789" * 10_000
 
 def act(ctx, name, *, deduplicate=False):
     label = f"{ctx.metadata.get('turn', ctx.effect_key)} {name}"
-    fate = ask("act", ctx.effect_key, label, ctx.deadline.timestamp(), deduplicate)
+    fate = ask("act", os.getpid(), ctx.effect_key, label, ctx.deadline.timestamp(), deduplicate)
     if fate != "answered":
         raise ConnectionError("The gateway timed out.")
     return "done"
