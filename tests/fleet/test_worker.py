@@ -95,7 +95,11 @@ def test_flower_and_the_logs_show_ids_and_outcomes_and_never_content(cluster):
             return ""
 
     def tasks():
-        return page("/api/tasks")
+        """What Flower's own page loads. Its API is closed to anyone without a password."""
+        return page(
+            "/tasks/datatable?draw=1&start=0&length=999&search[value]="
+            "&order[0][column]=0&columns[0][data]=name&order[0][dir]=asc"
+        )
 
     until(lambda: page("/healthcheck"))
     until(lambda: cluster.run("once").id in tasks())
@@ -104,7 +108,7 @@ def test_flower_and_the_logs_show_ids_and_outcomes_and_never_content(cluster):
     refused = send(cluster.broker_url, "turn", key="bad", agent="no agent", text="confidential")
 
     def outcomes():
-        found = json.loads(tasks()).values()
+        found = json.loads(tasks())["data"]
         mine = [t for t in found if t["uuid"] == refused or held.id in (t["kwargs"] or "")]
         return " ".join(f"{task['state']} {task['result']}" for task in mine)
 
