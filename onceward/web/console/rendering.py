@@ -48,12 +48,13 @@ def _visible(value: object) -> object:
 def _relative(moment: datetime) -> str:
     seconds = (datetime.now(UTC) - moment).total_seconds()
     unit, size = next((it for it in _UNITS if abs(seconds) >= 2 * it[1]), ("s", 1))
-    span = f"{int(abs(seconds) / size)} {unit}"
-    return f"{span} ago" if seconds >= 0 else f"in {span}"
+    count = abs(int(seconds // size))  # A time to come is rounded up, so nobody looks too early.
+    return f"{count} {unit} ago" if seconds >= 0 else f"in {count} {unit}"
 
 
 def _plain(value: object) -> str:
-    if isinstance(value, str) and value.strip():
+    """Text as it is, unless only quotation marks would show where it ends. The rest as JSON."""
+    if isinstance(value, str) and value.strip() and value == value.strip(" "):
         return value
     return json.dumps(value, ensure_ascii=False, indent=2)
 
