@@ -13,6 +13,7 @@ from onceward.models.tx import Tx
 
 PARKED = sa.text("onceward_runs.parked")
 """Spelled as in the partial index, or SQLite would not use that."""
+_PARKED_CHILD = sa.text("onceward_runs.parked AND onceward_runs.parent_id IS NOT NULL")
 
 
 def _open(owner: str, status: str) -> sa.ColumnElement[bool]:
@@ -38,10 +39,18 @@ def park(tx: Tx, owner: str) -> None:
 
 
 def unpark(tx: Tx, owner: str, count: int) -> None:
-    """Wake the owner's oldest parked runs."""
-    oldest = sa.select(RUNS.c.id).where(PARKED, RUNS.c.owner == owner).order_by(RUNS.c.created_at)
-    chosen = oldest.limit(max(count, 0)).with_for_update(skip_locked=True)
-    if ids := list(tx.execute(chosen).scalars()):
+    """Wake the owner's oldest parked runs.
+
+    Children go first. Behind a backlog they would miss their deadlines, while every run of the
+    backlog started and launched children of its own.
+    """
+    ids: list[str] = []
+    for parked in (_PARKED_CHILD, PARKED):
+        oldest = sa.select(RUNS.c.id).where(parked, RUNS.c.owner == owner, RUNS.c.id.not_in(ids))
+        if len(ids) < count:
+            chosen = oldest.order_by(RUNS.c.created_at).limit(count - len(ids))
+            ids = ids + list(tx.execute(chosen.with_for_update(skip_locked=True)).scalars())
+    if ids:
         rows = tx.execute(
             RUNS.update()
             .where(RUNS.c.id.in_(ids))

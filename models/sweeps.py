@@ -18,7 +18,8 @@ from onceward.models.tx import Tx
 _DUE = RUNS.c.wake_at <= now()
 _NOT_STAMPED = RUNS.c.wake_at.is_(None) | _DUE
 _EXPIRED = (RUNS.c.lease_until <= now()) & _NOT_STAMPED
-_PAUSED = RUNS.c.status.in_(["waiting", "reconciling"]) & RUNS.c.lease_until.is_(None)
+_OPEN = RUNS.c.ended_at.is_(None)  # Implied by the status, but it is what the index is on.
+_PAUSED = RUNS.c.status.in_(["waiting", "reconciling"]) & RUNS.c.lease_until.is_(None) & _OPEN
 # A held run's own `wake_at` is its next look-up, which a ripe wait need not bring forward.
 _RIPE = RUNS.c.id.in_(sa.select(WAITS.c.run_id).where(waits.RIPE)) & _PAUSED & _NOT_STAMPED
 _RESUMING = _DUE & _PAUSED

@@ -50,7 +50,9 @@ class RunRow(Table, table=True):
         sa.UniqueConstraint("session_id", "position"),
         sa.Index(None, "owner", "created_at"),
         sa.Index(None, "created_at"),
-        partial_index("onceward_runs_due", "agent", "wake_at", where="wake_at IS NOT NULL"),
+        partial_index(
+            "onceward_runs_due", "agent", "status", "wake_at", where="wake_at IS NOT NULL"
+        ),
         partial_index("onceward_runs_leased", "lease_until", where="lease_until IS NOT NULL"),
         partial_index("onceward_runs_children", "parent_id", where="parent_id IS NOT NULL"),
         partial_index("onceward_runs_open", "status", "owner", "parked", where="ended_at IS NULL"),
@@ -61,6 +63,7 @@ class RunRow(Table, table=True):
             "created_at",
             where="parked AND parent_id IS NOT NULL",
         ),
+        partial_index("onceward_runs_held", "created_at", "id", where="status = 'reconciling'"),
         sa.CheckConstraint(
             "(ended_at IS NOT NULL) = (status IN ('completed', 'failed', 'cancelled'))", "ended"
         ),
@@ -138,7 +141,17 @@ class WaitRow(Table, table=True):
     """A wait that its run has yet to see end. It is ripe at `due_at`, which an answer sets."""
 
     __tablename__ = "onceward_waits"
-    __table_args__ = (partial_index("onceward_waits_due", "due_at", where="due_at IS NOT NULL"),)
+    __table_args__ = (
+        partial_index("onceward_waits_due", "due_at", where="due_at IS NOT NULL"),
+        partial_index(
+            "onceward_waits_unanswered",
+            "kind",
+            "created_at",
+            "run_id",
+            "id",
+            where="answer IS NULL",
+        ),
+    )
 
     run_id: str = column(ID, primary_key=True)
     id: str = column(primary_key=True)

@@ -30,6 +30,7 @@ from onceward.core.history import History
 from onceward.core.limits import Limits
 from onceward.core.messages import Message, Text, ToolCall, ToolResult
 from onceward.core.plans import Grant, Plan
+from onceward.core.removal import Removed
 from onceward.core.scripts.errors import ScriptError
 from onceward.core.scripts.programs import Script
 from onceward.core.scripts.views import ScriptStatus
@@ -104,6 +105,7 @@ __all__ = [
     "Ready",
     "Receipt",
     "Reject",
+    "Removed",
     "Reopen",
     "Revise",
     "Run",

@@ -208,9 +208,16 @@ def upgrade() -> None:
     op.create_index(
         "onceward_runs_due",
         "onceward_runs",
-        ["agent", "wake_at"],
+        ["agent", "status", "wake_at"],
         postgresql_where=sa.text("wake_at IS NOT NULL"),
         sqlite_where=sa.text("wake_at IS NOT NULL"),
+    )
+    op.create_index(
+        "onceward_runs_held",
+        "onceward_runs",
+        ["created_at", "id"],
+        postgresql_where=sa.text("status = 'reconciling'"),
+        sqlite_where=sa.text("status = 'reconciling'"),
     )
     op.create_index(
         "onceward_runs_leased",
@@ -280,6 +287,13 @@ def upgrade() -> None:
         ["due_at"],
         postgresql_where=sa.text("due_at IS NOT NULL"),
         sqlite_where=sa.text("due_at IS NOT NULL"),
+    )
+    op.create_index(
+        "onceward_waits_unanswered",
+        "onceward_waits",
+        ["kind", "created_at", "run_id", "id"],
+        postgresql_where=sa.text("answer IS NULL"),
+        sqlite_where=sa.text("answer IS NULL"),
     )
     op.create_table(
         "onceward_chores",
