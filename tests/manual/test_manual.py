@@ -1,0 +1,95 @@
+"""The README and docs/ say what is true: their examples run, and their links and tables hold."""
+
+import dataclasses
+import re
+import subprocess
+import sys
+
+import pytest
+
+import onceward
+from onceward.core import events
+from tests.support.cluster import ROOT, Cluster
+from tests.support.provider import Provider, Reply
+
+PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("examples/*/README.md")])
+NEED_A_WORKER = ("README.md", "docs/quickstart.md")
+
+
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
+
+
+def examples_in(page):
+    return re.findall(r"^```python\n(.*?)^```", page.read_text(), re.S | re.M)
+
+
+def run_in_process(blocks, monkeypatch):
+    module = type(sys)("example")
+    monkeypatch.setitem(sys.modules, "example", module)
+    for block in blocks:
+        exec(compile(block, "<example>", "exec"), vars(module))
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if examples_in(p) and name_of(p) not in NEED_A_WORKER], ids=name_of
+)
+def test_a_pages_examples_run(page, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    run_in_process(examples_in(page), monkeypatch)
+
+
+def test_the_quickstart_runs_against_its_example(sqlite_url, redis_url, tmp_path, monkeypatch):
+    shop = tmp_path / "shop"
+    with Cluster(sqlite_url, redis_url, tmp_path, env={"SHOP_FOLDER": str(shop)}) as cluster:
+        cluster.worker("examples/shop.py")
+        monkeypatch.setenv("ONCEWARD_DATABASE_URL", sqlite_url)
+        monkeypatch.setenv("ONCEWARD_BROKER_URL", redis_url)
+        run_in_process(examples_in(ROOT / "docs/quickstart.md"), monkeypatch)
+    assert len(list(shop.glob("refund-*"))) == 1
+
+
+PAYMENTS = """
+class payments:
+    def refund(order, cents, reference):
+        print("paid", order, cents, flush=True)
+        return "refunded"
+"""
+
+
+def test_the_readmes_example_refunds_through_the_real_sdk(sqlite_url, redis_url, tmp_path):
+    shop, backend = examples_in(ROOT / "README.md")
+    (tmp_path / "shop.py").write_text(shop + PAYMENTS)
+    with (
+        Provider() as provider,
+        Cluster(sqlite_url, redis_url, tmp_path, env=provider.env) as cluster,
+    ):
+        provider.script(Reply(calls=[("refund", {"order": "7", "cents": 5})]), "It is refunded.")
+        worker = cluster.worker(tmp_path / "shop.py")
+        printed = subprocess.check_output([sys.executable, "-c", backend], env=cluster.env)
+        assert printed == b"It is refunded.\n"
+        assert worker.output().count("paid 7 5") == 1
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
+def test_a_pages_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        linked = page.parent / target if target else page
+        assert linked.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", linked.read_text(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+
+
+def test_every_event_is_documented_with_its_fields():
+    rows = (ROOT / "docs/events.md").read_text().splitlines()
+    kinds = [k for k in vars(events).values() if isinstance(k, type) and hasattr(k, "type")]
+    for kind in (k for k in kinds if issubclass(k, events.EventData)):
+        (row,) = [row for row in rows if row.startswith(f"| `{kind.type}`")]
+        listed = re.findall(r"`(\w+)`", row.split("|")[2])
+        assert listed == [field.name for field in dataclasses.fields(kind)]
+
+
+def test_every_public_name_is_in_the_reference():
+    reference = (ROOT / "docs/api.md").read_text()
+    assert [name for name in onceward.__all__ if f"`{name}`" not in reference] == []
