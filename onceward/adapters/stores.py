@@ -21,9 +21,9 @@ def open_store(url: str) -> Store:
     if match := _FILE.fullmatch(url):
         return FileStore(Path(unquote(match["path"])))
     if match := _S3.fullmatch(url):
-        if find_spec("obstore") is None:
+        if find_spec("boto3") is None:
             raise ConfigurationError(
-                "An s3:// artifact store needs the package obstore. "
+                "An s3:// artifact store needs the package boto3. "
                 "Install Onceward with its extra 's3'."
             )
         from onceward.adapters.s3_store import S3Store

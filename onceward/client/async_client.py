@@ -84,6 +84,8 @@ class AsyncClient(AsyncFacade[Client]):
     deny = awaitable(Client.deny)
     answer = awaitable(Client.answer)
     resolve = awaitable(Client.resolve)
+    erase_session = awaitable(Client.erase_session)
+    erase_owner = awaitable(Client.erase_owner)
 
     async def wait(self, run_id: str, timeout: float | None = None) -> Run:
         """Return once the run has ended or needs a person."""

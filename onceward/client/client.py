@@ -28,12 +28,13 @@ from onceward.core.events import Decision, Event
 from onceward.core.imports import ImportCommand, ImportReceipt
 from onceward.core.limits import Limits
 from onceward.core.messages import Message
+from onceward.core.removal import Removed
 from onceward.core.runs import Status
 from onceward.core.settings import load_settings
 from onceward.core.streaming import StreamItem
 from onceward.core.views import Run, Usage
 from onceward.models.views import RunFilter
-from onceward.service import artifacts, conversations, decisions, reads, turns
+from onceward.service import artifacts, conversations, decisions, erasure, reads, turns
 from onceward.service.backend import Backend
 from onceward.service.conversations import SessionMessage
 from onceward.service.joining import Transaction
@@ -242,6 +243,17 @@ class Client:
             reason=reason,
         )
         return decisions.resolve(self._scope.backend, command)
+
+    def erase_session(self, session: str, *, stop: bool = False) -> Removed:
+        """Erase a session for good, with all that it launched. It is safe to repeat.
+
+        While a run is unfinished this raises `unfinished_runs`, having stopped it if `stop` is set.
+        """
+        return erasure.erase_session(self._scope.backend, self.owner, session, stop=stop)
+
+    def erase_owner(self, *, stop: bool = False) -> Removed:
+        """Like `erase_session`, for everything that this client's owner has."""
+        return erasure.erase_owner(self._scope.backend, self.owner, stop=stop)
 
     def _answer(self, run_id: str, wait_id: str, key: str, **fields: object) -> Receipt:
         command = self._scope.command(

@@ -24,7 +24,7 @@ def clear(backend: Backend, owner: str | None) -> int:
         for area in batch:
             _delete(backend, area)
         backend.commit("forget areas", partial(areas.forget, cleared=batch))
-    return len(backend.read(partial(find, quiet=False))) if unquiet else 0
+    return len(unquiet)
 
 
 def _delete(backend: Backend, area: Area) -> None:

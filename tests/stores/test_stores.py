@@ -1,4 +1,4 @@
-"""What both stores promise, and what is particular to S3. One file, so one S3 server."""
+"""What both stores promise, and what is particular to S3."""
 
 import random
 import subprocess
@@ -17,22 +17,8 @@ from onceward.core.errors import (
     Unavailable,
 )
 from onceward.workers.servers import LOOPBACK, free_port
-from tests.support.s3 import S3Server
 
 MIB = 1024 * 1024
-
-
-@pytest.fixture(scope="module")
-def s3_server(tmp_path_factory):
-    with S3Server(tmp_path_factory.mktemp("s3")) as server:
-        yield server
-
-
-@pytest.fixture
-def s3(s3_server, monkeypatch):
-    for name, value in s3_server.environment.items():
-        monkeypatch.setenv(name, value)
-    return s3_server
 
 
 @pytest.fixture(params=["file", "s3"])
@@ -141,7 +127,7 @@ def test_a_directory_that_cannot_be_used_is_an_outage(tmp_path):
 
 
 def test_s3_without_its_extra_names_the_extra(monkeypatch):
-    monkeypatch.setitem(sys.modules, "obstore", None)
+    monkeypatch.setitem(sys.modules, "boto3", None)
     with pytest.raises(ConfigurationError, match="extra 's3'"):
         open_store("s3://bucket")
 
@@ -184,7 +170,7 @@ def test_a_frozen_s3_is_an_outage_that_ends_when_it_thaws(s3):
     assert store.read("kept", "a", 0, 1) == b"x"
 
 
-def test_s3_works_after_a_fork_unless_already_used_and_then_says_so_instead_of_hanging(s3):
+def test_s3_works_after_a_fork_whether_or_not_the_parent_has_used_it(s3):
     source = f"""
 import os, signal
 from onceward.adapters.stores import open_store
@@ -202,6 +188,4 @@ for _ in range(2):
     store.check()
 """
     output = subprocess.check_output([sys.executable, "-uc", source], text=True, timeout=110)
-    unused, used = output.splitlines()
-    assert unused == "worked"
-    assert "forked" in used
+    assert output.splitlines() == ["worked", "worked"]

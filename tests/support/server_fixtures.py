@@ -13,7 +13,9 @@ import pytest
 import redis
 
 from onceward.workers.servers import RedisServer
+from tests.support.pgbouncer import PgBouncer
 from tests.support.postgres import PostgresServer
+from tests.support.s3 import S3Server
 
 DIALECTS = ("sqlite", "postgresql")
 
@@ -24,10 +26,21 @@ SCRUBBED_PREFIXES = (
 )
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--pgbouncer",
+        action="store_true",
+        help="reach the shared PostgreSQL through PgBouncer in transaction mode",
+    )
+
+
 def pytest_configure():
     for name in list(os.environ):
         if name.startswith(SCRUBBED_PREFIXES) or name.endswith("_API_KEY"):
             del os.environ[name]
+    # Without these, boto3 would read ~/.aws, and ask a cloud's metadata service for credentials.
+    os.environ["AWS_CONFIG_FILE"] = os.environ["AWS_SHARED_CREDENTIALS_FILE"] = os.devnull
+    os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 
 
 class RedisDatabases:
@@ -56,8 +69,9 @@ class RedisDatabases:
 class Databases:
     """Lends SQL databases. A migrated one is a copy of a template that is migrated once."""
 
-    def __init__(self, folders, start_postgres):
-        self._folders = folders
+    def __init__(self, folders, start_postgres, start_pooler, *, pooled):
+        self._folders, self._pooled = folders, pooled
+        self.pooler = start_pooler
         self.postgres = start_postgres
         self._templates = {}
 
@@ -65,7 +79,7 @@ class Databases:
     def borrow(self, dialect, *, migrated=True):
         url = self._create(dialect, self._template(dialect) if migrated else None)
         try:
-            yield url
+            yield self.pooler().url_of(url) if self._pooled and dialect == "postgresql" else url
         finally:
             if dialect == "postgresql":
                 self.postgres().drop_database(url)
@@ -136,11 +150,27 @@ def own_postgres():
 
 
 @pytest.fixture(scope="session")
-def databases(tmp_path_factory):
+def databases(tmp_path_factory, pytestconfig):
     with contextlib.ExitStack() as stack:
         # Started on first use, so tests of SQLite alone do not pay for it.
         postgres = functools.cache(lambda: stack.enter_context(PostgresServer()))
-        yield Databases(tmp_path_factory, postgres)
+        pooler = functools.cache(lambda: stack.enter_context(PgBouncer(postgres())))
+        pooled = pytestconfig.getoption("--pgbouncer")
+        yield Databases(tmp_path_factory, postgres, pooler, pooled=pooled)
+
+
+@pytest.fixture(scope="session")
+def s3_server(tmp_path_factory):
+    with S3Server(tmp_path_factory.mktemp("s3")) as server:
+        yield server
+
+
+@pytest.fixture
+def s3(s3_server, monkeypatch):
+    """The shared `S3Server`, with its settings in the environment."""
+    for name, value in s3_server.environment.items():
+        monkeypatch.setenv(name, value)
+    return s3_server
 
 
 @pytest.fixture(params=DIALECTS)
