@@ -21,9 +21,14 @@ from tests.support.waiting import until
 
 
 class Rig:
-    def __init__(self, database_url, broker_url):
-        self.settings = load_settings(database_url=database_url, broker_url=broker_url)
-        self.client = Client("alice", database_url=database_url, broker_url=broker_url)
+    def __init__(self, database_url, broker_url, artifact_url=None):
+        urls = {
+            "database_url": database_url,
+            "broker_url": broker_url,
+            "artifact_url": artifact_url,
+        }
+        self.settings = load_settings(**urls)
+        self.client = Client("alice", **urls)
         self.backend = Backend(self.settings)
         self._backends = [self.backend]
         self._nodes = []

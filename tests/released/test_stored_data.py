@@ -1,0 +1,65 @@
+"""What a released version stored opens whole, and its unfinished runs go on."""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+from hashlib import sha256
+from pathlib import Path
+
+import psycopg
+import pytest
+
+from onceward.models.migrate import migrate
+from tests.released import sample
+from tests.support.rig import Rig
+
+FORMATS = sorted(path.parent for path in Path(__file__).parent.glob("*/sqlite.sql"))
+
+
+def kept_in(old, new):
+    """`new`, less any fields that `old` did not have yet."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return {key: kept_in(old[key], new[key]) for key in old if key in new}
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        return [kept_in(*pair) for pair in zip(old, new, strict=True)]
+    return new
+
+
+def test_there_is_a_sample_of_the_first_format():
+    assert FORMATS[0].name == "0001"
+
+
+@pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)
+def test_a_stored_database_opens_and_its_runs_go_on(
+    folder, empty_database_url, redis_url, tmp_path
+):
+    dialect = empty_database_url.partition(":")[0]
+    script = (folder / f"{dialect}.sql").read_text()
+    if dialect == "sqlite":
+        with closing(sqlite3.connect(empty_database_url.removeprefix("sqlite:///"))) as connection:
+            connection.executescript(script)
+    else:
+        with psycopg.connect(empty_database_url) as connection:
+            connection.execute(script.encode())
+    migrate(empty_database_url)
+    store = shutil.copytree(folder / f"{dialect}-artifacts", tmp_path / "artifacts")
+    stored = json.loads((folder / f"{dialect}.json").read_text())
+
+    with Rig(empty_database_url, redis_url, store.as_uri()) as rig:
+        client = rig.client
+        seen = sample.read_everything(client, stored["ids"])
+        assert kept_in(stored["seen"], seen) == stored["seen"]
+        artifacts = [artifact for run in client.runs() for artifact in run.artifacts]
+        assert len(artifacts) == 4
+        for artifact in artifacts:
+            assert sha256(client.read_artifact(artifact.id)).hexdigest() == artifact.sha256
+        assert sample.submit_first(client).run_id in stored["seen"]["runs"]
+
+        (waiting,), (held,) = client.runs(status="waiting"), client.runs(status="reconciling")
+        client.approve(waiting.id, waiting.waits[0].id, key="approve")
+        client.resolve(held.id, held.held[0].id, "done", key="resolve")
+        sample.made.clear()
+        sample.work(rig)
+        assert {run.status for run in client.runs()} == {"completed", "cancelled"}
+        assert sorted(sample.made) == ["pay", "pay", "refund"]
