@@ -154,6 +154,8 @@ class Listener:
         """The channels to subscribe to or leave, each with its new callbacks."""
         self._unconfirmed: deque[set[_Callback]] = deque()
         """The new callbacks of each subscription sent. Redis confirms them in order."""
+        self._left: deque[tuple[bytes, _Callback]] = deque()
+        """The watches that have ended, and are still in `_callbacks`."""
         self._bell: socket.socket | None = None
         self._closed = threading.Event()
 
@@ -167,12 +169,9 @@ class Listener:
         try:
             yield
         finally:
-            with self._lock:
-                self._callbacks[channel].remove(hear)
-                if not self._callbacks[channel]:
-                    del self._callbacks[channel]
-                    # No bell: unsubscribing can wait for the thread's next round.
-                    self._changed[channel] = set()
+            # No lock: the garbage collector may close a dropped stream on a thread that holds it.
+            # No bell: unsubscribing can wait for the thread's next round.
+            self._left.append((channel, hear))
 
     def on_stop(self, callback: Callable[[str], None]) -> None:
         def hear(message: bytes | None) -> None:
@@ -199,6 +198,14 @@ class Listener:
                 ).start()
             self._ring()
 
+    def _forget_those_who_left(self) -> None:
+        while self._left:
+            channel, callback = self._left.popleft()
+            self._callbacks[channel].remove(callback)
+            if not self._callbacks[channel]:
+                del self._callbacks[channel]
+                self._changed[channel] = set()
+
     def _ring(self) -> None:
         if self._bell is not None:
             with suppress(BlockingIOError):
@@ -208,6 +215,7 @@ class Listener:
         with ear:
             while True:
                 with self._lock:
+                    self._forget_those_who_left()
                     if self._bell and (self._closed.is_set() or not self._callbacks):
                         self._bell.close()
                         self._bell = None
@@ -252,6 +260,7 @@ class Listener:
 
     def _subscribe(self, connection: Any) -> None:
         with self._lock:
+            self._forget_those_who_left()
             changed, self._changed = self._changed, defaultdict(set)
             wanted = [channel for channel in changed if channel in self._callbacks]
         self._unconfirmed.extend(changed.pop(channel) for channel in wanted)
@@ -263,6 +272,7 @@ class Listener:
         if reply[0] not in (b"message", b"subscribe"):
             return
         with self._lock:
+            self._forget_those_who_left()
             callbacks = set(self._callbacks.get(reply[1], ()))
         if reply[0] == b"subscribe":  # Those who were watching already have missed nothing.
             callbacks &= self._unconfirmed.popleft()

@@ -55,8 +55,8 @@ class Poller:
         try:
             yield
         finally:
-            with self._lock:
-                self._watches.discard(watch)
+            # No lock: the garbage collector may close a dropped stream on a thread that holds it.
+            self._watches.discard(watch)
 
     def _run(self) -> None:
         backend, took = self._backend(), 0.0
@@ -65,7 +65,7 @@ class Poller:
             usual = SECONDS_WITH_SIGNALS if backend.broker.has_signals else SECONDS_WITHOUT_SIGNALS
             time.sleep(max(usual, min(took * _REST_RATIO, _LONGEST_REST_SECONDS)))
             with self._lock:
-                watches = list(self._watches)
+                watches = self._watches.copy()
                 if not watches:
                     self._running = False
                     return
@@ -75,7 +75,7 @@ class Poller:
             took = time.monotonic() - began
 
 
-def _poll(backend: Backend, watches: list[_Watch]) -> None:
+def _poll(backend: Backend, watches: set[_Watch]) -> None:
     run_ids = list({watch.run_id for watch in watches})
     found = backend.read(lambda tx: marks.of_runs(tx, run_ids))
     for watch in watches:

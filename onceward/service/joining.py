@@ -7,12 +7,13 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, Protocol, TypeVar, runtime_checkable
+from uuid import uuid4
 from weakref import WeakKeyDictionary, WeakSet
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Session, scoped_session
 
-from onceward.core.errors import ConfigurationError, OncewardError
+from onceward.core.errors import ConfigurationError, NotMigrated, OncewardError
 from onceward.models import marks
 from onceward.models.tx import Outbox, Tx
 from onceward.service.backend import Backend
@@ -41,7 +42,14 @@ _LISTENED_TO: WeakSet[sa.Connection] = WeakSet()
 def join(backend: Backend, transaction: Transaction, work: Callable[[Tx], T]) -> T:
     """Do `work` in the caller's transaction. If it raises, that transaction is as it was."""
     connection = _connection_of(transaction)
-    result, outbox = backend.database.join(connection, work)
+    try:
+        result, outbox = backend.database.join(connection, work)
+    except NotMigrated:
+        backend.read(lambda tx: marks.find(tx, str(uuid4())))  # Raises if they really are missing.
+        raise ConfigurationError(
+            "The transaction does not find Onceward's tables, so it seems to be on another "
+            f"database or schema. It must be on {backend.database}, after `onceward migrate`."
+        ) from None
     if root := connection.get_transaction():
         _OWED.setdefault(root, []).append((backend, outbox))
     if connection not in _LISTENED_TO:

@@ -68,6 +68,7 @@ class RunView(BaseModel):
     error: Failure | None
     held: list[Held]
     waits: list[Wait]
+    blocked_by: list[str]
     artifacts: list[Artifact]
     usage: Usage
     created_at: datetime

@@ -36,6 +36,7 @@ _STATUSES: dict[type[errors.OncewardError], int] = {
     errors.ConfigurationError: 500,
     errors.ArtifactReadFailed: 500,
 }
+_UNPARSED = "There was an error parsing the body"  # FastAPI gives this no type of its own.
 _SERVER_FAULT = "The server could not do this. Try again; a command may be sent with the same key."
 
 
@@ -75,7 +76,7 @@ class GuardedRoute(APIRoute):
                 # HTTPException is the application's, such as its demand to sign in.
                 if isinstance(error.__cause__, errors.InputTooLarge):
                     response = _refusal(error.__cause__)
-                elif error.status_code == 400 and error.__cause__:
+                elif error.detail == _UNPARSED:
                     response = problem(422, errors.InvalidCommand.code, "body: must be JSON.")
                 else:
                     raise

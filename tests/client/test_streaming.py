@@ -2,8 +2,9 @@ import pytest
 import redis
 
 from onceward import InvalidCommand, WaitTimeout
-from onceward.client import streams
+from onceward.client import polling, streams
 from tests.client.agents import PLAIN, busy, speaking
+from tests.support.waiting import until
 
 
 def shown(items):
@@ -119,3 +120,16 @@ def test_a_cursor_that_is_not_this_runs_is_refused(sqlite_rig):
     for cursor in (foreign, "nonsense", 3, f"{run.id[:8]}-999"):
         with pytest.raises(InvalidCommand, match="cursor"):
             sqlite_rig.client.stream(run.id, after=cursor)
+
+
+def test_a_dropped_stream_may_be_collected_on_a_thread_that_holds_the_locks(sqlite_rig):
+    backend = sqlite_rig.client._scope.backend
+    listener, poller = backend.broker._redis.listener, polling.poller_of(backend)
+    stream = sqlite_rig.client.stream(sqlite_rig.submit(PLAIN))
+    next(stream)
+    assert listener._callbacks and poller._watches
+    with listener._lock, poller._lock:
+        sqlite_rig.in_background(stream.close).result(30)
+    with backend.broker.watch("another", lambda: None):
+        until(lambda: len(listener._callbacks) == 1)
+    assert not poller._watches

@@ -9,7 +9,7 @@ import sqlmodel
 from sqlalchemy.ext.asyncio import AsyncSession, create_async_engine
 from sqlalchemy.orm import Session, scoped_session, sessionmaker
 
-from onceward import AsyncClient, ConfigurationError, SessionBusy
+from onceward import AsyncClient, Client, ConfigurationError, NotMigrated, SessionBusy
 from onceward.service import joining
 from onceward.service.backend import Backend
 from tests.client.agents import PLAIN
@@ -153,3 +153,16 @@ def test_the_async_client_joins_async_and_sync_transactions(
         await client.close()
 
     asyncio.run(main())
+
+
+def test_a_transaction_on_another_database_is_told_from_a_missing_migration(sqlite_rig, tmp_path):
+    url = f"sqlite:///{tmp_path / 'application.db'}"
+    engine = sa.create_engine(url)
+    with engine.connect() as db:
+        db.exec_driver_sql("PRAGMA journal_mode=WAL")
+    with engine.begin() as db, pytest.raises(ConfigurationError, match="another database"):
+        sqlite_rig.submit(PLAIN, transaction=db)
+    client = Client("alice", database_url=url, broker_url=sqlite_rig.settings.broker_url)
+    with client, engine.begin() as db, pytest.raises(NotMigrated):
+        client.submit("plain", "go", key="k", transaction=db)
+    engine.dispose()

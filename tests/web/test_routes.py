@@ -1,13 +1,14 @@
 import asyncio
 import json
 from base64 import b64encode
+from dataclasses import fields
 
 import httpx2
 import pytest
 from fastapi import HTTPException
 from fastapi.testclient import TestClient
 
-from onceward import Attachment, ConfigurationError, Unavailable
+from onceward import Attachment, ConfigurationError, Run, Unavailable
 from onceward.client import polling
 from onceward.models.database import Database
 from onceward.web.problems import BODY_BYTES
@@ -215,3 +216,16 @@ def test_server_sent_events_are_live_kept_alive_and_resume_by_last_event_id(
         assert json.loads(rest[0]["data"])["data"]["text"] == "two"
         assert http.get(path, headers={"Last-Event-ID": rest[-1]["id"]}).status_code == 204
         assert refusal(http.get(path, params={"after": "nonsense"})) == (422, "invalid_command")
+
+
+def test_the_applications_own_400_is_not_taken_for_a_bad_body(sqlite_rig, mount):
+    def bad_token():
+        raise HTTPException(400, "Bad token.") from ValueError()
+
+    response = TestClient(mount(sqlite_rig, owner=bad_token)).get("/ai/runs")
+    assert (response.status_code, response.json()) == (400, {"detail": "Bad token."})
+
+
+def test_a_browser_sees_all_of_a_run_but_its_owner_and_metadata(browser, sqlite_rig):
+    shown = browser.get(f"/ai/runs/{sqlite_rig.submit(PLAIN)}").json()
+    assert {field.name for field in fields(Run)} - shown.keys() == {"owner", "metadata"}
