@@ -196,7 +196,8 @@ class Batch:
         if effects.unknown:
             raise Conflict(
                 f"{_named(ticket)} has an effect whose outcome is unknown, in or below run "
-                f"{run_id}. Resolve its hold. If that was abandoned, make a new ticket.",
+                f"{run_id}. Resolve its hold. If that was abandoned, or the run has been "
+                "removed, make a new ticket.",
                 code="unknown_effect",
             )
         if effects.running and ticket.status != "active":

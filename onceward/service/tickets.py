@@ -153,4 +153,6 @@ def _effects(tx: Tx, run_id: str) -> Effects:
             unknown |= doubted or bool(progress.held or progress.abandoned)
             running |= not draft.run.ended
             tree += runs.children(tx, current)
+        else:  # It was removed, and with it the record of any effect that was abandoned.
+            unknown = True
     return Effects(unknown, running)
