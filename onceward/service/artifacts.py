@@ -58,6 +58,8 @@ def read_in_pieces(
     backend: Backend, owner: Owner, artifact_id: str, offset: int = 0, length: int | None = None
 ) -> Iterator[bytes]:
     """The owner and the range are checked at once, and each piece before it is given."""
+    if any(mark in str(artifact_id) for mark in ("/", "\\", "..")):
+        raise ArtifactReadFailed("That is a path. Give the id from one of a run's artifacts.")
     stored = _owned(backend, owner, artifact_id)
     return _pieces(backend, stored, checked_range(stored.receipt, offset, length))
 
