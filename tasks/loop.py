@@ -49,10 +49,17 @@ def drive(driver: Driver) -> None:
                 driver.wind_up(draft)
 
 
-def _pause(execution: Execution) -> None:
+def take_answers(execution: Execution) -> bool:
+    """Journal the waits that have ended, and say whether there were any."""
     draft, backend, run_id = execution.draft, execution.runtime.backend, execution.run_id
-    if backend.read(lambda tx: waits.any_ripe(tx, run_id)):
+    if ripe := backend.read(lambda tx: waits.any_ripe(tx, run_id)):
         execution.transact("take answers", lambda tx: draft.add(*waits.take_ripe(tx, run_id)))
+    return ripe
+
+
+def _pause(execution: Execution) -> None:
+    draft = execution.draft
+    if take_answers(execution):
         return
     # Waiting to make the same attempt again is no progress: it may kill the next worker too.
     if not any(effect.hold and effect.hold.reason == "too_early" for effect in draft.progress.held):

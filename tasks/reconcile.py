@@ -112,9 +112,12 @@ def _look_up(
 
 
 def seconds_until_quiet(execution: Execution, effect: Effect) -> float:
-    """An attempt whose thread is known to live is not quiet, whatever the clock says."""
+    """An attempt whose thread is known to live is not quiet, whatever the clock says.
+
+    Nor is any just after an outage, in which its worker could not tell the fleet that it lives.
+    """
     runtime, run_id = execution.runtime, execution.run_id
-    lives = any(
+    lives = not runtime.may_take_over() or any(
         (owner, attempt.effect) == (run_id, effect.id)
         for attempt, owner in list(runtime.stragglers.items())
     )

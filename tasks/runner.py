@@ -1,5 +1,7 @@
 """Taking a run on a wake-up, and seeing its execution through stale drafts and outages."""
 
+from contextlib import suppress
+
 from onceward.core import events as ev
 from onceward.core.draft import Draft
 from onceward.core.errors import Failure, NotMigrated, OncewardError, Unavailable
@@ -11,7 +13,7 @@ from onceward.models.tx import Tx
 from onceward.tasks.driver import Driver, Lacking
 from onceward.tasks.execution import Execution
 from onceward.tasks.features import KINDS
-from onceward.tasks.loop import drive
+from onceward.tasks.loop import drive, take_answers
 from onceward.tasks.reconcile import give_up
 from onceward.tasks.runtime import Runtime, log
 
@@ -36,7 +38,8 @@ def _execute_once(runtime: Runtime, run_id: str, token: str | None) -> str:
         return draft if draft and (token or _claimable(runtime, tx, draft)) else None
 
     while draft := runtime.shortcuts.read_new(run_id) or runtime.backend.read(read):
-        if draft.run.kind not in KINDS or (token and draft.run.claim != token):
+        held_under = draft.run.lease_until and draft.run.claim
+        if draft.run.kind not in KINDS or (token and token != held_under):
             break
         runner = _Runner(Execution(runtime, draft, KINDS[draft.run.kind].on_end, token), token)
         if outcome := runner.run():
@@ -82,11 +85,25 @@ class _Runner:
             if tools:
                 runtime.backend.commit("lacking", lambda tx: runs.note_lacking(tx, run, tools))
             return "left to other workers"
+        except Exception:
+            if not execution.claimed:
+                self._claim_alone()
+            raise
         finally:
             del runtime.executions[execution.token]
             execution.close()
             if self._driver:
                 self._driver.close()
+
+    def _claim_alone(self) -> None:
+        """Unclaimed, the run would meet the same error for ever. Now its takeovers are counted."""
+        execution, version = self._execution, self._execution.draft.run.version
+        execution.forget_unadmitted()
+        execution.reload()
+        if not execution.claimed and execution.draft.run.version == version:
+            execution.claim()
+            with suppress(Stale):
+                execution.commit()
 
     def _see_through(self) -> str | None:
         execution = self._execution
@@ -121,6 +138,7 @@ class _Runner:
             elif draft.run.epoch == 1 and self._runtime.settings.runs_per_owner and self._driver:
                 execution.transact("claim", self._check_owner)
         if draft.run.takeovers >= GIVE_UP_AT_TAKEOVER:
+            take_answers(execution)  # Or the sweeper would wake a held run for ever.
             give_up(draft)
         elif self._driver is None:
             KINDS[draft.run.kind].wind_up(draft)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import copy_context
+from math import inf
 from typing import Any
 
 from onceward.core.context import Context
@@ -35,11 +36,13 @@ class ToolAttempt(Attempt):
         self._seen: Outcome | None = None
 
     def abandon(self) -> None:
-        """A coroutine can be cancelled at its timeout. A thread can only be waited for."""
+        """A coroutine is cancelled at its timeout, but one that blocks lives on, like a thread."""
         super().abandon()
         if self._task and isinstance(self.outcome, Unknown):
+            self.dispatch_by = -inf
             self._task.cancel()
-            self._task.add_done_callback(lambda _: self.finish(Unknown("timeout", "")))
+            if self._seen is None:  # It has not begun, and now never will.
+                self.finish(Unknown("timeout", ""))
 
     def _launch(self) -> None:
         if self._tool.is_async:
@@ -78,6 +81,8 @@ class ToolAttempt(Attempt):
             raise
 
     def _failed(self, error: BaseException) -> Outcome:
+        if self._task and self._task.cancelled():
+            return Unknown("timeout", "")
         if isinstance(error, ToolError):
             return Declined(clean_text(str(error.message)), clean_text(str(error.code)))
         if self.recovery == "read_only" or isinstance(error, self._tool.fails_with):

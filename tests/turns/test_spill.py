@@ -7,7 +7,7 @@ from hashlib import sha256
 
 import pytest
 
-from onceward import ArtifactReadFailed, Limits, NotFound, tool
+from onceward import ArtifactReadFailed, Limits, tool
 from onceward.models.tables import CHORES, CHUNKS
 from onceward.testing import Call
 from tests.support.rig import Crash, Rig
@@ -136,7 +136,7 @@ def test_a_range_is_exact_or_refused_before_and_after_the_move(stored_rig):
                 rig.client.read_artifact(receipt.id, offset=offset, length=length)
             assert refused.value.code == "artifact_read_failed"
         rig.do_chores(rig.node())
-    with pytest.raises((ArtifactReadFailed, NotFound)):
+    with pytest.raises(ArtifactReadFailed):
         rig.client.read_artifact(f"../{receipt.run_id}/{receipt.id}")
 
 
