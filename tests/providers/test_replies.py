@@ -102,6 +102,17 @@ def test_a_session_can_move_to_another_provider(provider, model):
     assert sent(provider).count("signed-") == own
 
 
+def test_repeated_and_oddly_imported_call_ids_leave_a_valid_transcript(provider, model):
+    transcript = [user("Hi")]
+    for ids in (["call_0"], ["call_0", "call_0"], ["functions.refund:0", "x" * 41, ""]):
+        message = Message("assistant", tuple(ToolCall(id, "refund", {}) for id in ids))
+        transcript += [message, results(message)]
+    provider.script("Done.")
+    assert ask(model, *transcript).message.text == "Done."
+    ids = [id for kind, id in provider.requests[-1].transcript if kind == "call"]
+    assert ids == ["call_0", *(f"renamed_{number}" for number in range(1, 6))]
+
+
 def test_partial_empty_and_thinking_only_replies_leave_a_valid_transcript(provider, model):
     provider.script(Reply(), Reply(thinking="Hmm."), Reply(" \n"), "Fine.")
     silent = [stored(ask(model).message) for _ in range(3)]

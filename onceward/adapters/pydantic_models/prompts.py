@@ -1,7 +1,9 @@
 """From our request to Pydantic AI's, in a shape that every provider accepts."""
 
 import json
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
@@ -22,6 +24,7 @@ NATIVE_TOOLS = "native_tools"
 _NATIVE_TOOLS = TypeAdapter(list[AbstractNativeTool])
 _READ_BY_ALL = ("image/png", "image/jpeg", "image/gif", "image/webp", "application/pdf")
 _TEXT_SUBTYPES = ("json", "xml", "yaml", "toml", "javascript", "sql")
+_CALL_ID_FOR_ALL = re.compile(r"[A-Za-z0-9_-]{1,40}")
 _EMPTY = "(empty)"  # Anthropic refuses a text block that is blank
 
 
@@ -29,7 +32,7 @@ def to_messages(request: ModelRequest, *, any_media: bool) -> list[ai.ModelMessa
     """The transcript. It blocks to read files. `any_media` sends even the unusual ones."""
     messages: list[ai.ModelMessage] = []
     asked: list[ai.ModelRequestPart] = []
-    for message in request.messages:
+    for message in _with_usable_ids(request.messages):
         if message.role != "assistant":
             asked.extend(_request_parts(message, request, any_media))
         elif response := _response(message):
@@ -85,6 +88,32 @@ def _is_closed_object(schema: dict[str, Any]) -> bool:
         return isinstance(node, list) and any(map(has_free_keys, node))
 
     return schema.get("type") == "object" and "properties" in schema and not has_free_keys(schema)
+
+
+def _with_usable_ids(messages: Sequence[Message]) -> Iterator[Message]:
+    """Rename each call whose id is a repeat, or was imported in a form that a provider refuses.
+
+    It stays in the history, so a refusal of it would fail every later turn as well.
+    """
+    taken: set[str] = set()
+    unanswered: dict[str, list[str]] = {}
+
+    def renamed(part: Part, imported: bool) -> Part:
+        if isinstance(part, ToolResult) and (ids := unanswered.get(part.call_id)):
+            return replace(part, call_id=ids.pop(0))
+        if not isinstance(part, ToolCall):
+            return part
+        usable = part.id not in taken and (not imported or _CALL_ID_FOR_ALL.fullmatch(part.id))
+        id = part.id if usable else f"renamed_{len(taken)}"
+        while id in taken:
+            id += "_"
+        taken.add(id)
+        unanswered.setdefault(part.id, []).append(id)
+        return replace(part, id=id)
+
+    for message in messages:
+        imported = OPAQUE not in (message.opaque or {})
+        yield replace(message, parts=tuple(renamed(part, imported) for part in message.parts))
 
 
 def _request_parts(
