@@ -15,6 +15,9 @@ from onceward.models.tables import RUNS
 STOPPED_SHARE = 0.06
 OWNERS = 5
 
+# Hundreds of threads that all want the interpreter's lock would starve the workers of CPU.
+_CALLS = threading.Semaphore(6)
+
 
 class Stopped(Exception):
     """The chaos run stopped the run that a workload was waiting for."""
@@ -35,7 +38,7 @@ class Patient:
 
         def call(*args, **kwargs):
             while True:
-                with suppress(Unavailable):
+                with _CALLS, suppress(Unavailable):
                     return self._wrapped(found(*args, **kwargs))
                 if self._over.wait(0.3):
                     raise Abandoned
@@ -86,7 +89,7 @@ class Desk:
 
     def await_end(self, run_id):
         ended = self._waiting.setdefault(run_id, threading.Event())
-        while not ended.wait(1):
+        while not ended.wait(3):
             if self.over.is_set():
                 raise Abandoned
 

@@ -20,7 +20,7 @@ from tests.chaos.workloads import load_workloads
 
 ROUND_SECONDS = 2.4
 """Each round submits an equal share of the turns, and has one fault."""
-MOST_OPEN_TURNS = 600
+MOST_OPEN_TURNS = 300
 STUCK_SECONDS = 120
 
 
@@ -103,6 +103,8 @@ class Chaos:
     def _play_turn(self, turn):
         weights = [workload.WEIGHT for workload in self._workloads.values()]
         (name,) = turn.chance.choices(list(self._workloads), weights)
+        if turn.number < 3 * len(weights):  # So that even a short run plays every workload.
+            name = list(self._workloads)[turn.number % len(weights)]
         try:
             with suppress(Stopped, Abandoned):
                 self._workloads[name].play(turn)

@@ -12,13 +12,13 @@ from tests.tickets.desk import SUBMIT, WAIT, contract, respond, starting
 pytestmark = pytest.mark.timeout(600)
 
 
-def test_no_crash_makes_a_second_child_or_loses_its_answer(module_database_url):
+def test_no_crash_makes_a_second_child_or_loses_its_answer(postgres_url):
     def scenario(harness):
         run = harness.run("lead", "go")
         (child,) = harness.client.delegates.list(run.id)
         assert (run.text, child.verdict.outcome) == ("the answer", "committed")
 
-    report = sweep(lead_of(helper()), scenario, module_database_url)
+    report = sweep(lead_of(helper()), scenario, postgres_url)
     assert any("reply after commit built-in helper" in fault for fault in report.faults)
 
 

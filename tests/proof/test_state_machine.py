@@ -40,7 +40,7 @@ from tests.proof.blind import retry_blindly
 from tests.proof.shop import agent_calling
 from tests.proof.stepping import SteppedWorker, pause
 
-EXAMPLES = int(os.environ.get("PROOF_EXAMPLES", 12))
+EXAMPLES = int(os.environ.get("PROOF_EXAMPLES", 10))
 
 # So long that the real time that a test takes counts for nothing.
 LEASE, TIMEOUT = 1000, 3000

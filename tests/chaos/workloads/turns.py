@@ -4,7 +4,7 @@ from onceward import Agent
 from onceward.testing import Call, ScriptedModel
 from tests.chaos.tools import REPORT, email, export, look, refund, ship, wire
 
-WEIGHT = 20
+WEIGHT = 80
 
 
 def _agent(name, *steps, **options):
