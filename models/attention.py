@@ -15,7 +15,7 @@ Need = Literal["hold", "approval", "plan", "question"]
 def count(tx: Tx, need: Need, most: int) -> int:
     """Counting stops at `most`."""
     found = query_for(need).limit(most).subquery()
-    return tx.execute(sa.select(sa.func.count()).select_from(found)).scalar_one()
+    return int(tx.execute(sa.select(sa.func.count()).select_from(found)).scalar_one())
 
 
 def held_runs(tx: Tx, skip: int, limit: int) -> list[str]:

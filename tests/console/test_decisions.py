@@ -2,8 +2,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 from onceward import Grant
 from onceward.core.errors import OutcomeUnknown
-from tests.console.shop import QUIET, Shop
+from tests.console.shop import LEASE, QUIET, Shop
 from tests.console.visiting import NAME, decide, forms, visit
+from tests.scripts.phone import Phone, body
 from tests.support.cluster import key
 
 
@@ -118,3 +119,38 @@ def test_a_tickets_question_is_answered(shop, site):
     shop.rig.resume(shop.clerk, ticket.assignment.run_id)
     ticket = shop.rig.client.tickets.get(ticket.id)
     assert (ticket.status, ticket.assignment.questions[0].answer) == ("submitted", "Yes, all.")
+
+
+def test_a_held_model_request_takes_its_reply_and_the_ended_run_shows_it(shop, site):
+    agent = shop.agent("searcher", "Lost.", model_recovery="hold")
+    run = shop.rig.resume(agent, shop.rig.crash(agent, "after dispatch scripted"), after=LEASE)
+    stop, hold = forms(site.get(f"/runs/{run.id}"))
+    assert decide(site, hold, choice="done", result="Found it.").url.path == f"/runs/{run.id}"
+    shop.rig.resume(agent, run.id)
+    ended = site.get(f"/runs/{run.id}")
+    assert '<p class="text">Found it.</p>' in ended.text and not forms(ended)
+    assert "already ended" in decide(site, stop).text
+
+
+def test_a_stopped_hold_does_not_promise_another_attempt(shop, site):
+    run = shop.hold()
+    assert "It will be sent again." in site.get("/").text
+    stopped = decide(site, forms(site.get(f"/runs/{run.id}"))[0])
+    assert "It will be sent again." not in stopped.text
+    shop.rig.advance(QUIET)
+    decide(site, forms(stopped)[0], choice="not_done")
+    assert shop.rig.resume(shop.support, run.id).status == "cancelled" and len(shop.books) == 1
+
+
+def test_a_script_gets_its_result_as_json(sqlite_rig, site):
+    phone = Phone(sqlite_rig)
+    phone.on_tap = lambda x: 1 / 0
+    held = phone.run(body('return ctx.call("tap", x=1)'), restart="never")
+    page = site.get("/")
+    assert 'name="as_json"' in page.text
+    form = forms(page)[0] | {"choice": "done", "as_json": "on"}
+    assert "is not JSON" in decide(site, form, result="{seen}").text
+    decide(site, form, result='{"seen": true}')
+    phone.execute(held.script_id)
+    assert phone.scripts.result(held.script_id) == {"seen": True}
+    assert site.get(f"/runs/{held.run_id}").status_code == 200

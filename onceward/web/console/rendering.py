@@ -30,7 +30,7 @@ _STATUSES = {
 def render(request: Request, template: str, status: int = 200, **values: object) -> HTMLResponse:
     visitor = getattr(request.state, "visitor", None)
     page = _TEMPLATES.get_template(f"{template}.html")
-    shared = {"visitor": visitor, "now": datetime.now(UTC), "typed": {}}
+    shared: dict[str, object] = {"visitor": visitor, "now": datetime.now(UTC), "typed": {}}
     return HTMLResponse(page.render(shared | values), status)
 
 
