@@ -11,6 +11,7 @@ from onceward.models.tables import RUNS
 from onceward.testing import Call, ScriptedModel
 from tests.delegates.family import settle
 from tests.support.cluster import key
+from tests.turns.parts import Act
 
 DAY = 86400
 TALKER = Agent("talker", model=ScriptedModel(["Hello."]))
@@ -66,7 +67,7 @@ CODER = Agent("coder", model=ScriptedModel([Call("submit_work", summary="Ok.", e
 
 
 def office(rig):
-    return rig.node(TALKER, LEAD, CODER, script_tools=[])
+    return rig.node(TALKER, LEAD, CODER, script_tools=[Act().tool])
 
 
 def start_ticket(client, session, text="Fix it."):

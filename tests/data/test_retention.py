@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 import sqlalchemy as sa
 
-from onceward import Grant
+from onceward import Grant, Reopen
 from onceward.models import fleet, retention
 from onceward.models.tables import RUNS
 from onceward.service import retention as collecting
@@ -100,6 +100,16 @@ def test_an_open_ticket_keeps_its_assignment_and_a_closed_one_is_kept_for_the_fu
     accept(rig.client, ticket_id)
     assert gc(rig, after=0).tickets == 0
     assert gc(rig).tickets == 1
+
+
+def test_a_ticket_whose_assignment_is_gone_cannot_be_reopened(sqlite_rig):
+    rig = sqlite_rig
+    ticket_id = start_ticket(rig.client, "s")
+    settle(rig, office(rig))
+    rig.advance(31 * DAY)
+    accept(rig.client, ticket_id)
+    assert gc(rig, after=0).runs == 1
+    refused("unknown_effect", rig.client.tickets.apply, [Reopen(ticket_id)], session="s", key=key())
 
 
 def test_a_plan_that_can_go_on_keeps_its_session(rig):
