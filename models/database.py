@@ -26,6 +26,7 @@ Probe = Callable[[str], None]
 
 _TRIES = 3
 _DEADLOCK = "40P01"
+_SERIALIZATION_FAILURE = "40001"
 _UNDEFINED_TABLE_OR_COLUMN = ("42P01", "42703")
 _IDLE_IN_TRANSACTION = "25P03"
 
@@ -125,7 +126,13 @@ class Database:
         if connection.dialect.name != self.url.get_backend_name():
             raise ConfigurationError(f"The transaction must be on Onceward's database, {self}.")
         driver: Any = connection.connection.driver_connection
-        if self.postgresql and getattr(driver, "autocommit", False):
+        if not connection.in_transaction():
+            connection.begin()  # The application may send its own BEGIN on this event.
+        if self.postgresql:
+            autocommit = getattr(driver, "autocommit", False)
+        else:
+            autocommit = driver.isolation_level is None and not driver.in_transaction
+        if autocommit:
             raise ConfigurationError("The connection is in autocommit mode. Begin a transaction.")
         if not self.postgresql and not driver.in_transaction:
             # sqlite3 puts BEGIN off until the first write; releasing a savepoint would commit.
@@ -147,6 +154,8 @@ class Database:
         state, reason = getattr(cause, "sqlstate", None), str(cause).partition("\n")[0]
         if state in _UNDEFINED_TABLE_OR_COLUMN or reason.startswith("no such table"):
             return self.not_migrated()
+        if state == _SERIALIZATION_FAILURE:
+            return Unavailable("Your transaction conflicted with another. Do all of it again.")
         transient = (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.TimeoutError)
         if isinstance(error, transient) or _worth_retrying(error) or state == "25006":
             return Unavailable(

@@ -32,8 +32,12 @@ def reconcile(driver: Driver, effect: Effect) -> None:
         _abandon_if_overdue(draft, effect)
 
 
+def _hold_for(draft: Draft) -> float | None:
+    return draft.run.config.hold_for if draft.run.config else None
+
+
 def _abandon_if_overdue(draft: Draft, effect: Effect) -> None:
-    hold_for = draft.run.config and draft.run.config.hold_for
+    hold_for = _hold_for(draft)
     if hold_for and recovery.held_seconds(draft, effect) >= hold_for:
         reason = f"Held for longer than hold_for, {hold_for:g} s."
         recovery.resolve(draft, effect, "abandon", encode_result(""), by=None, reason=reason)
@@ -50,7 +54,7 @@ def give_up(draft: Draft) -> None:
             recovery.hold(draft, effect, "worker_lost")
         else:
             draft.add(ev.ModelLost(effect.id, effect.attempt, "Its worker was lost."))
-    takeovers, hold_for = draft.run.takeovers, draft.run.config and draft.run.config.hold_for
+    takeovers, hold_for = draft.run.takeovers, _hold_for(draft)
     for effect in draft.progress.held:
         _abandon_if_overdue(draft, effect)
     if draft.progress.held:

@@ -166,3 +166,19 @@ def test_a_transaction_on_another_database_is_told_from_a_missing_migration(sqli
     with client, engine.begin() as db, pytest.raises(NotMigrated):
         client.submit("plain", "go", key="k", transaction=db)
     engine.dispose()
+
+
+def test_a_connection_in_autocommit_mode_is_refused(rig, engine):
+    with engine.connect() as db, pytest.raises(ConfigurationError, match="autocommit"):
+        rig.submit(PLAIN, transaction=db.execution_options(isolation_level="AUTOCOMMIT"))
+
+
+def test_an_application_that_sends_sqlites_begin_itself_can_be_joined(sqlite_rig):
+    url = sqlite_rig.backend.database.url
+    engine = sa.create_engine(url, connect_args={"isolation_level": None})
+    sa.event.listen(engine, "begin", lambda db: db.exec_driver_sql("BEGIN"))
+    with engine.connect() as db:
+        run_id = sqlite_rig.submit(PLAIN, transaction=db)
+        db.commit()
+    engine.dispose()
+    assert [run.id for run in sqlite_rig.client.runs()] == [run_id]
