@@ -90,6 +90,9 @@ def needs(run: Run) -> Iterator[str]:
         yield f"    {resolve} abandon   # tells the model that the outcome is unknown"
     for wait in run.waits:
         yield from _wait(run, wait)
+    for run_id in run.blocked_by:
+        yield "A run below it needs a person:"
+        yield f"    onceward show {run_id}"
 
 
 def _wait(run: Run, wait: Wait) -> Iterator[str]:

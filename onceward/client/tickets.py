@@ -9,7 +9,7 @@ from onceward.client.awaitable import AsyncFacade, awaitable, joinable
 from onceward.client.scope import Scope
 from onceward.core import ticket_commands as ops
 from onceward.core.ticket_commands import Operation, TicketsCommand, TicketsReceipt
-from onceward.core.tickets import Ticket, TicketChange, TicketStatus
+from onceward.core.tickets import Submission, Ticket, TicketChange, TicketStatus
 from onceward.service import tickets
 from onceward.service.joining import Transaction
 
@@ -57,18 +57,26 @@ class Tickets:
         ticket_id: str,
         *,
         key: str,
-        submission: str | None = None,
+        submission: Submission | str | None = None,
         by: str | None = None,
         reason: str | None = None,
     ) -> Ticket:
-        """`submission` is the id of the one that was reviewed. A goal has none."""
-        return self._decide(ops.Accept(ticket_id, submission=submission, reason=reason), key, by)
+        """`submission` is the one that was reviewed, or its id. A goal has none."""
+        reviewed = submission.id if isinstance(submission, Submission) else submission
+        return self._decide(ops.Accept(ticket_id, submission=reviewed, reason=reason), key, by)
 
     def reject(
-        self, ticket_id: str, *, submission: str, reason: str, key: str, by: str | None = None
+        self,
+        ticket_id: str,
+        *,
+        submission: Submission | str,
+        reason: str,
+        key: str,
+        by: str | None = None,
     ) -> Ticket:
         """The ticket is ready again, and its next worker reads the reason."""
-        return self._decide(ops.Reject(ticket_id, submission=submission, reason=reason), key, by)
+        reviewed = submission.id if isinstance(submission, Submission) else submission
+        return self._decide(ops.Reject(ticket_id, submission=reviewed, reason=reason), key, by)
 
     def cancel(
         self, ticket_id: str, *, key: str, by: str | None = None, reason: str | None = None

@@ -111,7 +111,9 @@ class Batch:
             revision=0,
             created_by=board.principal,
         )
-        self._check_parent_is_open(ticket)
+        comes_later = op.parent in self.ids and ticket.parent_id not in board.changed
+        if not comes_later:
+            self._check_parent_is_open(ticket)
         board.put(ticket, "create")
 
     def _revise(self, ticket: Ticket, op: ops.Revise) -> None:

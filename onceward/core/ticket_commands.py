@@ -195,7 +195,7 @@ class Submit(Strict):
 
 
 class WorkerCommand(Command):
-    """Its key is a hash of the model's call id, and is scoped by the worker's run."""
+    """Its key is a hash of the step and the model's call id, and is scoped by the worker's run."""
 
     action = "ticket work"
     run_id: Id

@@ -14,7 +14,7 @@ from onceward.core.limits import DEFAULT_LIMITS, layered
 from onceward.core.progress import Effect
 from onceward.core.runs import RunConfig
 from onceward.service import delegate_runs
-from onceward.tasks.artifact_reader import READER_NAME
+from onceward.tasks.artifact_reader import READER_NAME, artifact_reader
 from onceward.tasks.delegates import routes
 from onceward.tasks.driver import AnyTool, Lacking
 from onceward.tasks.turns import Turn
@@ -42,7 +42,9 @@ class ChildTurn(Turn):
             return offered
         if missing := [name for name in granted if name not in offered]:
             raise Lacking(*missing)
-        return {name: offered[name] for name in (READER_NAME, *granted)}
+        # The agent may have a tool of the reader's name. That one needs a grant like any other.
+        reader = artifact_reader(self.execution.runtime.backend)
+        return {READER_NAME: reader, **{name: offered[name] for name in granted}}
 
     def configure(self) -> RunConfig:
         route = self.directive.route

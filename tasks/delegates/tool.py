@@ -26,6 +26,8 @@ from onceward.service.delegate_runs import Launcher
 from onceward.tasks.builtins import Builtin, Invocation, Result, Waiting
 from onceward.tasks.delegates import routes
 
+_NOT_UNDONE = "Whatever its tools did is not undone, and a new child could do it again."
+
 
 class Task(BaseModel):
     model_config = ConfigDict(extra="forbid")
@@ -85,8 +87,8 @@ class DelegateTool(Builtin[Task]):
         child_id = _child_id(invocation)
         verdict, said = delegate_runs.record_verdict(tx, child_id)
         if error := verdict.error:
-            evidence = describe_evidence(verdict.evidence)
-            return Result(f"{error.code}: {error.message} {evidence}", error=error.code)
+            text = f"{error.code}: {error.message} {_NOT_UNDONE}"
+            return Result(f"{text} {describe_evidence(verdict.evidence)}", error=error.code)
         if len(said.data) <= INLINE_ANSWER_BYTES:
             return Result(said.data.decode())
         artifact = delegate_runs.answer_artifact(tx, child_id, said)

@@ -61,6 +61,13 @@ def _seen(ticket: Ticket, *, whole: bool = False) -> Seen:
     )
 
 
+def _listing(found: Sequence[Ticket], *, whole: bool = False) -> Result:
+    """Where a submission names an artifact, the model needs the tool that reads it."""
+    seen = [_seen(ticket, whole=whole) for ticket in found]
+    named = (id for it in seen if it.submission for id in it.submission.artifacts)
+    return Result(seen, artifact_id=next(named, None))
+
+
 class Updates(Strict):
     operations: Operations
 
@@ -115,8 +122,7 @@ class ReadTickets(Builtin[Selection]):
     arguments = Selection
 
     def call(self, tx: Tx, invocation: Invocation, arguments: Selection) -> Result:
-        whole = bool(arguments.tickets)
-        return Result([_seen(it, whole=whole) for it in _select(tx, invocation, arguments)])
+        return _listing(_select(tx, invocation, arguments), whole=bool(arguments.tickets))
 
 
 class WaitForTickets(Builtin[Selection]):
@@ -133,14 +139,14 @@ class WaitForTickets(Builtin[Selection]):
         active = [ticket.id for ticket in found if ticket.status == "active"]
         if active and not any(map(_needs_supervisor, found)):
             return Waiting(tickets.WAIT_KIND, {"tickets": active})
-        return Result(list(map(_seen, found)))
+        return _listing(found)
 
     def resume(
         self, tx: Tx, invocation: Invocation, arguments: Selection, answer: ev.WaitEnd
     ) -> Result | Waiting:
         if arguments.tickets:  # The news may be of a ticket that it did not name.
             return self.call(tx, invocation, arguments)
-        return Result(list(map(_seen, _select(tx, invocation, arguments))))
+        return _listing(_select(tx, invocation, arguments))
 
 
 def _needs_supervisor(ticket: Ticket) -> bool:

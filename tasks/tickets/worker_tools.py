@@ -24,10 +24,11 @@ def identify(run: RunRecord) -> tuple[Worker, str]:
 
 def _perform(tx: Tx, invocation: Invocation, request: PlanUpdate | Ask | Submit) -> WorkerReceipt:
     worker, ticket_id = identify(invocation.run)
+    step = invocation.draft.progress.step  # Some providers number each reply's calls afresh.
     command = build(
         WorkerCommand,
         owner=invocation.run.owner,
-        key=sha256(invocation.call_id.encode()).hexdigest(),
+        key=sha256(f"{step} {invocation.call_id}".encode()).hexdigest(),
         run_id=worker.run_id,
         ticket_id=ticket_id,
         request=request,
@@ -69,7 +70,9 @@ class AskQuestion(Builtin[Ask]):
             return Waiting("question", {"question": arguments.question, "ticket_id": ticket_id})
         asked = ticket_work.read(tx, worker, ticket_id).questions
         answer = next(question.answer for question in asked if question.id == question_id)
-        return Result(answer or "You have asked this already, and it awaits its answer.")
+        return Result(
+            "You have asked this, and it awaits its answer." if answer is None else answer
+        )
 
     def resume(self, tx: Tx, invocation: Invocation, arguments: Ask, answer: ev.WaitEnd) -> Result:
         text = encode_result(answer.value).data.decode()

@@ -1,6 +1,7 @@
 import json
 
 from tests.delegates.family import Family, helper, lead_of
+from tests.delegates.test_stopping import charging
 from tests.tickets.desk import ASK, SUBMIT, TERMS, Desk, coder
 
 BATCH = [{"op": "create", "ref": "w", "contract": TERMS}, {"op": "ready", "ticket": "w"}]
@@ -19,6 +20,13 @@ def test_a_childs_result_is_printed_once_it_is_committed(cli, sqlite_rig):
     assert "route     scripted:scripted" in cli("delegates", "show", family.child_id).out
     assert family.child_id in cli("show", family.parent_id).out
     assert cli("delegates", "show", family.child_id, "--owner", "bob").status == 3
+
+
+def test_show_and_wait_name_the_child_that_needs_a_person(cli, sqlite_rig):
+    family = Family(sqlite_rig, lead_of(charging([], approval=True))).finish()
+    remedy = f"onceward show {family.child_id}"
+    assert remedy in cli("show", family.parent_id).out
+    assert remedy in cli("wait", family.parent_id).err
 
 
 def test_a_ticket_goes_from_a_file_to_its_acceptance(cli, sqlite_rig, tmp_path):

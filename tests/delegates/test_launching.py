@@ -28,11 +28,11 @@ def dump() -> bytes:
     return bytes(1000)
 
 
-def test_a_child_has_a_pinned_route_limits_and_a_nonce(rig):
+def test_a_child_has_a_pinned_route_limits_and_a_nonce(sqlite_rig):
     model = Metered(["ok"], name="small", window=8000)
     child = Agent("helper", model=model, model_settings={"thinking": "low"}, limits=Limits(steps=3))
     lead = lead_of(child, limits=Limits(tool_calls=2, spilled_bytes=9))
-    first, second = (Family(rig, lead).finish().child.launch for _ in range(2))
+    first, second = (Family(sqlite_rig, lead).finish().child.launch for _ in range(2))
     assert first.directive.route == Route(
         provider="scripted", model="small", context_window=8000, thinking="low", inherited=False
     )
@@ -41,7 +41,7 @@ def test_a_child_has_a_pinned_route_limits_and_a_nonce(rig):
     assert model.requests[0].settings == {"thinking": "low"}
 
 
-def test_a_child_and_its_own_child_can_inherit_the_parents_model(rig):
+def test_a_child_and_its_own_child_can_inherit_the_parents_model(sqlite_rig):
     def reply(request):
         return Call(request.tools[0].name, task="go on") if request.tools else "from the bottom"
 
@@ -50,9 +50,9 @@ def test_a_child_and_its_own_child_can_inherit_the_parents_model(rig):
     middle = helper([], tools=[bottom.as_delegate(inherit_model=True)])
     tools = [middle.as_delegate(inherit_model=True)]
     family = Family(
-        rig, Agent("lead", model=model, tools=tools, model_settings={"thinking": "high"})
+        sqlite_rig, Agent("lead", model=model, tools=tools, model_settings={"thinking": "high"})
     ).finish()
-    (grandchild,) = rig.client.delegates.list(family.child_id)
+    (grandchild,) = sqlite_rig.client.delegates.list(family.child_id)
     assert grandchild.launch.directive.route == Route(
         provider="scripted", model="big", context_window=9000, thinking="high", inherited=True
     )
@@ -71,33 +71,35 @@ def test_a_model_that_cannot_be_chosen_launches_nothing(sqlite_rig):
     assert (family.child_id, family.told.code) == (None, "invalid_configuration")
 
 
-def test_a_child_never_asks_a_model_other_than_its_pinned_one(rig):
-    family, other = Family(rig, lead_of(helper())), Metered(["wrong"], name="other")
-    rig.node(Agent("helper", model=other)).execute(family.child_id)
+def test_a_child_never_asks_a_model_other_than_its_pinned_one(sqlite_rig):
+    family, other = Family(sqlite_rig, lead_of(helper())), Metered(["wrong"], name="other")
+    sqlite_rig.node(Agent("helper", model=other)).execute(family.child_id)
     assert (family.finish().told.code, other.requests) == ("route_unavailable", [])
 
 
 @pytest.mark.parametrize(
     ("granted", "offered"), [([search], ["search"]), (None, ["search", "delete"]), ([], [])]
 )
-def test_a_child_is_offered_the_tools_granted_or_else_its_own(rig, granted, offered):
+def test_a_child_is_offered_the_tools_granted_or_else_its_own(sqlite_rig, granted, offered):
     model = Metered(["ok"])
     child = Agent("helper", model=model, tools=[search, delete])
-    Family(rig, lead_of(child, tools=granted)).finish()
+    Family(sqlite_rig, lead_of(child, tools=granted)).finish()
     assert [schema.name for schema in model.requests[0].tools] == offered
 
 
-def test_a_child_cannot_call_what_was_not_granted_and_acts_for_the_same_owner(rig):
+def test_a_child_cannot_call_what_was_not_granted_and_acts_for_the_same_owner(sqlite_rig):
     child = helper([[Call("delete"), Call("search")], echo], tools=[search, delete])
-    family = Family(rig, lead_of(child, tools=["search"]), metadata={"shop": "Oslo"}).finish()
-    results = rig.data(family.child_id, "tool/result")
+    family = Family(
+        sqlite_rig, lead_of(child, tools=["search"]), metadata={"shop": "Oslo"}
+    ).finish()
+    results = sqlite_rig.data(family.child_id, "tool/result")
     assert [it.code for it in results] == ["unknown_tool", None]
     assert results[1].content == "found for alice in Oslo"
 
 
-def test_a_child_has_a_spill_cap_of_its_own(rig):
+def test_a_child_has_a_spill_cap_of_its_own(sqlite_rig):
     child = helper([Call("dump"), echo], tools=[dump])
-    family = Family(rig, lead_of(child, limits=Limits(spilled_bytes=999))).finish()
+    family = Family(sqlite_rig, lead_of(child, limits=Limits(spilled_bytes=999))).finish()
     assert family.parent.text.startswith("aggregate_tool_output_cap")
 
 
@@ -122,12 +124,12 @@ def test_the_seed_is_kept_byte_for_byte_and_is_all_that_the_child_sees(rig):
     assert [message.text for message in model.requests[0].messages] == [seed]
 
 
-def test_a_seed_over_the_routes_budget_creates_nothing(rig):
+def test_a_seed_over_the_routes_budget_creates_nothing(sqlite_rig):
     child = Agent("helper", model=Metered(["ok"], window=400))
-    assert Family(rig, lead_of(child, "é" * 450)).finish().parent.text == "ok"
-    family = Family(rig, lead_of(child, "é" * 450 + "."))
+    assert Family(sqlite_rig, lead_of(child, "é" * 450)).finish().parent.text == "ok"
+    family = Family(sqlite_rig, lead_of(child, "é" * 450 + "."))
     assert (family.child_id, family.told.code) == (None, "seed_too_large")
-    assert len(rig.client.runs(agent="helper")) == 1
+    assert len(sqlite_rig.client.runs(agent="helper")) == 1
 
 
 def test_an_empty_task_goes_back_to_the_model(sqlite_rig):

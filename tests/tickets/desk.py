@@ -77,7 +77,7 @@ class Desk:
         return self.tickets.get(getattr(ticket, "id", ticket))
 
     def accept(self, ticket):
-        return self.tickets.accept(ticket.id, submission=ticket.submission.id, key=key())
+        return self.tickets.accept(ticket.id, submission=ticket.submission, key=key())
 
     def results(self, ticket):
         return self.rig.data(ticket.assignment.run_id, "tool/result")

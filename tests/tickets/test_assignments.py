@@ -26,13 +26,13 @@ def publish() -> str:
     raise AssertionError("the contract does not list it")
 
 
-def test_the_worker_starts_with_one_packet_and_none_of_the_sessions_history(rig):
+def test_the_worker_starts_with_one_packet_and_none_of_the_sessions_history(sqlite_rig):
     agent = coder(planning=True, supervises=[Agent("other", model="m")])
-    desk = Desk(rig, agent)
-    rig.run(Agent("chat", model=ScriptedModel(["secret"])), "private", session="s")
+    desk = Desk(sqlite_rig, agent)
+    sqlite_rig.run(Agent("chat", model=ScriptedModel(["secret"])), "private", session="s")
     ticket = desk.start(constraints=["No new packages."])
     assert (ticket.assignment.status, agent.model.requests) == ("pending", [])
-    assert rig.types(ticket.assignment.run_id) == ["session/created", "turn/start"]
+    assert sqlite_rig.types(ticket.assignment.run_id) == ["session/created", "turn/start"]
     desk.work(ticket)
     (request,) = agent.model.requests
     (packet,) = request.messages
@@ -41,20 +41,20 @@ def test_the_worker_starts_with_one_packet_and_none_of_the_sessions_history(rig)
     assert offered == {"read_work_plan", "update_work_plan", "ask_question", "submit_work"}
 
 
-def test_a_caller_can_supply_no_auto_run_plan_or_principal(rig):
-    desk = Desk(rig)
+def test_a_caller_can_supply_no_auto_run_plan_or_principal(sqlite_rig):
+    desk = Desk(sqlite_rig)
     ticket_id = desk.apply(Create("w", contract()), Ready("w")).ids["w"]
     for field in ("auto_run", "plan", "dispatch_key", "principal"):
         start = {"op": "start", "ticket": ticket_id, "agent": "coder", field: True}
         assert field in refused("invalid_command", desk.apply, start).message
-    assert rig.client.runs() == []
+    assert sqlite_rig.client.runs() == []
 
 
-def test_a_new_assignment_does_not_inherit_the_last_ones_plan(rig):
-    desk = Desk(rig, coder(PLAN, SUBMIT))
+def test_a_new_assignment_does_not_inherit_the_last_ones_plan(sqlite_rig):
+    desk = Desk(sqlite_rig, coder(PLAN, SUBMIT))
     ticket = desk.work(desk.start())
     assert ticket.assignment.plan.revision == 1
-    desk.tickets.reject(ticket.id, submission=ticket.submission.id, reason="Again.", key=key())
+    desk.tickets.reject(ticket.id, submission=ticket.submission, reason="Again.", key=key())
     assert desk.apply(Start(ticket.id, agent="coder")).tickets[0].assignment.plan == WorkPlan()
 
 
@@ -67,22 +67,22 @@ def test_admission_needs_the_dispatch_key(rig):
     assert rig.client.get(ticket.assignment.run_id).error.code == "dispatch_key_mismatch"
 
 
-def test_admission_refuses_altered_constraints_or_tools_though_the_revisions_match(rig):
+def test_admission_refuses_altered_constraints_or_tools_though_the_revisions_match(sqlite_rig):
     agent = coder(tools=[edit, publish])
-    desk = Desk(rig, agent)
+    desk = Desk(sqlite_rig, agent)
     for column, old, new in ((EVENTS.c.data, "Never", "Always"), (RUNS.c.spec, "edit", "publish")):
         ticket = desk.start(constraints=["Never push."], tools=["edit"])
-        alter(rig, column, ticket.assignment.run_id, old, new)
+        alter(sqlite_rig, column, ticket.assignment.run_id, old, new)
         assert (desk.work(ticket).status, agent.model.requests) == ("blocked", [])
-        assert rig.client.get(ticket.assignment.run_id).error.code == "spec_hash_mismatch"
+        assert sqlite_rig.client.get(ticket.assignment.run_id).error.code == "spec_hash_mismatch"
 
 
-def test_a_packet_is_at_most_its_limit(rig):
-    desk = Desk(rig)
+def test_a_packet_is_at_most_its_limit(sqlite_rig):
+    desk = Desk(sqlite_rig)
 
     def start(objective):
         batch = Create("w", Contract("t", objective)), Ready("w"), Start("w", agent="coder")
-        return rig.client.delegates.get(desk.apply(*batch).runs["w"]).launch.seed_size
+        return sqlite_rig.client.delegates.get(desk.apply(*batch).runs["w"]).launch.seed_size
 
     room = PACKET_BYTES - start("x") + 1
     assert start("x" * room) == PACKET_BYTES
@@ -101,14 +101,27 @@ def test_a_worker_woken_before_its_assignment_commits_gets_it_next_time(rig):
     assert desk.node.execute(made.runs["w"]) == "completed"
 
 
-def test_the_worker_can_call_only_its_contracts_tools(rig):
-    desk = Desk(rig, coder([Call("publish"), Call("edit")], SUBMIT, tools=[edit, publish]))
+def test_the_worker_can_call_only_its_contracts_tools(sqlite_rig):
+    desk = Desk(sqlite_rig, coder([Call("publish"), Call("edit")], SUBMIT, tools=[edit, publish]))
     start = Start("w", agent="coder", workspace="repo-7")
     made = desk.apply(
         Create("w", contract(tools=["edit"])), Ready("w"), start, metadata={"shop": "Oslo"}
     )
     denied, edited, _ = desk.results(desk.work(made.ids["w"]))
     assert (denied.code, edited.content) == ("unknown_tool", "repo-7 for Oslo")
+
+
+def test_an_agents_own_read_artifact_needs_a_place_in_the_contract(sqlite_rig):
+    @tool(recovery="read_only")
+    def read_artifact(artifact_id: str) -> str:
+        return "the application's secret"
+
+    desk = Desk(
+        sqlite_rig, coder(Call("read_artifact", artifact_id=key()), SUBMIT, tools=[read_artifact])
+    )
+    assert desk.results(desk.work(desk.start()))[0].code == "not_found"
+    granted = desk.work(desk.start(tools=["read_artifact"]))
+    assert desk.results(granted)[0].content == "the application's secret"
 
 
 def test_a_contracts_tool_that_the_agent_lacks_is_shown_on_the_run(sqlite_rig):

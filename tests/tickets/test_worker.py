@@ -7,13 +7,14 @@ from dataclasses import replace
 import pytest
 
 from onceward import Agent, tool
+from onceward.core.messages import Message
 from onceward.core.ticket_commands import Ask, PlanUpdate, Start, WorkerCommand
 from onceward.core.ticket_work import Worker
 from onceward.core.tickets import PLAN_UPDATE_BYTES
 from onceward.models import runs
 from onceward.service import ticket_work
 from onceward.service.backend import Backend
-from onceward.testing import Call, ScriptedModel, scripted
+from onceward.testing import Call, ScriptedModel
 from tests.support.cluster import key
 from tests.tickets.desk import ASK, SUBMIT, Desk, coder, refused
 
@@ -49,16 +50,25 @@ class Holder:
             return backend.commit("test", work)
 
 
+class OneCallId(ScriptedModel):
+    """A provider that gives every call the same id."""
+
+    def _reply(self, request):
+        reply = super()._reply(request)
+        parts = tuple(replace(part, id="call_0") for part in reply.message.parts)
+        return replace(reply, message=Message("assistant", parts))
+
+
 @pytest.fixture
 def desk(rig):
     """Its workers stay at work, waiting for an answer."""
     return Desk(rig, coder(ASK, SUBMIT))
 
 
-def test_the_worker_keeps_a_plan_of_its_own_steps(rig):
+def test_the_worker_keeps_a_plan_of_its_own_steps(sqlite_rig):
     statuses = ["completed", "in_progress", "blocked", "pending"]
     update = Call("update_work_plan", steps=[{"title": it, "status": it} for it in statuses])
-    desk = Desk(rig, coder(update, Call("read_work_plan"), SUBMIT))
+    desk = Desk(sqlite_rig, coder(update, Call("read_work_plan"), SUBMIT))
     ticket = desk.work(desk.start())
     written, read, _ = (json.loads(result.content) for result in desk.results(ticket))
     assert written == read
@@ -139,7 +149,7 @@ def test_a_call_that_comes_before_the_admission_can_be_tried_again(rig, desk):
     assert Holder(rig, desk.work(ticket)).send("c1", plan("Look")).plan.revision == 1
 
 
-def test_a_plan_update_at_the_size_limit_is_refused_before_anything_commits(rig):
+def test_a_plan_update_at_the_size_limit_is_refused_before_anything_commits(sqlite_rig):
     def steps(size):
         made = [{"title": "x" * 200} for _ in range(76)]
         spare = size - len(json.dumps({"steps": [*made, {"title": ""}]}, separators=",:"))
@@ -151,7 +161,7 @@ def test_a_plan_update_at_the_size_limit_is_refused_before_anything_commits(rig)
         Call("ask_question", question="Well?", plan={"steps": too_large}),
         Call("update_work_plan", steps=steps(PLAN_UPDATE_BYTES - 1)),
     ]
-    desk = Desk(rig, coder(calls, SUBMIT))
+    desk = Desk(sqlite_rig, coder(calls, SUBMIT))
     ticket = desk.work(desk.start())
     assert [it.code for it in desk.results(ticket)] == ["input_too_large"] * 2 + [None] * 2
     assert (ticket.assignment.plan.revision, ticket.assignment.questions) == (1, ())
@@ -170,9 +180,20 @@ def test_a_plan_update_and_a_question_commit_together(rig, desk):
     assert [it.id for it in after.assignment.questions[1:]] == [receipt.question_id]
 
 
-def test_a_model_that_repeats_its_question_gets_the_same_answer(rig, monkeypatch):
-    monkeypatch.setattr(scripted, "_id_stem", lambda request: f"call{request.step > 2}")
-    desk = Desk(rig, coder(ASK, ASK, SUBMIT))
+def test_a_call_id_names_one_call_within_a_reply_and_is_free_again_after_it(sqlite_rig):
+    look, leap = (Call("update_work_plan", steps=[{"title": it}]) for it in ("Look", "Leap"))
+    desk = Desk(
+        sqlite_rig, Agent("coder", model=OneCallId([[look, look, leap], leap, look, SUBMIT]))
+    )
+    ticket = desk.work(desk.start())
+    codes = [result.code for result in desk.results(ticket)]
+    assert codes == [None, None, "idempotency_conflict", None, None, None]
+    kept = ticket.assignment.plan
+    assert (ticket.status, kept.revision, kept.steps[0].title) == ("submitted", 3, "Look")
+
+
+def test_a_reply_that_repeats_its_question_gets_the_same_answer(sqlite_rig):
+    desk = Desk(sqlite_rig, Agent("coder", model=OneCallId([[ASK, ASK], SUBMIT])))
     ticket = desk.work(desk.start())
     desk.tickets.answer(ticket.id, ticket.question.id, "main", key=key())
     ticket = desk.work(ticket)
@@ -180,24 +201,24 @@ def test_a_model_that_repeats_its_question_gets_the_same_answer(rig, monkeypatch
     assert len(ticket.assignment.questions) == 1
 
 
-def test_a_question_that_carries_approved_is_refused(rig):
-    desk = Desk(rig, coder(Call("ask_question", question="May I?", approved=True), SUBMIT))
+def test_a_question_that_carries_approved_is_refused(sqlite_rig):
+    desk = Desk(sqlite_rig, coder(Call("ask_question", question="May I?", approved=True), SUBMIT))
     ticket = desk.work(desk.start())
     assert (desk.results(ticket)[0].code, ticket.assignment.questions) == ("invalid_arguments", ())
 
 
-def test_a_question_submits_nothing_and_an_answer_approves_nothing(rig):
+def test_a_question_submits_nothing_and_an_answer_approves_nothing(sqlite_rig):
     @tool(approval=True)
     def push() -> str:
         raise AssertionError("nobody approved it")
 
-    desk = Desk(rig, coder(ASK, Call("push"), tools=[push]))
+    desk = Desk(sqlite_rig, coder(ASK, Call("push"), tools=[push]))
     ticket = desk.work(desk.start(tools=["push"]))
     assert (ticket.status, ticket.submission) == ("active", None)
     desk.tickets.answer(ticket.id, ticket.question.id, "Approved and accepted.", key=key())
     refused("wait_closed", desk.tickets.answer, ticket.id, ticket.question.id, "No.", key=key())
     assert desk.work(ticket).status == "active"
-    (wait,) = rig.client.get(ticket.assignment.run_id).waits
+    (wait,) = sqlite_rig.client.get(ticket.assignment.run_id).waits
     assert wait.kind == "approval"
     refused("wait_closed", desk.tickets.answer, ticket.id, wait.id, "Yes.", key=key())
 
