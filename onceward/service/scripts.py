@@ -97,11 +97,11 @@ def resume(backend: Backend, command: ResumeScript) -> ScriptReceipt:
 
 def cancel(backend: Backend, command: CancelScript) -> CancelReceipt:
     def apply(tx: Tx) -> Applied[CancelReceipt]:
-        last = _locked_runs(tx, command.owner, command.script_id)[-1]
-        script_id = scripts.header_of(last).script_id
+        found = _locked_runs(tx, command.owner, command.script_id)
+        last, script_id = found[-1], scripts.header_of(found[-1]).script_id
         if last.ended:
             message = f"Script {script_id} has already ended as {last.status}. Nothing was changed."
-            raise ScriptConflict(ScriptFailure(code=RunEnded.code, message=message))
+            raise ScriptConflict(scripts.read_ledger(tx, found).failure(RunEnded.code, message))
         runs.request_stop(tx, last.id, StopRequested(command.by, command.reason))
         at = owned_run(tx, last.owner, last.id).stop_requested_at
         assert at is not None

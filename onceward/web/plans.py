@@ -1,5 +1,6 @@
 """Routes for plans. The application decides each grant; a browser can only narrow its tools."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 from typing import Self
@@ -40,7 +41,8 @@ class PlanDecision(Reasoned):
 
 class PlanApproval(PlanDecision):
     tools: list[str] | None = None
-    """Some of the tools that the application allows. By default, all of them."""
+    """Some of the tools that the application allows. By default, approving gives all of them, and
+    resuming those that the execution had."""
 
 
 class PlanFeedback(Body):
@@ -127,6 +129,9 @@ def _add_decisions(routes: APIRouter, access: Access) -> None:
         by: str = access.decider,
     ) -> PlanView:
         grant = _narrowed(access.grants.get(await planner_of(client, execution_id)), body.tools)
+        if body.tools is None:
+            had = await _tools_at(client, execution_id, body.revision)
+            grant = replace(grant, tools=[name for name in grant.tools if name in had])
         plan = await client.plans.resume(
             execution_id, revision=body.revision, key=key, grant=grant, by=by, reason=body.reason
         )
@@ -149,6 +154,14 @@ def _add_decisions(routes: APIRouter, access: Access) -> None:
     add_ending("proposal", "abandon")
     add_ending("execution", "interrupt")
     add_ending("execution", "cancel")
+
+
+async def _tools_at(client: AsyncClient, execution_id: str, revision: int) -> Sequence[str]:
+    """As of the revision that was decided on, so that a retry is the same command."""
+    plan = await client.plans.find(execution_id)
+    if 0 < revision < plan.revision:
+        plan = await client.plans.get(plan.planner, session=plan.session, revision=revision)
+    return plan.execution.grant.tools if plan.execution else ()
 
 
 def _narrowed(allowed: Grant | None, tools: list[str] | None) -> Grant:

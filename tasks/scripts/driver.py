@@ -84,6 +84,8 @@ class ScriptRun(Driver):
             message = f"The script may not call {call.tool!r}. Its permissions are: {names}."
             give_error(self.draft, effect, "permission_denied", message)
         else:
+            # What an earlier run of the script abandoned is refused as if this one had.
+            self.draft.progress.abandoned = list(self._ledger().unconfirmed)
             super().start(effect)
 
     def proceed(self) -> None:

@@ -104,6 +104,16 @@ def test_a_browser_cannot_widen_the_grant(browser, office, path):
     assert office.get() == plan
 
 
+def test_resuming_does_not_give_back_tools_that_the_approval_withheld(browser, office):
+    post(browser, "/proposals/{}/approve", office.proposed(), tools=["edit"])
+    plan, once = office.build(["Not now."]), {"Idempotency-Key": "r"}
+    resumed = post(browser, "/executions/{}/resume", plan, once).json()
+    assert resumed["execution"]["grant"]["tools"] == ["edit"]
+    post(browser, "/executions/{}/resume", office.build(["No."]), tools=["deploy"])
+    assert office.get().execution.grant.tools == ("deploy",)
+    assert post(browser, "/executions/{}/resume", plan, once).json() == resumed
+
+
 def test_a_planner_with_no_grant_cannot_be_approved_from_a_browser(browser, office):
     answer = post(browser, "/proposals/{}/approve", proposed_by(office, "ungranted"))
     assert (answer.status_code, answer.json()["code"]) == (422, "grant_not_allowed")

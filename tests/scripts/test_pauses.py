@@ -121,8 +121,9 @@ def test_cancelling_ends_a_script_that_is_computing(phone):
     phone.rig.do_chores(node)
     assert running.result(60).status == "cancelled"
     assert phone.scripts.cancel(script_id, key="c") == receipt
-    with refused("run_ended"):
+    with refused("run_ended") as caught:
         phone.scripts.cancel(script_id, key=key())
+    assert caught.value.evidence.name == "up"
     with refused("result_unavailable"):
         phone.scripts.result(script_id)
 

@@ -131,6 +131,37 @@ def test_a_script_that_ignores_its_state_repeats_nothing_when_resumed(phone):
     assert (phone.resume(script_id).status, phone.taps) == ("completed", [1, 2, 3])
 
 
+@pytest.mark.parametrize("second", ['"two"', '"two", 1'], ids=["no state", "the same state"])
+def test_a_checkpoint_whose_state_does_not_tell_the_script_its_place_repeats_nothing(phone, second):
+    source = body(f"""
+        if ctx.state is None:
+            ctx.call("tap", x=1)
+            ctx.checkpoint("one", 1)
+        ctx.call("tap", x=2)
+        ctx.checkpoint({second})
+        ctx.call("tap", x=3)
+    """)
+    script_id = phone.lost_at("checkpoint", 2, source).script_id
+    assert (phone.resume(script_id).status, phone.taps) == ("completed", [1, 2, 3])
+
+
+def test_a_later_run_repeats_an_abandoned_action_only_after_replacement_state(phone):
+    source = body("""
+        tries = ctx.state or 0
+        try:
+            ctx.call("tap", x=1)
+        except ctx.ActionError as error:
+            ctx.checkpoint(error.code, tries + 1)
+            __import__("os")._exit(1)
+    """)
+    phone.on_tap = lambda x: 1 / 0
+    script_id = phone.resolve(phone.run(source), "abandon").script_id
+    phone.on_tap = lambda x: None
+    status = phone.resume(script_id)
+    assert (phone.taps, status.checkpoint.name) == ([1], "repeats_abandoned_call")
+    assert (phone.resume(script_id, state=0).status, phone.taps) == ("completed", [1, 1])
+
+
 def test_replay_resumes_by_itself_and_answers_from_the_receipts(phone):
     source = body("""
         if ctx.state is None:

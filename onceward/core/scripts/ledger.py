@@ -60,6 +60,8 @@ class Ledger:
     checkpoint: ScriptRecord | None = None
     entry: ScriptRecord | None = None
     """The last checkpoint at which the script can be entered."""
+    unconfirmed: list[ev.ToolCalled] = field(default_factory=list)
+    """The calls that were abandoned, and that no replacement state has accounted for."""
     latest: Evidence | None = None
     revision: int = 0
     size: int = 0
@@ -128,6 +130,8 @@ class Ledger:
                 if not self.actions or self.actions[-1].call.effect != data.effect:
                     raise self.damaged(f"event {seq} of run {run_id} answers no action")
                 self.actions[-1].result = data
+                if data.status == "abandoned":
+                    self.unconfirmed.append(self.actions[-1].call)
                 if data.status != "interrupted":
                     self.without_receipt[len(self.actions)] = data
                     self.idle_restarts = 0
@@ -158,10 +162,15 @@ class Ledger:
         match record.kind:
             case "receipt":
                 self.without_receipt.pop(record.action, None)
-            case "checkpoint" | "replacement":
+            case "checkpoint":
                 self.checkpoint = record
-                if record.enterable:
+                # Given no state, or the same again, a script would go back to that earlier place.
+                earlier = (None, self.entry.value if self.entry else None)
+                if record.enterable and record.value not in earlier:
                     self.entry, self.idle_restarts = record, 0
+            case "replacement":
+                self.checkpoint = self.entry = record
+                self.unconfirmed, self.idle_restarts = [], 0
             case "resume":
                 self.restarts += 1
                 self.idle_restarts += 1
