@@ -23,7 +23,7 @@ def _open(owner: str, status: str) -> sa.ColumnElement[bool]:
 def executing(tx: Tx, owner: str) -> int:
     """The count stays true until the transaction ends, as far as other claims go."""
     tx.lock_name(f"owner:{owner}")
-    return tx.execute(sa.select(sa.func.count()).where(_open(owner, "running"))).scalar_one()
+    return int(tx.execute(sa.select(sa.func.count()).where(_open(owner, "running"))).scalar_one())
 
 
 def park(tx: Tx, owner: str) -> None:

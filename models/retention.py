@@ -55,7 +55,7 @@ def cutoff(tx: Tx, age: timedelta) -> datetime:
 
 
 def count_runs(tx: Tx, before: datetime) -> int:
-    return tx.execute(sa.select(sa.func.count()).where(RUNS.c.created_at < before)).scalar_one()
+    return _count(tx, RUNS.c.created_at < before)
 
 
 def session_starts(tx: Tx, before: datetime, after: Candidate | None) -> list[Candidate]:
@@ -133,7 +133,7 @@ def changed_since(tx: Tx, session: str, at: datetime) -> bool:
 
 
 def count_refusals(tx: Tx, before: datetime) -> int:
-    return tx.execute(sa.select(sa.func.count()).where(REFUSALS.c.at < before)).scalar_one()
+    return _count(tx, REFUSALS.c.at < before)
 
 
 def remove_refusals(tx: Tx, before: datetime) -> int:
@@ -156,6 +156,10 @@ def remove_lapsed(tx: Tx, before: datetime) -> int:
         + removal.delete_some(tx, EARLY_STOPS, EARLY_STOPS.c.created_at < stale)
         + removal.delete_some(tx, COOLDOWNS, COOLDOWNS.c.until < before)
     )
+
+
+def _count(tx: Tx, condition: sa.ColumnElement[bool]) -> int:
+    return int(tx.execute(sa.select(sa.func.count()).where(condition)).scalar_one())
 
 
 def _is_open(plan: Plan) -> bool:

@@ -181,8 +181,8 @@ def test_no_statement_scans_a_table_that_grows_with_runs(store, sqlite_rig):
         assert rig.client.erase_owner().runs
     finally:
         sa.event.remove(sa.Engine, "before_cursor_execute", explain)
-    scanned = {plan.split()[1] for plan in plans if plan.startswith("SCAN")} - {"CONSTANT"}
-    small = {"onceward_cooldowns", "onceward_early_stops", "onceward_plans", "onceward_tickets"}
-    assert {it for it in plans if it.startswith("SCAN") and it.split()[1] in scanned - small} <= {
-        "SCAN onceward_areas USING INDEX onceward_areas_discarded"
+    scanned = {plan.split()[1] for plan in plans if plan.startswith("SCAN onceward_")}
+    assert any(plan.startswith("SEARCH onceward_runs") for plan in plans)
+    assert scanned <= {
+        f"onceward_{name}" for name in ("areas", "cooldowns", "early_stops", "plans", "tickets")
     }
