@@ -11,9 +11,9 @@ APP = "tests.delegates.app:fleet"
 
 
 @pytest.fixture(scope="module")
-def one_slot(module_database_url, module_redis_url, tmp_path_factory):
+def one_slot(module_postgres_url, module_redis_url, tmp_path_factory):
     with Cluster(
-        module_database_url, module_redis_url, tmp_path_factory.mktemp("fleet")
+        module_postgres_url, module_redis_url, tmp_path_factory.mktemp("fleet")
     ) as cluster:
         cluster.worker(APP, "--concurrency", 1)
         yield cluster
