@@ -71,9 +71,9 @@ def sweep_resuming(tx: Tx, agent: str, limit: int, *, takeovers: bool) -> None:
         _stamp(tx, agent, _oldest((RUNS.c.agent == agent) & condition, limit), urgent=True)
 
 
-def sweep_queued(tx: Tx, agent: str, limit: int) -> None:
+def sweep_queued(tx: Tx, agent: str, limit: int, *, urgent: bool = False) -> None:
     chosen = _oldest((RUNS.c.agent == agent) & _QUEUED, limit).order_by(RUNS.c.wake_at)
-    _stamp(tx, agent, chosen, urgent=False)
+    _stamp(tx, agent, chosen, urgent=urgent)
 
 
 def sweep_chores(tx: Tx, limit: int) -> None:

@@ -9,6 +9,7 @@ from onceward.tasks.runtime import Runtime
 
 BATCH = 100
 OWNERS_PER_SWEEP = 10
+OVERTAKING = 10
 
 
 class Sweeper:
@@ -27,6 +28,9 @@ class Sweeper:
         runtime.cooldowns.update({model: monotonic() + left for model, left in cooldowns.items()})
         resuming = [agent for agent in due.resuming if self._is_short(agent, urgent=True)]
         queued = [agent for agent in due.queued if self._is_short(agent)]
+        # Parked runs leave their wake-ups in the queue. Others need not wait for those to drain.
+        blocked = due.queued.difference(queued) if due.parked else ()
+        overtaking = [it for it in blocked if backend.broker.depth(it, urgent=True) == 0]
         chores = due.chores and self._is_short(None)
 
         def stamp(tx: Tx) -> int:
@@ -34,13 +38,16 @@ class Sweeper:
                 sweeps.sweep_resuming(tx, agent, BATCH, takeovers=runtime.may_take_over())
             for agent in queued:
                 sweeps.sweep_queued(tx, agent, BATCH)
+            for agent in overtaking:
+                sweeps.sweep_queued(tx, agent, OVERTAKING, urgent=True)
             if chores:
                 sweeps.sweep_chores(tx, BATCH)
             return len(tx.outbox.wakeups)
 
         if due.parked:
             self._unpark()
-        return bool(resuming or queued or chores) and backend.commit("sweep", stamp) >= BATCH
+        found = bool(resuming or queued or overtaking or chores)
+        return found and backend.commit("sweep", stamp) >= BATCH
 
     def _unpark(self) -> None:
         """A run that lets go wakes its owner's next. This covers a worker that died in between."""

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from onceward.core.wakeups import TurnWakeUp
 from onceward.models.tables import RUNS
 from onceward.testing.local_broker import LocalBroker
-from onceward.workers.sweeper import Sweeper
+from onceward.workers.sweeper import BATCH, Sweeper
 from tests.data.parts import TALKER
 from tests.delegates.family import helper, lead_of
 from tests.support.cluster import Cluster, key
@@ -92,6 +92,18 @@ def test_another_owner_passes_a_parked_backlog_which_then_finishes(rig, line):
     line.release()
     assert sorted(line.deliver(node)) == sorted(parked)
     assert line.statuses() == ["completed"] * 7
+
+
+def test_another_owner_overtakes_the_wake_ups_that_a_parked_backlog_left_in_the_queue(rig, line):
+    node, parked = line.occupy(1)
+    broker = node.runtime.backend.broker = rig.backend.broker
+    broker.publish([TurnWakeUp(parked[0], "talker")] * BATCH)
+    rig.client.for_owner("bob").submit("talker", "go", key=key())
+    for _ in range(2):
+        rig.advance(3)
+        Sweeper(node.runtime, node.agents).sweep()
+        assert broker.depth("talker", urgent=True) == 1
+    line.release()
 
 
 def test_the_sweeper_wakes_parked_runs_that_a_dying_worker_did_not(rig, line):
