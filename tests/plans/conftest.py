@@ -1,18 +1,18 @@
 import pytest
 
 from tests.plans.office import Office
-from tests.support.rig import Rig
+from tests.support.shared_rigs import shared_rigs
 
 
-@pytest.fixture(scope="module")
-def shared_rig(module_database_url, module_redis_url):
-    with Rig(module_database_url, module_redis_url) as rig:
-        yield rig
+@pytest.fixture(scope="package")
+def rig_of(databases, redis_databases):
+    with shared_rigs(databases, redis_databases) as rig_of:
+        yield rig_of
 
 
 @pytest.fixture
-def office(shared_rig):
-    """A session of its own on a shared database, which is much quicker than a new database."""
-    office = Office(shared_rig)
+def office(request, rig_of):
+    """A session of its own on a shared database: SQLite, unless marked `on_each_database`."""
+    office = Office(rig_of(getattr(request, "param", "sqlite")))
     yield office
     office.close()

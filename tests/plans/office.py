@@ -12,6 +12,8 @@ GRANT = Grant(agent="builder", tools=["edit"])
 PROPOSE = Call("propose_plan", title="Tidy up", steps=["Edit a", "Edit b"])
 LEASE = 11
 
+on_each_database = pytest.mark.parametrize("office", ["sqlite", "postgresql"], indirect=True)
+
 
 def report(step, status="done", **rest):
     return Call("report_step", step=step, status=status, **rest)

@@ -11,7 +11,7 @@ from onceward.models import plans
 from onceward.models.plan_tables import PLANS
 from onceward.models.tables import EVENTS
 from onceward.testing import Call, ScriptedModel
-from tests.plans.office import PROPOSE, refusal, report
+from tests.plans.office import PROPOSE, on_each_database, refusal, report
 from tests.support.cluster import key
 
 HALF = [Call("edit", path="a"), report(1, note="a is tidy"), "That is all for now."]
@@ -22,6 +22,7 @@ def change(office, made):
     return office.rig.backend.commit("test", lambda tx: plans.apply(tx, address, made))
 
 
+@on_each_database
 def test_an_approved_plan_is_carried_out_with_the_proposing_turns_metadata(office):
     approved = office.approve(office.proposed(metadata={"tenant": 7}), by="ann")
     assert (approved.proposal.status, approved.by) == ("approved", "ann")
@@ -70,6 +71,7 @@ def test_a_grant_may_name_the_agents_own_model_object(office):
     assert office.build().execution.status == "completed"
 
 
+@on_each_database
 def test_a_takeover_keeps_the_grant_and_accepts_once(office):
     run_id = office.approved().run_id
     office.crash(run_id, "after commit accept plan")
@@ -137,6 +139,7 @@ def test_a_report_on_no_step_goes_back_to_the_model(office):
     assert "report" not in [plan.action for plan in office.history()]
 
 
+@on_each_database
 def test_resuming_keeps_the_execution_and_needs_a_new_run_grant_and_acceptance(office):
     first = office.approved().execution
     office.build(HALF)
@@ -179,6 +182,7 @@ def test_a_plain_stop_interrupts_with_its_reason(office):
     assert (execution.status, execution.reason) == ("interrupted", "Not today")
 
 
+@on_each_database
 def test_an_execution_with_an_unknown_effect_is_neither_cancelled_nor_resumable(office):
     run_id = office.approved().run_id
     office.crash(run_id, "after dispatch edit")

@@ -11,7 +11,7 @@ from onceward import Agent, Client, ConfigurationError, Grant, Limits, OutcomeUn
 from onceward.client.async_client import AsyncClient
 from onceward.service import plans as service
 from onceward.testing import Call, ScriptedModel
-from tests.plans.office import GRANT, PROPOSE, Office, refusal
+from tests.plans.office import GRANT, PROPOSE, Office, on_each_database, refusal
 from tests.support.cluster import key
 from tests.support.rig import Rig
 
@@ -50,6 +50,7 @@ def test_a_malformed_proposal_goes_back_to_the_model(office):
     assert office.get().revision == 1
 
 
+@on_each_database
 def test_any_text_in_a_plan_is_kept(office):
     text = "a\0b\u2028'\"; -- 🙂\n"
     plan = office.approve(propose(office, title=text, steps=[text]), reason=text)
@@ -83,6 +84,7 @@ def test_a_malformed_grant_names_its_field(bad):
         Grant(**{"agent": "builder", **bad})
 
 
+@on_each_database
 def test_a_retry_after_a_lost_commit_reply_gives_the_first_revision_and_time(office):
     def lose_reply(connection, cursor, statement, *_):
         if statement == "COMMIT":
@@ -114,6 +116,7 @@ def test_a_replay_gives_its_first_snapshot_even_after_completion(office):
     assert len(office.runs()) == 2
 
 
+@on_each_database
 def test_a_refusal_uses_up_no_key(office):
     plan = office.proposed()
     assert refusal(office.approve, plan, key="a", revision=2) == "stale_revision"
@@ -148,6 +151,7 @@ def test_a_superseded_proposal_cannot_be_approved(office):
     assert office.approve(second).revision == 3
 
 
+@on_each_database
 def test_nothing_is_proposed_during_a_live_execution(office):
     plan = office.proposed()
     ahead = office.rig.submit("planner", session=office.session)
@@ -187,6 +191,7 @@ def test_an_abandoned_proposal_starts_nothing(office):
     assert len(office.runs()) == 1
 
 
+@on_each_database
 def test_history_reads_the_same_by_revision_and_in_pages(office):
     office.proposed()
     office.approved()
@@ -240,6 +245,7 @@ def books(office):
     books.engine.dispose()
 
 
+@on_each_database
 def test_an_approval_rolls_back_with_the_callers_rows(office, books):
     plan = office.proposed()
     with Session(books.engine) as db:
@@ -250,6 +256,7 @@ def test_an_approval_rolls_back_with_the_callers_rows(office, books):
     assert len(office.runs()) == 1
 
 
+@on_each_database
 def test_an_approval_commits_with_the_callers_rows_even_when_the_reply_is_lost(
     office, books, monkeypatch
 ):
@@ -273,6 +280,7 @@ def test_an_approval_commits_with_the_callers_rows_even_when_the_reply_is_lost(
     assert (office.build().execution.status, len(office.runs())) == ("completed", 2)
 
 
+@on_each_database
 def test_a_stale_revision_writes_neither_the_approval_nor_the_callers_rows(office, books):
     plan = office.proposed()
 

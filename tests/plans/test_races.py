@@ -1,4 +1,4 @@
-"""Commands that compete from separate processes."""
+"""Commands that compete from separate processes, on PostgreSQL. SQLite has one writer at a time."""
 
 import multiprocessing
 from concurrent.futures import ProcessPoolExecutor
@@ -19,8 +19,9 @@ def processes():
 
 
 @pytest.fixture
-def race(processes, shared_rig):
-    urls = (shared_rig.settings.database_url, shared_rig.settings.broker_url)
+def race(processes, rig_of):
+    settings = rig_of("postgresql").settings
+    urls = (settings.database_url, settings.broker_url)
 
     def race(*sides):
         started = [processes.submit(racer.race, urls, *side) for side in sides]
@@ -30,8 +31,8 @@ def race(processes, shared_rig):
 
 
 @pytest.fixture
-def offices(shared_rig):
-    return [Office(shared_rig) for _ in range(ROUNDS)]
+def offices(rig_of):
+    return [Office(rig_of("postgresql")) for _ in range(ROUNDS)]
 
 
 def approving(plan, key):

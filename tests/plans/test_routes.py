@@ -36,8 +36,8 @@ async def decider(role: str = Header("manager")):
 
 
 @pytest.fixture(scope="module")
-def browser(shared_rig):
-    settings = shared_rig.settings
+def browser(rig_of):
+    settings = rig_of("sqlite").settings
     client = AsyncClient("-", database_url=settings.database_url, broker_url=settings.broker_url)
     app = FastAPI()
     grants = {"planner": ALLOWED, "hidden": ALLOWED}

@@ -14,6 +14,8 @@ from tests.support.rig import Crash
 LEASE = 11
 QUIET = 200
 
+on_each_database = pytest.mark.parametrize("phone", ["sqlite", "postgresql"], indirect=True)
+
 TAPS = """
 def main(ctx, inputs):
     done = ctx.state or 0

@@ -10,11 +10,6 @@ from tests.scripts.phone import TAPS
 
 
 @pytest.fixture
-def phone(any_phone):
-    return any_phone
-
-
-@pytest.fixture
 def scripts(phone, capsys, monkeypatch):
     monkeypatch.setenv("ONCEWARD_DATABASE_URL", phone.rig.settings.database_url)
     monkeypatch.setenv("ONCEWARD_BROKER_URL", phone.rig.settings.broker_url)

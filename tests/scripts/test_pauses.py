@@ -7,13 +7,14 @@ import pytest
 
 from onceward import WaitTimeout
 from onceward.client.async_client import AsyncClient
-from tests.scripts.phone import TAPS, body, refused
+from tests.scripts.phone import TAPS, body, on_each_database, refused
 from tests.support.cluster import key
 from tests.support.waiting import until
 
 PAYS = body('ctx.call("tap", x=1)\nreturn ctx.call("pay", cents=5)')
 
 
+@on_each_database
 def test_one_script_at_a_time_changes_a_target_in_order_and_across_owners(phone):
     rig, first = phone.rig, phone.run(PAYS)
     bob = rig.client.for_owner("bob").scripts
@@ -37,6 +38,7 @@ def test_a_script_that_only_reads_or_has_another_target_does_not_wait(phone):
     assert (reader.status, phone.run(target="phone-2").status) == ("completed", "completed")
 
 
+@on_each_database
 def test_an_ambiguous_script_keeps_its_target_even_when_cancelled(phone):
     held = phone.lost_in_tap()
     phone.scripts.cancel(held.script_id, key=key())
@@ -47,6 +49,7 @@ def test_an_ambiguous_script_keeps_its_target_even_when_cancelled(phone):
     assert phone.execute(waiting.script_id).status == "completed"
 
 
+@on_each_database
 def test_no_script_gets_in_between_two_runs_of_a_replay(phone):
     replaying = phone.start(restart="replay")
     phone.crash(replaying, lambda status: status.checkpoint)
@@ -56,6 +59,7 @@ def test_no_script_gets_in_between_two_runs_of_a_replay(phone):
     assert [phone.execute(it).status for it in (replaying, waiting)] == ["completed"] * 2
 
 
+@on_each_database
 def test_the_target_passes_over_scripts_that_were_cancelled_in_line(phone):
     holder, gone, late, last = phone.run(PAYS), phone.run(), phone.run(), phone.run()
     phone.scripts.cancel(gone.script_id, key=key())
@@ -82,11 +86,11 @@ def test_a_script_has_no_process_while_it_awaits_approval_and_then_goes_on(phone
     assert phone.scripts.result(status.script_id) == [{"tapped": 1}, "paid"]
 
 
-def test_a_denied_action_raises_in_the_script(any_phone):
-    status = any_phone.run(PAYS)
-    any_phone.rig.client.deny(status.run_id, status.waits[0].id, key=key())
-    assert "approval_denied" in any_phone.execute(status.script_id).error.message
-    assert any_phone.taps == [1]
+def test_a_denied_action_raises_in_the_script(phone):
+    status = phone.run(PAYS)
+    phone.rig.client.deny(status.run_id, status.waits[0].id, key=key())
+    assert "approval_denied" in phone.execute(status.script_id).error.message
+    assert phone.taps == [1]
 
 
 def test_a_script_goes_on_with_the_result_that_an_operator_gives_a_held_action(phone):
@@ -105,12 +109,12 @@ def test_a_draining_worker_hands_a_script_on_and_nothing_is_repeated(phone, rest
     assert phone.scripts.result(script_id) == {"began_after": began_after}
 
 
-def test_a_drain_does_not_wait_for_a_script_that_hangs(any_phone, monkeypatch):
+def test_a_drain_does_not_wait_for_a_script_that_hangs(phone, monkeypatch):
     monkeypatch.setattr("onceward.tasks.scripts.driver.DRAIN_SECONDS", 0.05)
     source = body('ctx.call("tap", x=1)\nimport time; time.sleep(600)')
-    script_id, node = any_phone.start(source, target=None), any_phone.node()
-    any_phone.on_tap = lambda x: node.drain()
-    assert any_phone.execute(script_id, node=node).status == "queued"
+    script_id, node = phone.start(source, target=None), phone.node()
+    phone.on_tap = lambda x: node.drain()
+    assert phone.execute(script_id, node=node).status == "queued"
 
 
 def test_cancelling_ends_a_script_that_is_computing(phone):
@@ -128,6 +132,7 @@ def test_cancelling_ends_a_script_that_is_computing(phone):
         phone.scripts.result(script_id)
 
 
+@on_each_database
 def test_an_action_in_flight_at_a_cancel_gets_its_receipt_and_is_the_last(phone):
     script_id = phone.start()
     phone.on_tap = lambda x: phone.scripts.cancel(script_id, key="c")
@@ -135,6 +140,7 @@ def test_an_action_in_flight_at_a_cancel_gets_its_receipt_and_is_the_last(phone)
     assert (status.status, status.evidence.kind, phone.taps) == ("cancelled", "receipt", [1])
 
 
+@on_each_database
 def test_cancel_all_stops_the_unfinished_scripts_and_nothing_else(phone):
     rig, done = phone.rig, phone.run()
     one, two, other = phone.run(PAYS).script_id, phone.run().script_id, phone.start(target="b")

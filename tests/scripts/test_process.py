@@ -40,8 +40,8 @@ CHANNEL = "import os, sys, time; channel = int(sys.argv[1])\n"
     ],
     ids=lambda value: value.removeprefix(CHANNEL)[:24],
 )
-def test_a_misbehaving_script_fails_by_name(any_phone, source, code, said):
-    error = any_phone.run(body(source)).error
+def test_a_misbehaving_script_fails_by_name(phone, source, code, said):
+    error = phone.run(body(source)).error
     assert (error.code, said in error.message) == (code, True), error
 
 
@@ -53,27 +53,27 @@ def test_a_misbehaving_script_fails_by_name(any_phone, source, code, said):
         "n = 0\nwhile True: ctx.checkpoint('again', n := n + 1)",
     ],
 )
-def test_a_script_that_never_ends_meets_its_time_limit(any_phone, monkeypatch, source):
+def test_a_script_that_never_ends_meets_its_time_limit(phone, monkeypatch, source):
     monkeypatch.setattr("onceward.tasks.scripts.process._EXIT_SECONDS", 0.05)
-    assert any_phone.run(body(source), limits=Limits(seconds=0.2)).error.code == "time_limit"
+    assert phone.run(body(source), limits=Limits(seconds=0.2)).error.code == "time_limit"
 
 
-def test_what_a_script_prints_is_kept_and_does_not_reach_the_worker(any_phone, capfd):
-    status = any_phone.run(body("import os; print('é', end=''); os.write(2, b'\\xff')"))
-    assert any_phone.rig.client.read_artifact(status.output.id) == "é".encode() + b"\xff"
+def test_what_a_script_prints_is_kept_and_does_not_reach_the_worker(phone, capfd):
+    status = phone.run(body("import os; print('é', end=''); os.write(2, b'\\xff')"))
+    assert phone.rig.client.read_artifact(status.output.id) == "é".encode() + b"\xff"
     assert (status.status, capfd.readouterr()) == ("completed", ("", ""))
 
 
-def test_a_script_has_no_credentials_and_nothing_of_onceward(any_phone, monkeypatch):
+def test_a_script_has_no_credentials_and_nothing_of_onceward(phone, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "secret")
     source = "import os, sys; return [dict(os.environ), list(sys.modules), os.getcwd()]"
-    environment, modules, folder = any_phone.scripts.result(any_phone.run(body(source)).script_id)
+    environment, modules, folder = phone.scripts.result(phone.run(body(source)).script_id)
     assert "secret" not in environment.values() and "PATH" not in environment
     assert not [name for name in modules if name.startswith(("onceward", "pydantic", "site"))]
     assert not Path(folder).exists()
 
 
-def test_nothing_of_a_script_outlives_its_run(any_phone):
+def test_nothing_of_a_script_outlives_its_run(phone):
     source = """
         import ctypes, os, threading, time
         threading.Thread(target=time.sleep, args=[600]).start()
@@ -82,23 +82,23 @@ def test_nothing_of_a_script_outlives_its_run(any_phone):
             time.sleep(600)
         return [forked, os.getpid(), os.getppid()]
     """
-    pids = any_phone.scripts.result(any_phone.run(body(source)).script_id)
+    pids = phone.scripts.result(phone.run(body(source)).script_id)
     until(lambda: not any(map(is_running, pids)))
 
 
-def test_a_run_leaves_no_descriptor_open(any_phone):
-    node = any_phone.node()
-    any_phone.execute(any_phone.start(), node=node)
+def test_a_run_leaves_no_descriptor_open(phone):
+    node = phone.node()
+    phone.execute(phone.start(), node=node)
     before = len(list(Path("/dev/fd").iterdir()))
     for _ in range(3):
-        any_phone.execute(any_phone.start(body("exit()")), node=node)
+        phone.execute(phone.start(body("exit()")), node=node)
     assert len(list(Path("/dev/fd").iterdir())) <= before
 
 
-def test_a_process_that_cannot_be_started_fails_the_run_by_name(any_phone, monkeypatch):
+def test_a_process_that_cannot_be_started_fails_the_run_by_name(phone, monkeypatch):
     def no_room(*_, **__):
         raise BlockingIOError(11, "Resource temporarily unavailable")
 
     monkeypatch.setattr(subprocess, "Popen", no_room)
-    error = any_phone.run().error
+    error = phone.run().error
     assert (error.code, "temporarily unavailable" in error.message) == ("child_crashed", True)

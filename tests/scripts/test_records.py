@@ -7,11 +7,12 @@ from onceward import Limits, NotFound
 from onceward.core.scripts import requests
 from onceward.models.script_tables import PROGRAMS
 from onceward.models.tables import CHUNKS, EVENTS
-from tests.scripts.phone import body, refused
+from tests.scripts.phone import body, on_each_database, refused
 from tests.support.cluster import key
 from tests.support.waiting import until
 
 
+@on_each_database
 def test_actions_are_numbered_with_a_marker_before_each_dispatch_and_a_receipt_after(phone):
     script_id, seen = phone.start(), []
     phone.on_tap = lambda x: seen.append(phone.scripts.status(script_id).evidence)
@@ -23,6 +24,7 @@ def test_actions_are_numbered_with_a_marker_before_each_dispatch_and_a_receipt_a
     assert (status.status, status.revision, status.action) == ("completed", 11, 3)
 
 
+@on_each_database
 def test_a_checkpoint_holds_its_name_the_state_and_the_last_action_that_it_covers(phone):
     source = """
         ctx.call("tap", x=1)
@@ -93,6 +95,7 @@ def test_a_worker_runs_nothing_of_a_damaged_script(phone, what):
     assert (phone.rig.client.get(run_id).error.code, phone.taps) == ("checksum_mismatch", [1])
 
 
+@on_each_database
 def test_a_script_with_no_record_or_of_another_owner_is_an_unknown_operation(phone):
     mine, theirs = phone.start(), phone.rig.client.for_owner("bob").scripts
     for scripts, script_id in [(theirs, mine), (phone.scripts, key()), (phone.scripts, "\0\ud800")]:
@@ -143,6 +146,7 @@ def test_a_script_calls_only_the_tools_in_its_permissions(phone):
     assert "tool/admitted" not in phone.rig.types(status.run_id)
 
 
+@on_each_database
 def test_results_reach_the_script_whole_and_as_their_types(phone):
     source = """
         assert ctx.call("tap", x=1) == {"tapped": 1}
@@ -155,7 +159,7 @@ def test_results_reach_the_script_whole_and_as_their_types(phone):
     assert phone.contexts[0].metadata == {"script_id": status.script_id, "target": "phone-1"}
 
 
-def test_a_script_can_catch_a_failed_action_and_fails_if_it_does_not(any_phone):
+def test_a_script_can_catch_a_failed_action_and_fails_if_it_does_not(phone):
     source = """
         for arguments in ({"size": -1}, {"size": "big"}):
             try:
@@ -164,15 +168,15 @@ def test_a_script_can_catch_a_failed_action_and_fails_if_it_does_not(any_phone):
                 print(error.code)
         ctx.call("screen", size=-1)
     """
-    status = any_phone.run(body(source))
-    printed = any_phone.rig.client.read_artifact(status.output.id)
+    status = phone.run(body(source))
+    printed = phone.rig.client.read_artifact(status.output.id)
     assert (printed, status.error.code) == (b"screen_off\ninvalid_arguments\n", "action_failed")
     assert "The screen is off" in status.error.message
 
 
-def test_actions_and_records_are_capped(any_phone, monkeypatch):
-    status = any_phone.run(limits=Limits(tool_calls=2))
-    assert (status.error.code, any_phone.taps) == ("tool_call_limit", [1, 2])
+def test_actions_and_records_are_capped(phone, monkeypatch):
+    status = phone.run(limits=Limits(tool_calls=2))
+    assert (status.error.code, phone.taps) == ("tool_call_limit", [1, 2])
     monkeypatch.setattr(requests, "RECORD_BYTES", 10_000)
-    status = any_phone.run(body('for n in range(99): ctx.checkpoint("big", [n, "x" * 4000])'))
+    status = phone.run(body('for n in range(99): ctx.checkpoint("big", [n, "x" * 4000])'))
     assert (status.error.code, status.checkpoint.state[0]) == ("record_limit", 2)

@@ -5,7 +5,7 @@ import pytest
 from onceward import Done, NotDone
 from onceward.core.scripts.limits import IDLE_RESTARTS
 from onceward.models.script_tables import PROGRAMS
-from tests.scripts.phone import LEASE, QUIET, TAPS, body, refused
+from tests.scripts.phone import LEASE, QUIET, TAPS, body, on_each_database, refused
 from tests.support.cluster import key
 
 # Taps 1, saves, then taps what the file says and 3.
@@ -90,6 +90,7 @@ def test_only_a_crash_or_a_lost_runtime_is_resumable(phone):
     assert phone.scripts.result(crashed.script_id) == "again"
 
 
+@on_each_database
 def test_an_action_past_the_checkpoint_is_ambiguous_until_the_state_is_replaced(phone):
     status = phone.lost_at("receipt", 2)
     with refused("ambiguous", "checkpoint_precedes_action") as caught:
@@ -162,6 +163,7 @@ def test_a_later_run_repeats_an_abandoned_action_only_after_replacement_state(ph
     assert (phone.resume(script_id, state=0).status, phone.taps) == ("completed", [1, 1])
 
 
+@on_each_database
 def test_replay_resumes_by_itself_and_answers_from_the_receipts(phone):
     source = body("""
         if ctx.state is None:
@@ -196,12 +198,12 @@ def test_a_different_request_in_a_replay_is_ambiguous(phone, tmp_path, instead):
     assert (phone.resume(script_id, state=2).status, phone.taps) == ("completed", [1, 2, 3])
 
 
-def test_replay_gives_up_on_a_script_that_gets_no_further(any_phone):
-    status = any_phone.run(body('ctx.call("tap", x=1)\nimport os; os._exit(1)'), restart="replay")
+def test_replay_gives_up_on_a_script_that_gets_no_further(phone):
+    status = phone.run(body('ctx.call("tap", x=1)\nimport os; os._exit(1)'), restart="replay")
     while status.status == "queued":
-        status = any_phone.execute(status.script_id)
+        status = phone.execute(status.script_id)
     assert (status.error.code, status.resumable) == ("child_crashed", True)
-    assert (len(status.runs), any_phone.taps) == (IDLE_RESTARTS + 1, [1])
+    assert (len(status.runs), phone.taps) == (IDLE_RESTARTS + 1, [1])
 
 
 def test_a_cancelled_script_is_not_replayed(phone):

@@ -12,7 +12,7 @@ from onceward.core.scripts.programs import QUEUE, Script, freeze
 from onceward.models import fleet
 from onceward.models.fleet import Presence
 from onceward.models.schema import metadata
-from tests.scripts.phone import TAPS, body, refused
+from tests.scripts.phone import TAPS, body, on_each_database, refused
 from tests.support.cluster import key
 
 CAFE = 'def main(ctx, inputs):\n    return """café\n"""\n'
@@ -27,6 +27,7 @@ def announce(rig, name, agents):
     rig.backend.commit("test", lambda tx: fleet.announce(tx, presence, 600))
 
 
+@on_each_database
 def test_starting_freezes_the_program_as_revision_one_at_action_zero(phone):
     inputs = {"to": ["a\0b"]}
     script = phone.script("def go(ctx, inputs): return inputs", inputs=inputs, entry="go")
@@ -73,6 +74,7 @@ def test_the_source_outlives_the_run_only_under_a_policy_that_resumes(phone, res
     assert ("a secret recipe" in stored_text(phone.rig)) == (restart != "never")
 
 
+@on_each_database
 def test_a_fleet_that_offers_scripts_no_tools_refuses_to_start_one(phone):
     rig = phone.rig
     assert rig.node().agents == []
@@ -154,9 +156,9 @@ def test_an_oversized_source_is_refused():
         Script(b"\xef\xbb\xbfsteps: []\r\n"),
     ],
 )
-def test_the_step_list_form_is_refused_by_name(any_phone, script):
+def test_the_step_list_form_is_refused_by_name(phone, script):
     with refused("script_format_removed"):
-        any_phone.scripts.start(script, key=key())
+        phone.scripts.start(script, key=key())
 
 
 @pytest.mark.parametrize(
@@ -173,6 +175,6 @@ def test_a_script_is_the_same_however_an_editor_saved_it(saved):
     assert freeze(Script(saved)).hash == freeze(Script(CAFE)).hash
 
 
-def test_a_declared_encoding_is_honoured(any_phone):
-    status = any_phone.run(f"# coding: cp1252\n{CAFE}".encode("cp1252"))
-    assert any_phone.scripts.result(status.script_id) == "café\n"
+def test_a_declared_encoding_is_honoured(phone):
+    status = phone.run(f"# coding: cp1252\n{CAFE}".encode("cp1252"))
+    assert phone.scripts.result(status.script_id) == "café\n"
