@@ -33,10 +33,13 @@ class Channel:
     def __init__(self, descriptor: int) -> None:
         self._reader = os.fdopen(descriptor, "rb", closefd=False)
         self._writer = os.fdopen(descriptor, "wb", closefd=False)
+        self.unanswered = False
 
     def send(self, kind: str, **fields: object) -> None:
         line = json.dumps({"kind": kind, **fields}, ensure_ascii=False, allow_nan=False)
-        self._writer.write(line.encode() + b"\n")
+        data = line.encode() + b"\n"
+        self.unanswered = True
+        self._writer.write(data)
         self._writer.flush()
 
     def receive(self) -> object:
@@ -45,6 +48,7 @@ class Channel:
             signal.pause()  # The warden is about to end us. An exception could be caught.
         header = json.loads(line)
         data = self._reader.read(header["size"])
+        self.unanswered = False
         if header["error"]:
             raise ActionError(header["error"], data.decode(errors="replace"))
         if header["form"] == "json":
@@ -86,6 +90,9 @@ class ScriptContext:
         if not self._busy.acquire(blocking=False):
             raise ActionError("action_in_progress", f"A {kind} is refused during an action.")
         try:
+            if self._channel.unanswered:  # A signal, say. Its answer would pass for this one's.
+                message = f"A {kind} is refused, since the script broke off an earlier request."
+                raise ActionError("action_in_progress", message)
             self._asked = True
             self._channel.send(kind, **fields)
             return self._channel.receive()

@@ -1,5 +1,8 @@
 """Actions, checkpoints and the records that they leave."""
 
+import os
+import signal
+
 import pytest
 import sqlalchemy as sa
 
@@ -55,6 +58,30 @@ def test_a_checkpoint_is_refused_during_an_action(phone, tmp_path):
     status = phone.run(body(source), inputs=str(tmp_path))
     assert phone.scripts.result(status.script_id) == "action_in_progress"
     assert status.checkpoint is None
+
+
+def test_a_script_that_breaks_off_a_call_never_takes_its_result_for_the_next(phone, tmp_path):
+    source = """
+        import os, signal
+        signal.signal(signal.SIGUSR1, lambda *_: 1 / 0)
+        ctx.checkpoint("process", os.getpid())
+        try:
+            ctx.call("tap", x=1)
+        except ZeroDivisionError:
+            open(inputs, "w").close()
+        return ctx.call("tap", x=2)
+    """
+    script_id = phone.start(body(source), inputs=str(tmp_path / "broken off"))
+
+    def break_off(x):
+        if x == 1:
+            os.kill(phone.scripts.status(script_id).checkpoint.state, signal.SIGUSR1)
+            until((tmp_path / "broken off").exists)
+
+    phone.on_tap = break_off
+    status = phone.execute(script_id)
+    assert (status.status, phone.taps) == ("failed", [1])
+    assert "action_in_progress" in status.error.message
 
 
 def test_records_have_checksums_and_ids_that_stay_unique_across_restarts(phone):
