@@ -1,4 +1,4 @@
-# cp .env.example .env, fill in its secrets, then: docker compose up --build --scale worker=2
+# cp .env.example .env, fill in its secrets, then: docker compose up --build
 name: onceward
 
 x-database: &database
@@ -8,6 +8,14 @@ x-database: &database
 
 x-broker: &broker
   ONCEWARD_BROKER_URL: redis://:${REDIS_PASSWORD:?copy .env.example to .env and fill it in}@redis:6379/0
+
+# Passed on only if they are set. With no store, artifacts stay in PostgreSQL.
+x-store: &store
+  ONCEWARD_ARTIFACT_URL:
+  AWS_ENDPOINT_URL:
+  AWS_REGION:
+  AWS_ACCESS_KEY_ID:
+  AWS_SECRET_ACCESS_KEY:
 
 x-onceward: &onceward
   build: .
@@ -68,8 +76,10 @@ services:
   worker:
     <<: *onceward
     command: [onceward, worker]
+    # Every `up` without --scale goes back to this number.
+    deploy: {replicas: "${WORKERS:-2}"}
     environment:
-      <<: [*database, *broker]
+      <<: [*database, *broker, *store]
       ONCEWARD_APP: ${ONCEWARD_APP:-shop:fleet}
       ONCEWARD_HTTP_ADDRESS: 0.0.0.0
       ONCEWARD_HTTP_PORT: "9465"
@@ -127,9 +137,10 @@ services:
     <<: *onceward
     command: [onceward, console, --address, 0.0.0.0, --port, "8000"]
     environment:
-      <<: [*database, *broker]
+      <<: [*database, *broker, *store]
       ONCEWARD_CONSOLE_TOKEN: ${ONCEWARD_CONSOLE_TOKEN:?copy .env.example to .env and fill it in}
     ports: ["127.0.0.1:${CONSOLE_PORT:-8000}:8000"]
+    volumes: ["data:/data:ro"]
     healthcheck:
       <<: *checked
       test: [CMD, python, -c, "import urllib.request as u; u.urlopen('http://127.0.0.1:8000/health')"]

@@ -9,6 +9,14 @@ groups:
         annotations:
           summary: The exporter is down or cannot read the database.
 
+      # Commands sent by Celery are no backlog until a worker has recorded them.
+      - alert: OncewardNoWorkers
+        expr: onceward_workers{state="serving"} == 0
+        for: 5m
+        labels: {severity: page}
+        annotations:
+          summary: No worker is serving.
+
       - alert: OncewardAgentUnserved
         expr: onceward_backlog_runs > 0 and onceward_agent_workers == 0
         for: 5m
@@ -24,11 +32,14 @@ groups:
           summary: "A run of {{ $labels.agent }} has waited {{ $value | humanizeDuration }} for a slot."
 
       - alert: OncewardWorkerUnhealthy
-        expr: onceward_worker_consuming == 0 or onceward_worker_renewing == 0
+        # A frozen worker reports nothing.
+        expr: >
+          onceward_worker_consuming == 0 or onceward_worker_renewing == 0
+          or up{job="onceward-workers"} == 0
         for: 2m
         labels: {severity: page}
         annotations:
-          summary: "Worker {{ $labels.instance }} has stopped consuming or renewing."
+          summary: "Worker {{ $labels.instance }} has stopped consuming, renewing or answering."
 
       - alert: OncewardRunHeld
         expr: onceward_hold_age_seconds > 600

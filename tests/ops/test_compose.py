@@ -13,6 +13,7 @@ from pathlib import Path
 
 import psycopg
 import pytest
+import yaml
 
 from onceward import Client, cli, tool
 from onceward.core.settings import Settings
@@ -114,6 +115,18 @@ def shut_down(*processes):
         assert not any(secret in process.output() for secret in SECRETS.values())
 
 
+def check_documented(text):
+    """Alerts and docs name only what real processes export, and the docs name all of it."""
+    exported = dict(re.findall(r"(?m)^# TYPE (onceward_\w+)(?<!_created) (\w+)", text))
+    buckets = {f"{name}_bucket" for name, kind in exported.items() if kind == "histogram"}
+    [group] = yaml.safe_load((ROOT / "deploy/alerts.yml").read_text())["groups"]
+    page = (ROOT / "docs/monitoring.md").read_text()
+    for rule in group["rules"]:
+        assert set() < set(re.findall(r"onceward_\w+", rule["expr"])) <= {*exported, *buckets}
+        assert f"`{rule['alert']}`" in page
+    assert set(re.findall(r"\bonceward_\w+", page)) == set(exported)
+
+
 def test_the_services_own_commands_and_checks_serve_the_shop(stack, capsys):
     said = {"worker": "is ready", "metrics": "are at", "flower": "is at"}
     assert {*said, "postgres", "redis", "migrate", "console"} == set(stack.services)
@@ -138,7 +151,9 @@ def test_the_services_own_commands_and_checks_serve_the_shop(stack, capsys):
     until(lambda: Samples.at(stack.ports[9464])("workers", state="serving"))
     assert cli.run(["doctor", "--database-url", database, "--broker-url", broker]) == 0
     assert "warning" not in capsys.readouterr().out
+    check_documented("".join(get(stack.ports[port], "/metrics")[1] for port in (9464, 9465)))
     shut_down(*running.values())
+    assert [running[name].wait(60) for name in ("worker", "metrics")] == [0, 0]
 
 
 def test_the_console_service_is_healthy_and_asks_for_its_token(stack):
@@ -169,6 +184,17 @@ def test_ports_are_on_loopback_and_workers_can_be_scaled(services):
     published = [port for service in services.values() for port in service.get("ports", ())]
     assert {port["host_ip"] for port in published} == {"127.0.0.1"}
     assert not {"ports", "container_name"} & services["worker"].keys()
+    assert services["worker"]["deploy"]["replicas"] == 2
+
+
+def test_the_console_reaches_the_store_that_workers_write_to(tmp_path):
+    store = {"ONCEWARD_ARTIFACT_URL": "s3://bucket/prefix", "AWS_SECRET_ACCESS_KEY": "secret"}
+    lines = "".join(f"{name}={value}\n" for name, value in store.items())
+    done = compose_config(tmp_path / ".env", filled_in(EXAMPLE) + lines)
+    for name in ("worker", "console"):
+        service = json.loads(done.stdout)["services"][name]
+        assert store.items() <= service["environment"].items()
+        assert ("data", "/data") in [(it["source"], it["target"]) for it in service["volumes"]]
 
 
 def test_the_grace_period_outlasts_a_drain_with_the_default_limits(services):

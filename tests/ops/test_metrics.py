@@ -1,9 +1,7 @@
 import re
-import signal
 
 import pytest
 import sqlalchemy as sa
-import yaml
 
 from onceward import Agent, OncewardError
 from onceward.models import census, fairness, fleet
@@ -15,10 +13,9 @@ from onceward.service import intake
 from onceward.testing import ScriptedModel
 from onceward.workers.exporter import FleetMetrics
 from onceward.workers.metrics import WorkerMetrics
-from onceward.workers.servers import free_port
 from tests.ops.shop import agent, charge, refund, send
-from tests.ops.support import Samples, get, start_workers
-from tests.support.cluster import ROOT, Cluster, key
+from tests.ops.support import Samples
+from tests.support.cluster import key
 
 
 def scrape(rig):
@@ -174,25 +171,3 @@ def test_a_scrape_scans_neither_finished_runs_nor_journals(rig):
     scan = r"Seq Scan on onceward_(runs|events)|SCAN (onceward_runs|onceward_events|before|other)"
     assert [line for line in plan if re.search(scan, line) and "runs_open" not in line] == []
     assert any("onceward_runs_open" in line for line in plan)
-
-
-def test_alerts_and_docs_name_only_what_real_processes_export(sqlite_url, redis_url, tmp_path):
-    with Cluster(sqlite_url, redis_url, tmp_path) as cluster:
-        fleet_port, worker_port = free_port(), free_port()
-        exporter = cluster.command("metrics", "--http-port", fleet_port)
-        cluster.submit("quick")
-        exporter.wait_until(lambda: "Metrics are at" in exporter.output())
-        assert Samples.at(fleet_port)("backlog_runs", agent="quick") == 1
-        start_workers(cluster, f"fleet --http-port {worker_port}")
-        text = "".join(get(port, "/metrics")[1] for port in (fleet_port, worker_port))
-        exporter.send_signal(signal.SIGTERM)
-        assert exporter.wait(60) == 0
-
-    exported = dict(re.findall(r"(?m)^# TYPE (onceward_\w+)(?<!_created) (\w+)", text))
-    buckets = {f"{name}_bucket" for name, kind in exported.items() if kind == "histogram"}
-    [group] = yaml.safe_load((ROOT / "deploy/alerts.yml").read_text())["groups"]
-    page = (ROOT / "docs/monitoring.md").read_text()
-    for rule in group["rules"]:
-        assert set() < set(re.findall(r"onceward_\w+", rule["expr"])) <= {*exported, *buckets}
-        assert f"`{rule['alert']}`" in page
-    assert set(re.findall(r"\bonceward_\w+", page)) == set(exported)
