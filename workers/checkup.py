@@ -20,7 +20,7 @@ from onceward.service.backend import Backend
 Verdict = Literal["ok", "warning", "failed", "skipped"]
 Said = tuple[Verdict, str]
 
-_OLD_CHORE_SECONDS = 300
+_OVERDUE_SECONDS = 300
 
 
 @dataclass(frozen=True, slots=True)
@@ -167,13 +167,17 @@ def _runs(database: Database) -> Iterator[Said]:
         for agent, pile in sorted(counts.backlog.items())
         if agent not in served
     ]
+    for agent, pile in sorted(counts.backlog.items()):
+        if agent in served and agent not in counts.lacking and pile.age > _OVERDUE_SECONDS:
+            message = f"{_runs_are(pile.count)} ready for {agent!r}, for up to {pile.age:.0f} s."
+            said.append(("warning", f"{message} Add workers or slots, or look for a slow tool."))
     for agent, count in sorted(counts.lacking.items()):
         message = f"{_runs_are(count)} waiting for a worker whose {agent!r} has other tools."
         said.append(("warning", f"{message} Start one with the code that began them."))
     if held := sum(pile.count for pile in counts.holds.values()):
         said.append(("warning", f"{_runs_are(held)} held. Decide in `onceward console`."))
     for kind, pile in sorted(counts.chores.items()):
-        if pile.age > _OLD_CHORE_SECONDS:
+        if pile.age > _OVERDUE_SECONDS:
             message = f"A {kind} has been owed for {pile.age:.0f} s."
             said.append(("warning", f"{message} Look for onceward.{kind} in the workers' logs."))
     yield from said or [("ok", "No run is stuck.")]

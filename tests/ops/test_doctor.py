@@ -103,7 +103,18 @@ def test_workers_and_runs_that_need_attention_are_named(doctor, rig, database_ur
     announce(rig, "deaf", "not_consuming")
     found = doctor(database_url, redis_url)
     assert "failed: deaf takes no messages" in found["workers"]
-    unserved, held, owed = found["runs"].splitlines()
+    unserved, _, held, owed = found["runs"].splitlines()  # The held run is due a look-up too.
     assert unserved.startswith("failed: No worker serves the agent 'shpo', for which 1 run is")
     assert held.startswith("warning: 1 run is held")
     assert owed.startswith("warning: A stop has been owed")
+
+
+def test_an_old_backlog_is_named_though_its_agent_is_served(
+    doctor, sqlite_rig, sqlite_url, redis_url
+):
+    sqlite_rig.submit("shop")
+    announce(sqlite_rig, "one")
+    assert doctor(sqlite_url, redis_url)["runs"].startswith("ok")
+    sqlite_rig.advance(1000)
+    announce(sqlite_rig, "one")
+    assert doctor(sqlite_url, redis_url)["runs"].startswith("warning: 1 run is ready for 'shop'")
