@@ -74,3 +74,8 @@ def test_workers_are_listed_and_their_absence_is_pointed_out(shop, site):
     shop.announce("here")
     assert "No worker is running." not in site.get("/").text
     assert re.search(r"(?s)gone.*>lost<.*here.*>serving<.*5 of 32", site.get("/workers").text)
+
+
+def test_text_that_is_spelled_in_invisible_characters_shows_in_an_approval(shop, site):
+    shop.approval(body="Hi\U000e0041\U000e0100\u2062\u200f\xad, a\u200cb")
+    assert r"Hi\U000e0041\U000e0100\u2062\u200f\xad, " + "a\u200cb" in site.get("/").text

@@ -12,9 +12,11 @@ from markupsafe import Markup
 
 from onceward.core import errors
 
-# What a browser would hide or obey: controls, zero-width spaces and the marks that reorder text.
+# What a browser would hide or obey: controls, zero-width spaces, the marks that reorder text, and
+# tags and selectors, which can spell a whole message unseen. Joiners stay: languages need them.
 _HIDDEN = re.compile(
-    "[\0-\b\v\f\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2060\u2066-\u2069\ufeff\ud800-\udfff]"
+    "[\0-\b\v\f\x0e-\x1f\x7f-\x9f\xad\u061c\u180e\u200b\u200e\u200f\u2028-\u202e\u2060-\u206f"
+    "\ufeff\ufff9-\ufffb\ud800-\udfff\U000e0000-\U000e0fff]"
 )
 _UNITS = (("d", 86400), ("h", 3600), ("min", 60))
 _STATUSES = {
