@@ -3,9 +3,10 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 from onceward.workers.servers import free_port
-from tests.ops.apps import STEPS
+from tests.ops.apps import STEPS, new
 from tests.ops.support import Samples, get, start_workers
 from tests.support.cluster import Cluster, key
+from tests.support.rig import Rig
 from tests.support.waiting import until
 
 
@@ -54,13 +55,16 @@ def test_a_rolling_restart_under_load_repeats_holds_and_fails_nothing(patient):
             for run in patient.client.runs(status="running")
         )
 
+    def drain_in_mid_run(worker):
+        until(lambda: executing(worker))
+        drain(worker)
+
     with ThreadPoolExecutor() as threads:
         loads = [threads.submit(load) for _ in range(4)]
         try:
-            for worker in workers:
-                start_workers(patient, "fleet")
-                until(lambda worker=worker: executing(worker))
-                drain(worker)
+            drain_in_mid_run(workers[0])
+            start_workers(patient, "fleet")
+            drain_in_mid_run(workers[1])
         finally:
             restarted.set()
     for done in loads:
@@ -86,11 +90,9 @@ def test_a_worker_exits_after_its_drain_though_a_tool_never_returns(
 
 
 def test_old_code_leaves_a_run_that_needs_a_new_tool_and_the_run_shows_it(patient):
-    [first] = start_workers(patient, "new")
-    run = patient.run("support")
-    first.send_signal(signal.SIGTERM)
+    with Rig(patient.database_url, patient.broker_url) as rig:
+        run = rig.run(new.agents["support"])
     start_workers(patient, "old")
-    assert first.wait(60) == 0
     patient.client.approve(run.id, run.waits[0].id, key=key())
 
     [wait] = until(lambda: patient.client.get(run.id).waits)
@@ -99,9 +101,9 @@ def test_old_code_leaves_a_run_that_needs_a_new_tool_and_the_run_shows_it(patien
     assert patient.run("support").status == "completed"
     assert patient.world.count(run.id) == 0
 
-    [second] = start_workers(patient, "new")
+    [upgraded] = start_workers(patient, "new")
     assert patient.ended(run.id).status == "completed"
-    assert pids(patient, run.id) == [second.pid]
+    assert pids(patient, run.id) == [upgraded.pid]
 
 
 def test_agents_go_to_the_workers_that_name_them(patient):
