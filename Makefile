@@ -12,6 +12,7 @@ DEMO := .tools/demo
 export PATH := $(CURDIR)/.tools/bin:$(PATH):/usr/sbin
 # Else every worker that a test starts may compile its libraries afresh.
 export UV_COMPILE_BYTECODE := 1
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: help demo test lint bench chaos package
 # The targets share environments and the system's package manager.

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache
 from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -65,9 +65,9 @@ class Builtin(ABC, Generic[A]):
     description: str
     arguments: type[A]
 
-    @cached_property
+    @property
     def schema(self) -> ToolSchema:
-        return ToolSchema(self.name, self.description, self.arguments.model_json_schema())
+        return ToolSchema(self.name, self.description, _json_schema(self.arguments))
 
     @abstractmethod
     def call(self, tx: Tx, invocation: Invocation, arguments: A) -> Result | Waiting: ...
@@ -86,6 +86,12 @@ class Builtin(ABC, Generic[A]):
             raise ToolError(f"Invalid arguments: {explain(error)}") from None
         except OncewardError as error:
             raise ToolError(error.message, code=error.code) from None
+
+
+@cache
+def _json_schema(arguments: type[BaseModel]) -> dict[str, Any]:
+    """It takes milliseconds, and each execution makes its built-in tools afresh."""
+    return arguments.model_json_schema()
 
 
 def call_builtin(execution: Execution, effect: Effect, tool: Builtin[A], arguments: A) -> None:

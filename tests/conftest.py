@@ -1,9 +1,16 @@
+import atexit
+import gc
+
 import pytest
 
 from tests.support.cluster import Cluster
 from tests.support.rig import Rig
 
-pytest_plugins = ["tests.support.server_fixtures"]
+pytest_plugins = ["tests.support.server_fixtures", "tests.support.compiled_sql"]
+
+# With every library loaded the heap is large, and the default thresholds walk it far too often.
+gc.set_threshold(50_000)
+atexit.register(gc.freeze)
 
 
 @pytest.fixture

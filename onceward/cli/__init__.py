@@ -1,5 +1,7 @@
 """The command line."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 from typing import Annotated
@@ -66,4 +68,8 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def main() -> None:
+    # At Python's default of 700, collecting the libraries as they load, and again at exit, takes
+    # as long as loading them.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     sys.exit(run(sys.argv[1:]))

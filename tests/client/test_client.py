@@ -62,11 +62,16 @@ def test_no_method_reaches_another_owners_things(rig, database_url, redis_url, k
             call(name, *arguments, before=run.id)
     call("import_messages", "s", [{"role": "user", "content": "mine"}])
     call("submit", "plain", "mine", session="s", if_busy="interrupt")
+    call("stop", call("runs")[0].id)
+    rig.do_chores(rig.node())
+    assert call("erase_session", "s").runs == 2
+    assert call("erase_owner").runs == 0
     assert rig.client.events(run.id) == journal
     assert [it.id for it in rig.client.runs(session="s")] == [run.id]
     call("close")
 
     by_name = {"runs", "transcript", "usage", "import_messages", "submit", "close", "for_owner"}
+    by_name |= {"erase_session", "erase_owner"}
     assert by_id.keys() | by_name == methods(kind).keys()
 
 

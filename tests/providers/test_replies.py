@@ -178,7 +178,9 @@ def test_five_hundred_streams_are_open_at_once(provider):
     model = resolve_model(MODELS["chat"])
     reply = Reply("Hi", hang=True)
     provider.script(*[reply] * 500)
-    futures = [start(model, tools=[]) for _ in range(500)]
-    until(lambda: sum(request.hanging for request in provider.requests) == 500, timeout=100)
+    futures = []
+    while len(futures) < 500:  # By the score, or a busy machine times some connections out.
+        futures += [start(model, tools=[]) for _ in range(20)]
+        until(lambda: sum(request.hanging for request in provider.requests) == len(futures))
     reply.release()
     assert {future.result(60).message.text for future in futures} == {"Hi"}
