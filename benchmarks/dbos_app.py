@@ -1,5 +1,7 @@
 """A DBOS worker: `python -m benchmarks.dbos_app DATABASE_URL CONCURRENCY POLL_SECONDS`."""
 
+import gc
+import os
 import sys
 import threading
 
@@ -8,6 +10,10 @@ from dbos import DBOS
 from benchmarks import effects
 
 url, concurrency, poll_seconds = sys.argv[1:]
+# The same tuning of the process that an Onceward worker gives itself.
+gc.set_threshold(50_000)
+if sys.platform == "linux":
+    os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 DBOS(config={"name": "benchmark", "system_database_url": url, "log_level": "WARNING"})
 
 
@@ -40,5 +46,6 @@ DBOS.launch()
 DBOS.register_queue(
     "turns", worker_concurrency=int(concurrency), polling_interval_sec=float(poll_seconds)
 )
+gc.freeze()
 print("DBOS is ready", flush=True)
 threading.Event().wait()

@@ -69,9 +69,9 @@ class Engine(ABC):
         """Raise unless the turn completes with its answer."""
 
     def run_all(self, agent: str, count: int) -> float:
-        """Seconds from the first submit to the last result. Waiting last first polls least."""
+        """Seconds from the first submit to the last result."""
         started = time.perf_counter()
-        for run_id in reversed([self.submit(agent) for _ in range(count)]):
+        for run_id in [self.submit(agent) for _ in range(count)]:
             self.wait(run_id)
         return time.perf_counter() - started
 
@@ -135,7 +135,7 @@ class Onceward(Engine):
 class Dbos(Engine):
     name = "DBOS"
 
-    def __init__(self, servers: Servers, *, concurrency: int = 32, poll: float = 0.05) -> None:
+    def __init__(self, servers: Servers, *, poll: float, concurrency: int = 128) -> None:
         super().__init__(servers)
         self._concurrency, self._poll = concurrency, poll
         self._client = DBOSClient(system_database_url=self.database_url)

@@ -20,7 +20,7 @@ def throughput(servers: Servers, rounds: int) -> Iterator[Row]:
     rates: Samples = defaultdict(list)
     costs: Samples = defaultdict(list)
     shares: dict[str, Samples] = defaultdict(lambda: defaultdict(list))
-    for engine in _alternating(servers, rounds, poll=0.05):
+    for engine in _alternating(servers, rounds, poll=0.1):
         engine.start_worker()
         engine.run_all("standard", WARM_UP)
         before = engine.cpu_seconds()

@@ -25,6 +25,9 @@ class Lane:
         self._closed = False
         self._changed = threading.Condition(threading.Lock())
 
+    def room(self) -> int:
+        return self.slots - self._busy
+
     def has_room(self) -> bool:
         return self._busy < self.slots and not self._closed
 

@@ -4,6 +4,7 @@ import gc
 import os
 import secrets
 import socket
+import sys
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -78,6 +79,7 @@ class Worker:
 
     def run(self) -> None:
         """Serve until SIGTERM or SIGINT, then drain. Call it on the main thread."""
+        _switch_threads_less()
         runtime = self.node.runtime
         start_fleet(self._fleet)
         self._load_models()
@@ -183,3 +185,15 @@ def close_tool_sources(fleet: Fleet) -> None:
         for source in agent.tools:
             if isinstance(source, ToolSource):
                 source.close()
+
+
+def _switch_threads_less() -> None:
+    """A woken thread cannot run without the GIL, so it should not preempt the one that has it.
+
+    Under Linux's batch policy it does not, which saves a busy worker a fifth of its CPU. The
+    priority stays the same. Threads inherit the policy, so this comes before any is started.
+    """
+    if sys.platform == "linux":
+        with suppress(OSError):
+            if os.sched_getscheduler(0) == os.SCHED_OTHER:
+                os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))

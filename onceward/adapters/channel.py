@@ -28,6 +28,8 @@ from onceward.adapters.queues import COMMANDS, URGENT, Letter, list_key
 from onceward.adapters.redis_link import RedisCommand
 from onceward.adapters.spool import Spool
 
+_MOST_AT_ONCE = 8
+
 
 class Intake(Protocol):
     """A lane, as a channel sees it."""
@@ -35,6 +37,8 @@ class Intake(Protocol):
     @property
     def sources(self) -> Sequence[tuple[str, int]]:
         """The queues and priorities to fetch from, the preferred first."""
+
+    def room(self) -> int: ...
 
     def has_room(self) -> bool: ...
 
@@ -90,7 +94,20 @@ class RedisChannel(redis.Channel):
         if not self.intake.offer(letter):
             self.client.connection.send_command(*put_back)
             self.client.connection.read_response()
+        elif COMMANDS not in self._asked:
+            self._fill(self.intake, reply[0], letter)
         return True
+
+    def _fill(self, intake: Intake, key: bytes, first: Letter) -> None:
+        """Slots come free in bursts, so take a few more without a turn of the event loop each."""
+        if (room := min(intake.room(), _MOST_AT_ONCE)) < 2:
+            return
+        connection = self.client.connection
+        connection.send_command("RPOP", key, room)
+        for envelope in connection.read_response() or ():
+            if not intake.offer(Letter(first.queue, first.priority, envelope)):
+                connection.send_command("RPUSH", key, envelope)
+                connection.read_response()
 
     def close(self) -> None:
         # kombu gives up at the first error, which would leave the other lanes' pops waiting in

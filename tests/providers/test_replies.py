@@ -179,8 +179,8 @@ def test_five_hundred_streams_are_open_at_once(provider):
     reply = Reply("Hi", hang=True)
     provider.script(*[reply] * 500)
     futures = []
-    while len(futures) < 500:  # By the score, or a busy machine times some connections out.
+    for count in range(20, 501, 20):  # By the score, or a busy machine times some connections out.
         futures += [start(model, tools=[]) for _ in range(20)]
-        until(lambda: sum(request.hanging for request in provider.requests) == len(futures))
+        until(lambda n=count: sum(request.hanging for request in provider.requests) == n)
     reply.release()
     assert {future.result(60).message.text for future in futures} == {"Hi"}
