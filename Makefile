@@ -11,10 +11,9 @@ DEMO := .tools/demo
 # Debian keeps PgBouncer in /usr/sbin, which is on root's PATH alone.
 export PATH := $(CURDIR)/.tools/bin:$(PATH):/usr/sbin
 # Else every worker that a test starts may compile its libraries afresh.
-export UV_COMPILE_BYTECODE := 1
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: help demo test lint bench chaos package
+.PHONY: help setup demo test lint bench chaos package
 # The targets share environments and the system's package manager.
 .NOTPARALLEL:
 
@@ -29,8 +28,10 @@ help:
 demo: $(DEMO)/.installed
 	$(DEMO)/bin/onceward demo
 
-test: .venv/.installed-dev
+setup: .venv/.installed-dev
 	@sh scripts/install_programs.sh redis postgresql pgbouncer chromium docker-compose
+
+test: setup
 	$(BIN)/pytest -n $(JOBS) --dist loadfile $(ARGS)
 
 lint: .venv/.installed-dev

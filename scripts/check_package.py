@@ -12,6 +12,7 @@ from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parent.parent
 LINKED = ("models", "tasks", "workers")
+MOVED = {"testing/pytest_plugin.py": "../onceward_pytest.py"}
 # Nothing may lead an installed copy back to the checkout, or to a developer's own servers.
 ENVIRONMENT = {
     name: value
@@ -31,7 +32,7 @@ def source_files(*which: str) -> set[str]:
     """The files that git lists, each at its place in an installed copy."""
     listing = subprocess.check_output(["git", *which, "onceward", *LINKED], cwd=CHECKOUT, text=True)
     names = {name.removeprefix("onceward/") for name in listing.splitlines()}
-    return names - set(LINKED)
+    return {MOVED.get(name, name) for name in names - set(LINKED)}
 
 
 def install(uv: Path, requirement: str, folder: Path, expected: set[str]) -> None:
@@ -42,7 +43,7 @@ def install(uv: Path, requirement: str, folder: Path, expected: set[str]) -> Non
         sys.exit(f"{requirement} lacks: {', '.join(missing)}")
     if strays := [name for name in (*LINKED, "tests") if (site / name).exists()]:
         sys.exit(f"{requirement} installs outside its own package: {', '.join(strays)}")
-    print(f"All {len(expected)} files are installed, under onceward/.", flush=True)
+    print(f"All {len(expected)} files are installed.", flush=True)
 
 
 def run_demo(environment: Path, application: Path) -> None:

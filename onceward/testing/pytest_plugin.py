@@ -1,6 +1,6 @@
 """The pytest fixture.
 
-pytest loads this in every project that has Onceward installed. So it is also shipped as a module
+pytest loads this in every project that has Onceward installed. So it is shipped as a module
 outside the package, and imports none of it until a test asks for the fixture.
 """
 
