@@ -66,7 +66,7 @@ def tables(servers: Servers, rounds: int) -> Iterator[Row]:
         shown = f"{spread(rates[engine], 0)}: {ratio:.2f}x"
         yield Row(f"The same with {measure} runs", shown, "at least 0.8x", ratio >= 0.8)
     shown = f"worker {worker_bytes / MB:.0f} MB; Redis {redis_bytes / MB:.0f} MB, {growth:+.1%}"
-    yield Row(f"Peak memory with {QUEUED:,} queued", shown, "no growth in Redis", growth < 0.05)
+    yield Row(f"Peak memory with {QUEUED:,} queued", shown, "Redis grows under 5%", growth < 0.05)
 
 
 def _clone(engine: Onceward, run_id: str, count: int) -> None:
