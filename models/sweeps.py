@@ -46,7 +46,7 @@ class Survey:
             for condition in (_EXPIRED, _RIPE, _RESUMING)
         ]
         for agent in agents:
-            first = _oldest((RUNS.c.agent == agent) & _QUEUED, 1).order_by(RUNS.c.wake_at)
+            first = _ids_where((RUNS.c.agent == agent) & _QUEUED, 1).order_by(RUNS.c.wake_at)
             found = first.scalar_subquery().is_not(None)
             parts.append(sa.select(sa.literal("queued"), sa.literal(agent)).where(found))
         owed = sa.exists().where(CHORES.c.wake_at <= now())
@@ -68,11 +68,11 @@ class Survey:
 def sweep_resuming(tx: Tx, agent: str, limit: int, *, takeovers: bool) -> None:
     """Expired leases, ripe waits and holds that are due another look."""
     for condition in (_RIPE, _RESUMING, _EXPIRED) if takeovers else (_RIPE, _RESUMING):
-        _stamp(tx, agent, _oldest((RUNS.c.agent == agent) & condition, limit), urgent=True)
+        _stamp(tx, agent, _ids_where((RUNS.c.agent == agent) & condition, limit), urgent=True)
 
 
 def sweep_queued(tx: Tx, agent: str, limit: int, *, urgent: bool = False) -> None:
-    chosen = _oldest((RUNS.c.agent == agent) & _QUEUED, limit).order_by(RUNS.c.wake_at)
+    chosen = _ids_where((RUNS.c.agent == agent) & _QUEUED, limit).order_by(RUNS.c.wake_at)
     _stamp(tx, agent, chosen, urgent=urgent)
 
 
@@ -88,7 +88,7 @@ def sweep_chores(tx: Tx, limit: int) -> None:
     tx.outbox.wakeups += [ChoreWakeUp(*row) for row in rows]
 
 
-def _oldest(condition: sa.ColumnElement[bool], limit: int) -> sa.Select[str]:
+def _ids_where(condition: sa.ColumnElement[bool], limit: int) -> sa.Select[str]:
     return sa.select(RUNS.c.id).where(condition).limit(limit)
 
 

@@ -47,20 +47,22 @@ def record_in(
 ) -> R:
     """`record`, within a transaction of ours, such as a built-in tool's."""
     if stored := commands.reserve(tx, command, digest):
-        return replay(command, stored, receipt_type)
+        return _replay(command, digest, stored, receipt_type)
     applied = apply(tx)
     text = codec.encode(applied.receipt)
     commands.store_receipt(tx, command, text, applied.session_id, applied.run_id)
     return applied.receipt
 
 
-def replay(command: Command, stored: commands.StoredCommand, receipt_type: type[R]) -> R:
+def _replay(
+    command: Command, digest: str, stored: commands.StoredCommand, receipt_type: type[R]
+) -> R:
     if stored.receipt is None:
         raise Conflict(
             "This key was used by a command that has since been erased. It will not run again.",
             code="erased",
         )
-    if stored.digest != command.digest:
+    if stored.digest != digest:
         raise IdempotencyConflict(
             f"The key {command.key!r} was already used for a different command. "
             "Send the same content again, or use a new key."
