@@ -13,13 +13,14 @@ export PATH := $(CURDIR)/.tools/bin:$(PATH):/usr/sbin
 # Else every worker that a test starts may compile its libraries afresh.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: help setup demo test lint bench chaos package
+.PHONY: help setup demo test test-long lint bench chaos package
 # The targets share environments and the system's package manager.
 .NOTPARALLEL:
 
 help:
 	@echo "make demo     kill a worker in the middle of a refund, and see one refund"
 	@echo "make test     run the tests on private servers (ARGS go to pytest)"
+	@echo "make test-long  run the tests that are too slow for make test"
 	@echo "make lint     check style, types and layers"
 	@echo "make bench    run the benchmarks (takes ARGS)"
 	@echo "make chaos    run turns under crashes and outages (takes ARGS)"
@@ -32,7 +33,10 @@ setup: .venv/.installed-dev
 	@sh scripts/install_programs.sh redis postgresql pgbouncer chromium docker-compose
 
 test: setup
-	$(BIN)/pytest -n $(JOBS) --dist loadfile $(ARGS)
+	$(BIN)/pytest -n $(JOBS) --dist loadfile -m "not long" $(ARGS)
+
+test-long: setup
+	$(BIN)/pytest -n $(JOBS) --dist loadfile -m long $(ARGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

@@ -23,6 +23,11 @@ class Settings(BaseSettings):
     artifact_url: str | None = Field(None, repr=False)
     lease_seconds: float = Field(10, ge=0.2, le=3600)
     runs_per_owner: int | None = Field(None, ge=1)
+    statement_seconds: float = Field(10, ge=0.2, le=3600)
+    hook_seconds: float = Field(60, ge=0.1, le=86400)
+    lost_threads: int = Field(500, ge=1, le=5000)
+    model_request_seconds: float = Field(600, ge=0.1, le=86400)
+    provider_wait_seconds: float = Field(900, ge=0, le=7 * 86400)
 
     @property
     def dispatch_seconds(self) -> float:
