@@ -4,6 +4,7 @@ from uuid import uuid4
 
 from onceward.adapters import tracing
 from onceward.core.artifacts import stage
+from onceward.core.attachments import check_readable
 from onceward.core.commands import StopCommand, StopReceipt, TurnCommand, TurnReceipt
 from onceward.core.errors import OutcomeUnknown, SessionBusy, Unavailable
 from onceward.core.events import StopRequested
@@ -32,6 +33,8 @@ def _accept(
     receipt = TurnReceipt(key=command.key, run_id=new.id, session=new.session)
 
     def apply(tx: Tx) -> Applied[TurnReceipt]:
+        # Only for a new key: one that an earlier version accepted still gives its receipt.
+        check_readable(command.attachments)
         early_stop = None
         if command.run_id:  # Only an id that the sender picked can have been stopped already.
             tx.lock_name(f"run:{new.id}")

@@ -1,0 +1,52 @@
+"""Which attachments are text, and what that text is."""
+
+import codecs
+from collections.abc import Sequence
+from email.message import Message
+
+from onceward.core.commands import Attachment
+from onceward.core.errors import InvalidCommand
+
+_TEXT_SUBTYPES = ("json", "xml", "yaml", "toml", "javascript", "sql")
+# Python has these codecs, but they are not charsets, and some take quadratic time.
+_NOT_CHARSETS = ("idna", "punycode", "unicode-escape", "raw-unicode-escape", "undefined")
+
+
+def is_text(media_type: str) -> bool:
+    essence = media_type.partition(";")[0].strip().lower()
+    subtype = essence.replace("+", "/").replace("/x-", "/").rpartition("/")[2]
+    return essence.startswith("text/") or subtype in _TEXT_SUBTYPES
+
+
+def decode_text(data: bytes, media_type: str) -> str:
+    """By the media type's `charset`, else as UTF-8. The `ValueError` gives cause and remedy."""
+    header = Message()
+    header["Content-Type"] = media_type
+    charset = header.get_content_charset() or "utf-8"
+    try:
+        if codecs.lookup(charset).name in _NOT_CHARSETS:
+            raise LookupError
+        text = data.decode(charset)
+        text.encode()  # UTF-7 can spell a lone surrogate, which no provider takes.
+    except LookupError:
+        raise ValueError(
+            f"has the unknown charset {charset!r}. Name one such as utf-8, utf-16 or windows-1252"
+        ) from None
+    except UnicodeError as error:
+        where = f" (at byte {error.start})" if isinstance(error, UnicodeDecodeError) else ""
+        raise ValueError(
+            f"is not {charset} text{where}. Save it as UTF-8, or name its charset, as in the "
+            "media type 'text/plain; charset=windows-1252'"
+        ) from None
+    return text.removeprefix("\ufeff")
+
+
+def check_readable(attachments: Sequence[Attachment]) -> None:
+    """Refuse text that the model would be shown as garbage."""
+    for number, item in enumerate(attachments):
+        if is_text(item.media_type):
+            try:
+                decode_text(item.data, item.media_type)
+            except ValueError as error:
+                name = f" {item.name!r}" if item.name else ""
+                raise InvalidCommand(f"attachments.{number}:{name} {error}.") from None
