@@ -4,7 +4,7 @@ import logging
 import threading
 from collections.abc import Callable
 
-from onceward.core.errors import OncewardError
+from onceward.core.outages import Outage
 
 log = logging.getLogger("onceward.workers")
 
@@ -25,16 +25,12 @@ class Periodic:
         self._thread.join(timeout=2)
 
     def _run(self) -> None:
-        failing, more = False, True
+        outage, more = Outage(log, self._thread.name), True
         while not self._stopped.wait(self._seconds / 20 if more else self._seconds):
             try:
                 more = self._work() is True
             except Exception as error:
-                if not failing:
-                    cause = error if isinstance(error, OncewardError) else type(error).__name__
-                    log.warning("%s is failing: %s", self._thread.name, cause)
-                failing, more = True, False
+                outage.failed(error)
+                more = False
             else:
-                if failing:
-                    log.info("%s works again", self._thread.name)
-                failing = False
+                outage.succeeded()
