@@ -161,7 +161,8 @@ def test_the_largest_text_fits_however_it_is_escaped(browser):
 def test_an_attachment_is_served_as_a_download_in_any_range(browser):
     data = bytes(range(256)) * 5000
     name = '../"ü"\r\nX: <b>.html'
-    file = {"data": b64encode(data).decode(), "media_type": "text/html", "name": name}
+    page = "text/html; charset=iso-8859-1"
+    file = {"data": b64encode(data).decode(), "media_type": page, "name": name}
     run_id = post(browser, "/runs", TURN | {"attachments": [file]}).json()["run_id"]
     path = f"/ai/artifacts/{browser.get(f'/ai/runs/{run_id}').json()['artifacts'][0]['id']}"
 
