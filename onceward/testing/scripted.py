@@ -46,12 +46,13 @@ class ScriptedModel(Model):
 
     A reply is a string, a `Call`, a list of those, or a function of the `ModelRequest` that returns
     one or raises. With a `delay`, text streams word by word, that many seconds apart, and a reply
-    with no text takes that long once.
+    with no text takes that long once. To script how a reply ended, or its usage, have the function
+    return a `ModelReply`.
     """
 
     def __init__(
         self,
-        replies: Sequence[Reply | Callable[[ModelRequest], Reply]],
+        replies: Sequence[Reply | Callable[[ModelRequest], Reply | ModelReply]],
         *,
         delay: float = 0.0,
         name: str = "scripted",
@@ -107,9 +108,12 @@ class ScriptedModel(Model):
                 f"{len(self._replies)} replies. End the script with a string."
             )
         entry = self._replies[request.step - 1]
+        given = entry(request) if callable(entry) else entry
+        if isinstance(given, ModelReply):
+            return given
         parts: list[Part] = []
         stem = ""
-        for item in _items(entry(request)) if callable(entry) else entry:
+        for item in _items(given):
             if isinstance(item, str):
                 parts.append(Text(clean_text(item)))
             else:
