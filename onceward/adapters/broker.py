@@ -10,8 +10,10 @@ from pathlib import Path
 
 from onceward.adapters import live_text
 from onceward.adapters.broker_url import RedisAddress, parse_broker_url
+from onceward.adapters.liveness import Liveness, Subscribers
 from onceward.adapters.queues import CHORES, ORDINARY, URGENT, letter_for, list_key, turn_queue
-from onceward.adapters.redis_link import FAULTS, RedisLink
+from onceward.adapters.redis_faults import FAULTS, describe
+from onceward.adapters.redis_link import RedisLink
 from onceward.adapters.signals import Listener, Sender, Topic
 from onceward.adapters.spool import Spool
 from onceward.core.errors import Unavailable
@@ -25,6 +27,7 @@ class _Connections:
         self.link = RedisLink(address)
         self.sender = Sender(self.link)
         self.listener = Listener(self.link)
+        self.liveness = Liveness(self.link)
 
 
 class Broker:
@@ -105,6 +108,21 @@ class Broker:
         if self.has_signals:
             self._redis.listener.on_stop(callback)
 
+    def subscribe_worker(self, name: str) -> bool:
+        """Hold a subscription in this worker's name until `close`, or the death of the process.
+
+        Waits about a second to say whether Redis has confirmed it. If not, it keeps trying.
+        """
+        return self.has_signals and self._redis.liveness.subscribe(name)
+
+    def subscribed_for(self) -> float | None:
+        """For how long that subscription has been unbroken, as far as is known without asking."""
+        return self._redis.liveness.subscribed_for() if self.has_signals else None
+
+    def count_subscribers(self, workers: Sequence[str]) -> Subscribers | None:
+        """Count these workers' subscriptions, or None if the broker cannot say."""
+        return self._redis.liveness.count(workers) if self.has_signals else None
+
     def ping(self) -> None:
         """Raise `Unavailable` unless the broker can be used now."""
         try:
@@ -115,7 +133,7 @@ class Broker:
         except FAULTS as fault:
             remedy = "Make the folder writable" if self._spool else "Start Redis"
             raise Unavailable(
-                f"The broker at {self._address} is unavailable: {str(fault).rstrip('.')}. "
+                f"The broker at {self._address} is unavailable: {describe(fault)}. "
                 f"{remedy}, or correct ONCEWARD_BROKER_URL.",
                 code="broker_unavailable",
             ) from None
@@ -131,6 +149,7 @@ class Broker:
             connections.sender.flush(1.0)
             connections.sender.close()
             connections.listener.close()
+            connections.liveness.close()
             connections.link.close()
 
     @property

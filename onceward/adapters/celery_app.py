@@ -65,8 +65,8 @@ class CeleryApp(celery.Celery):  # type: ignore[misc]
             )
         return channel.Connection(  # type: ignore[no-untyped-call]
             transport=f"{channel.__name__}:RedisTransport",
-            hostname=address.host,
-            port=address.port,
+            hostname=address.server.host,
+            port=address.server.port,
             virtual_host=str(address.db),
             userid=address.username,
             password=address.password,

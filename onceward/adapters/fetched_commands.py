@@ -8,7 +8,8 @@ there until it is acknowledged, and any worker gives back one that has stayed to
 from contextlib import suppress
 
 from onceward.adapters.queues import COMMANDS, list_key
-from onceward.adapters.redis_link import FAULTS, RedisCommand, RedisLink
+from onceward.adapters.redis_faults import FAULTS
+from onceward.adapters.redis_link import RedisCommand, RedisLink
 
 FETCHED = f"{COMMANDS}.fetched"
 _FIRST_SEEN = f"{COMMANDS}.first_seen"

@@ -11,8 +11,12 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from redis import ResponseError
+
 from onceward.adapters import live_text
-from onceward.adapters.redis_link import FAULTS, RedisCommand, RedisLink
+from onceward.adapters.redis_faults import FAULTS, describe
+from onceward.adapters.redis_link import RedisCommand, RedisLink
+from onceward.core.outages import Outage
 
 log = logging.getLogger("onceward.broker")
 
@@ -26,7 +30,7 @@ _IDLE_SECONDS = 30.0
 # Progress and text wait this long for more of their kind. A Stop or a rest goes at once.
 _LINGER_SECONDS = 0.02
 _MAX_PENDING_CHARACTERS = 4_000_000
-_PING_SECONDS = 3.0
+_PING_SECONDS = 2.0
 _RECONNECT_SECONDS = 0.5
 
 
@@ -158,6 +162,7 @@ class Listener:
         """The watches that have ended, and are still in `_callbacks`."""
         self._bell: socket.socket | None = None
         self._closed = threading.Event()
+        self._refusals = Outage(log, "Subscribing to the channels onceward.*")
 
     @contextmanager
     def watch(self, run_id: str, callback: Callable[[], None], topic: Topic) -> Iterator[None]:
@@ -227,7 +232,9 @@ class Listener:
                 try:
                     connection.connect()
                     self._listen(connection, ear)
-                except FAULTS:
+                except FAULTS as fault:
+                    if isinstance(fault, ResponseError):  # The link tells of a Redis that is away.
+                        self._refusals.failed(describe(fault))
                     self._closed.wait(_RECONNECT_SECONDS)
                 finally:
                     connection.disconnect()
@@ -241,7 +248,7 @@ class Listener:
             selector.register(connection._sock, selectors.EVENT_READ)
             while not self._closed.is_set() and time.monotonic() - needed_at < _IDLE_SECONDS:
                 self._subscribe(connection)
-                for key, _ in selector.select(_PING_SECONDS):
+                for key, _ in selector.select(_PING_SECONDS / 4):
                     if key.fileobj is ear:
                         ear.recv(4096)
                 while connection.can_read(0):
@@ -249,6 +256,7 @@ class Listener:
                     heard_at, pinged = time.monotonic(), False
                     if self._changed:
                         self._subscribe(connection)
+                self._link.check_current(connection)
                 now = time.monotonic()
                 if self._callbacks:
                     needed_at = now
@@ -276,6 +284,7 @@ class Listener:
             callbacks = set(self._callbacks.get(reply[1], ()))
         if reply[0] == b"subscribe":  # Those who were watching already have missed nothing.
             callbacks &= self._unconfirmed.popleft()
+            self._refusals.succeeded()
         for callback in callbacks:
             try:
                 callback(reply[2] if reply[0] == b"message" else None)
