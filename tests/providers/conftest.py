@@ -1,7 +1,7 @@
 import pytest
 
 from onceward.adapters import providers
-from tests.support.provider import MODELS, Provider
+from tests.support.provider import ALL_MODELS, MODELS, Provider
 
 
 @pytest.fixture(scope="module")
@@ -15,12 +15,15 @@ def running_provider():
 
 @pytest.fixture
 def provider(running_provider):
-    running_provider.requests.clear()
-    running_provider.stored.clear()
-    running_provider._scripts.clear()
+    running_provider.reset()
     return running_provider
 
 
 @pytest.fixture(params=MODELS)
 def model(request, provider):
     return providers.resolve_model(MODELS[request.param])
+
+
+@pytest.fixture(params=ALL_MODELS)
+def any_model(request, provider):
+    return providers.resolve_model(ALL_MODELS[request.param])

@@ -1,11 +1,11 @@
-"""A scripted model provider on loopback, for the real OpenAI and Anthropic SDKs to talk to.
+"""A scripted model provider on loopback, for the real SDKs to talk to.
 
     with Provider() as provider:
         provider.script(Reply(calls=[("refund", {"order": "7"})]), "Refunded.", when="order 7")
         # Start a worker with `provider.env`, and give its agent one of the names in MODELS.
         assert [request.fault for request in provider.requests] == [None, None]
 
-Like the real ones, it answers 400 to a transcript with a dangling call or an orphan result.
+It answers 400 to what the real ones refuse: see `provider_rules`.
 """
 
 import json
@@ -14,10 +14,15 @@ import threading
 import time
 from collections import deque
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import unquote
 
-from tests.support.provider_wire import EVENTS, entries, fault_in, response_object
+from tests.support.provider_errors import Refusal, filtered, overflow
+from tests.support.provider_rules import entries, fault_in, signature_for
+from tests.support.provider_wire import EVENTS, frame, response_object
+
+__all__ = ["ALL_MODELS", "KEY", "MODELS", "Provider", "Refusal", "Reply", "Request"]
 
 KEY = "key-of-the-scripted-provider"
 MODELS = {
@@ -25,27 +30,18 @@ MODELS = {
     "responses": "openai:gpt-6.1-sol",
     "anthropic": "anthropic:claude-sonnet-4-6",
 }
-_PATHS = {"/v1/chat/completions": "chat", "/v1/responses": "responses", "/v1/messages": "anthropic"}
-
-
-@dataclass
-class Refusal:
-    """An HTTP error, such as `Refusal(429, headers={"Retry-After": "2"})`."""
-
-    status: int
-    message: str = "Scripted refusal"
-    code: str | None = None
-    headers: dict = field(default_factory=dict)
-
-    def body(self):
-        kinds = {429: "rate_limit_error", 401: "authentication_error", 529: "overloaded_error"}
-        kind = kinds.get(
-            self.status, "api_error" if self.status >= 500 else "invalid_request_error"
-        )
-        return {
-            "type": "error",
-            "error": {"type": kind, "code": self.code, "message": self.message},
-        }
+ALL_MODELS = {
+    **MODELS,
+    "google": "google:gemini-3-flash-preview",
+    "bedrock": "bedrock:global.anthropic.claude-sonnet-5-5",
+}
+_PATHS = {
+    "/chat/completions": "chat",
+    "/responses": "responses",
+    "/messages": "anthropic",
+    ":streamGenerateContent": "google",
+    "/converse-stream": "bedrock",
+}
 
 
 @dataclass
@@ -53,20 +49,29 @@ class Reply:
     text: str | list = ""
     """Streamed word by word, or in exactly the pieces of a list."""
     calls: list = field(default_factory=list)
-    """(tool, arguments) pairs. Arguments given as a string are sent as they are."""
+    """(tool, arguments) or (tool, arguments, id). Arguments in a string are sent as they are."""
     thinking: str = ""
     search: str = ""
     """The query of a provider-side web search."""
     usage: tuple | None = (11, 7)
     finish: str | None = None
-    """The protocol's own finish reason, if not the usual one."""
+    """Either "length", "content_filter" or a protocol's own word. For chat, "none" sends none."""
     hang: bool = False
     """Stream the content, then wait for `release()` or for the client to leave."""
     cut: str | None = None
-    """Stop after the content: "reset" breaks the connection, "eof" ends the body cleanly."""
+    """Stop after the content: "reset" breaks the connection, "eof" ends the body cleanly.
+    "drop" closes it with no answer at all."""
     error: Refusal | None = None
     """An error event to send after the content, in place of the ending."""
     released: threading.Event = field(default_factory=threading.Event)
+    cached: int = 0
+    cache_write: int = 0
+    """Both are part of the input tokens in `usage`, as `reasoning` is of the output tokens."""
+    reasoning: int = 0
+    endless: bytes | bool = False
+    """Repeat the content's longest event, or these bytes, until the client leaves."""
+    background: bool = False
+    """Set from the request."""
 
     def release(self):
         self.released.set()
@@ -83,6 +88,8 @@ class Request:
     """Why the transcript was refused, if it was."""
     hanging: bool = False
     disconnected_at: float | None = None
+    raw: bytes = b""
+    model: str = ""
 
     @property
     def transcript(self):
@@ -100,6 +107,15 @@ class Provider:
         self.requests = []
         self.stored = {}
         """What `GET /v1/responses/ID` finds. A reply that was cut or left is finished there."""
+        self.window = None
+        """The most tokens in a request, at four bytes each."""
+        self.overflow = overflow
+        """Makes the refusal past the window, from the protocol, the tokens and the window."""
+        self.banned = None
+        """The content filter refuses any request that holds this word."""
+        self.cancelled = []
+        """The ids of the background responses that were cancelled."""
+        self._background = {}
         self._scripts = {}
         self._lock = threading.Lock()
         self._closed = False
@@ -111,6 +127,13 @@ class Provider:
             "OPENAI_API_KEY": KEY,
             "ANTHROPIC_BASE_URL": self.url,
             "ANTHROPIC_API_KEY": KEY,
+            "GOOGLE_GEMINI_BASE_URL": self.url,
+            "GOOGLE_API_KEY": KEY,
+            "AWS_ENDPOINT_URL_BEDROCK_RUNTIME": self.url,
+            "AWS_ACCESS_KEY_ID": "scripted",
+            "AWS_SECRET_ACCESS_KEY": KEY,
+            "AWS_DEFAULT_REGION": "us-east-1",
+            "AWS_EC2_METADATA_DISABLED": "true",
             "NO_PROXY": "127.0.0.1",
         }
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
@@ -135,6 +158,11 @@ class Provider:
         with self._lock:
             self._scripts.setdefault(when, deque()).extend(replies)
 
+    def reset(self):
+        for each in (self.requests, self.stored, self.cancelled, self._scripts, self._background):
+            each.clear()
+        self.window, self.overflow, self.banned = None, overflow, None
+
     def requests_for(self, when):
         return [request for request in self.requests if when in request.prompt]
 
@@ -145,6 +173,10 @@ class Provider:
             id = len(self.requests)
             if request.fault:
                 return id, Refusal(400, request.fault)
+            if self.window and (tokens := len(request.raw) // 4) > self.window:
+                return id, self.overflow(request.protocol, tokens, self.window)
+            if self.banned and self.banned.encode() in request.raw:
+                return id, filtered(request.protocol) or Reply(finish="content_filter")
             fitting = [when for when, queue in self._scripts.items() if queue and when in prompt]
             if not fitting:
                 return id, Refusal(400, "Nothing is scripted for this request")
@@ -169,29 +201,74 @@ class _Handler(BaseHTTPRequestHandler):
             super().handle()
 
     def do_GET(self):
-        found = self.server.provider.stored.get(self.path.partition("?")[0].rpartition("/")[2])
+        provider, id = self.server.provider, self.path.partition("?")[0].rpartition("/")[2]
+        found = provider.stored.get(id)
+        if id in provider.cancelled:
+            found = {**found, "status": "cancelled", "output": []}
+        elif (reply := provider._background.get(id)) and not reply.released.is_set():
+            found = {**found, "status": "in_progress", "output": []}
         self._send(200 if found else 404, found or Refusal(404, "No such response").body())
 
     def do_POST(self):
-        provider = self.server.provider
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        protocol = _PATHS[self.path.partition("?")[0]]
+        provider, path = self.server.provider, unquote(self.path.partition("?")[0])
+        raw = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        if path.endswith("/cancel"):
+            self._cancel(path.split("/")[-2])
+            return
+        body = json.loads(raw)
+        protocol = next(name for end, name in _PATHS.items() if path.endswith(end))
+        model = body.get("model") or path.split("/")[-2 if protocol == "bedrock" else -1]
+        model = model.removesuffix(":streamGenerateContent")
         headers = {name.lower(): value for name, value in self.headers.items()}
-        request = Request(protocol, body, headers, time.monotonic(), fault_in(protocol, body))
+        fault = fault_in(protocol, body, model)
+        request = Request(protocol, body, headers, time.monotonic(), fault, raw=raw, model=model)
         id, reply = provider._take(request)
         if isinstance(reply, Refusal):
-            self._send(reply.status, reply.body(), reply.headers)
-            return
-        if protocol == "responses" and body.get("store") is not False:
-            provider.stored[f"resp_{id}"] = response_object(reply, id, body["model"])
-        content, ending = EVENTS[protocol](reply, id, body["model"])
-        self._begin(200, {"Content-Type": "text/event-stream", "Transfer-Encoding": "chunked"})
-        self._stream(content)
+            self._send(reply.status, reply.body(protocol), reply.all_headers(protocol))
+        elif reply.cut == "drop":
+            self.close_connection = True
+        else:
+            self._reply(request, id, replace(reply, background=bool(body.get("background"))))
+
+    def _cancel(self, id):
+        provider = self.server.provider
+        if provider.stored.get(id, {}).get("background"):
+            provider.cancelled.append(id)
+            self._send(200, {**provider.stored[id], "status": "cancelled", "output": []})
+        else:
+            self._send(400, Refusal(400, "Only a background response can be cancelled").body())
+
+    def _reply(self, request, id, reply):
+        provider, protocol = self.server.provider, request.protocol
+        if protocol == "responses" and request.body.get("store") is not False:
+            provider.stored[f"resp_{id}"] = response_object(reply, id, request.model)
+            if reply.background and (reply.hang or reply.cut):  # It goes on until `release()`.
+                provider._background[f"resp_{id}"] = reply
+        signature = signature_for(protocol, request.body, id) if reply.thinking else ""
+        content, ending = EVENTS[protocol](reply, id, request.model, signature)
+        kind = (
+            "application/vnd.amazon.eventstream" if protocol == "bedrock" else "text/event-stream"
+        )
+        self._begin(200, {"Content-Type": kind, "Transfer-Encoding": "chunked"})
+        frames = [frame(protocol, event) for event in content]
+        if reply.endless:
+            self._stream_for_ever(request, reply, frames)
+        self._stream(frames)
         if (reply.hang and not self._hang(request, reply)) or reply.cut == "reset":
             return
         if not reply.cut:
-            self._stream([reply.error.body()] if reply.error else ending)
+            last = [reply.error.event(protocol)] if reply.error else ending
+            self._stream(frame(protocol, event) for event in last)
         self.wfile.write(b"0\r\n\r\n")
+
+    def _stream_for_ever(self, request, reply, frames):
+        longest = frames.index(max(frames, key=len))
+        try:
+            self._stream(frames[:longest])
+            while True:
+                self._stream([frames[longest] if reply.endless is True else reply.endless])
+        finally:
+            request.disconnected_at = time.monotonic()
 
     def _hang(self, request, reply):
         """Whether the reply was released while the client was still there."""
@@ -218,8 +295,6 @@ class _Handler(BaseHTTPRequestHandler):
         self._begin(status, {**own, **(headers or {})})
         self.wfile.write(data)
 
-    def _stream(self, events):
-        for event in events:
-            name = f"event: {event['type']}\n" if "type" in event else ""
-            data = f"{name}data: {event if isinstance(event, str) else json.dumps(event)}\n\n"
-            self.wfile.write(b"%x\r\n%b\r\n" % (len(data), data.encode()))
+    def _stream(self, frames):
+        for data in frames:
+            self.wfile.write(b"%x\r\n%b\r\n" % (len(data), data))
