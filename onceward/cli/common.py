@@ -257,6 +257,9 @@ def _named(path: Path) -> str:
 
 
 def parse_json(text: str, option: str) -> Any:
+    from onceward.core.sizes import check_json_text
+
+    check_json_text(text, option)
     try:
         return json.loads(text)
     except (ValueError, RecursionError) as error:

@@ -22,6 +22,14 @@ WaitId = Annotated[str, typer.Argument(metavar="WAIT", help="The wait's id, whic
 Timeout = Annotated[
     float | None, typer.Option(min=0, metavar="SECONDS", help="Give up waiting after this long.")
 ]
+# Python knows these endings only where the system has a list of its own.
+_TEXT_TYPES = {
+    ".md": "text/markdown",
+    ".log": "text/plain",
+    ".yaml": "application/yaml",
+    ".yml": "application/yaml",
+    ".toml": "application/toml",
+}
 _RUN_EXIT_CODES = {
     "completed": ExitCode.OK,
     "failed": ExitCode.FAILED,
@@ -60,7 +68,7 @@ def submit(
         key=common.key_or_new(key),
         session=session,
         metadata=_metadata(metadata),
-        attachments=[_attachment(path) for path in attach or ()],
+        attachments=_attachments(attach or []),
         if_busy=if_busy,
     )
     waiting = wait or timeout is not None
@@ -90,10 +98,25 @@ def _metadata(text: str) -> dict[str, Any]:
     return value
 
 
+def _attachments(paths: list[Path]) -> list["Attachment"]:
+    """It stops reading at the file that passes a limit."""
+    from onceward.core.commands import ATTACHMENTS
+    from onceward.core.sizes import check_size
+
+    if len(paths) > ATTACHMENTS:
+        raise InvalidCommand(f"--attach: may be given at most {ATTACHMENTS} times.")
+    found = []
+    for path in paths:
+        found.append(_attachment(path))
+        check_size(sum(len(item.data) for item in found), what="The text with its attachments")
+    return found
+
+
 def _attachment(path: Path) -> "Attachment":
     from onceward.core.commands import Attachment, build
 
     media_type, compression = mimetypes.guess_type(path.name)
+    media_type = media_type or _TEXT_TYPES.get(path.suffix.lower())
     data = common.read_bytes(path, INPUT_BYTES)
     if media_type is None or compression:
         raise InvalidCommand(

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from onceward.adapters.script_syntax import find_problem
 from onceward.client.awaitable import AsyncFacade, awaitable, joinable
 from onceward.client.scope import Scope
 from onceward.client.waiting import Pending, async_wait_until, wait_until
@@ -35,7 +36,7 @@ class Scripts:
     ) -> ScriptReceipt:
         """Check the script, freeze it under one hash, and queue its first run."""
         command = self._scope.command(
-            StartScript, key=key, program=freeze(script), metadata=metadata or {}
+            StartScript, key=key, program=freeze(script, find_problem), metadata=metadata or {}
         )
         return scripts.start(self._scope.backend, command, transaction)
 
@@ -68,7 +69,7 @@ class Scripts:
             key=key,
             script_id=str(script_id),
             state=state,
-            program=None if script is None else freeze(script),
+            program=None if script is None else freeze(script, find_problem),
             by=by,
             reason=reason,
         )

@@ -18,15 +18,19 @@ def is_text(media_type: str) -> bool:
     return essence.startswith("text/") or subtype in _TEXT_SUBTYPES
 
 
+def known_charset(name: str) -> str:
+    if codecs.lookup(name).name in _NOT_CHARSETS:
+        raise LookupError(f"{name} is not a charset")
+    return name
+
+
 def decode_text(data: bytes, media_type: str) -> str:
     """By the media type's `charset`, else as UTF-8. The `ValueError` gives cause and remedy."""
     header = Message()
     header["Content-Type"] = media_type
     charset = header.get_content_charset() or "utf-8"
     try:
-        if codecs.lookup(charset).name in _NOT_CHARSETS:
-            raise LookupError
-        text = data.decode(charset)
+        text = data.decode(known_charset(charset))
         text.encode()  # UTF-7 can spell a lone surrogate, which no provider takes.
     except LookupError:
         raise ValueError(
@@ -35,8 +39,8 @@ def decode_text(data: bytes, media_type: str) -> str:
     except UnicodeError as error:
         where = f" (at byte {error.start})" if isinstance(error, UnicodeDecodeError) else ""
         raise ValueError(
-            f"is not {charset} text{where}. Save it as UTF-8, or name its charset, as in the "
-            "media type 'text/plain; charset=windows-1252'"
+            f"is not {charset} text{where}. Save it as UTF-8, or name its charset: in the "
+            "media type, as in 'text/plain; charset=windows-1252'"
         ) from None
     return text.removeprefix("\ufeff")
 

@@ -2,6 +2,7 @@
 
 import json
 from base64 import b64decode
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from hashlib import sha256
@@ -20,12 +21,15 @@ from pydantic import (
 )
 
 from onceward.core.agents import AGENT_NAME, AGENT_NAME_RULE
-from onceward.core.codec import too_deep
-from onceward.core.errors import ConfigurationError, InputTooLarge, InvalidCommand
+from onceward.core.errors import ConfigurationError, InvalidCommand
 from onceward.core.events import Decision
-from onceward.core.limits import INPUT_BYTES, JSON_DEPTH, METADATA_BYTES, NAME_BYTES, Limits
+from onceward.core.limits import INPUT_BYTES, METADATA_BYTES, NAME_BYTES, Limits
+from onceward.core.sizes import FEW_FIELDS, at_most, check_field_count, check_value
+from onceward.core.sizes import check_size as check_size
 
 SCHEMA_VERSION = 1
+ATTACHMENTS = 100
+_SPACES = dict.fromkeys(code for code in range(0x3001) if chr(code).isspace())
 
 
 def _utf8(text: str) -> bytes:
@@ -33,11 +37,6 @@ def _utf8(text: str) -> bytes:
         return text.encode()
     except UnicodeEncodeError as error:
         raise ValueError(f"has a lone surrogate at character {error.start}") from None
-
-
-def check_size(size: int, limit: int = INPUT_BYTES, what: str = "The input") -> None:
-    if size > limit:
-        raise InputTooLarge(f"{what} is larger than the limit of {limit} bytes. Send less.")
 
 
 def check_name(name: str) -> str:
@@ -67,8 +66,7 @@ def canonical_uuid(value: object) -> str:
 
 def _json(limit: int, what: str) -> BeforeValidator:
     def check(value: object) -> object:
-        if too_deep(value):
-            raise ValueError(f"nests deeper than {JSON_DEPTH} levels")
+        check_value(value, limit, what)
         try:
             text = json.dumps(value, ensure_ascii=False, allow_nan=False)
         except TypeError as error:
@@ -81,7 +79,7 @@ def _json(limit: int, what: str) -> BeforeValidator:
 
 def _payload(value: object) -> object:
     """JSON carries bytes as base64."""
-    return b64decode("".join(value.split()), validate=True) if isinstance(value, str) else value
+    return b64decode(value.translate(_SPACES), validate=True) if isinstance(value, str) else value
 
 
 Name = Annotated[str, AfterValidator(check_name)]
@@ -91,6 +89,8 @@ Id = Annotated[str, BeforeValidator(canonical_uuid)]
 Json = Annotated[JsonValue, _json(INPUT_BYTES, "The value")]
 Metadata = Annotated[dict[str, JsonValue], _json(METADATA_BYTES, "The metadata")]
 Payload = Annotated[bytes, BeforeValidator(_payload)]
+RunLimits = Annotated[Limits, FEW_FIELDS]
+Trace = Annotated[dict[Name, Annotated[str, Field(max_length=1024)]], at_most(8)]
 MediaType = Annotated[str, Field(pattern=r"^[\w.+-]+/[\w.+-]+(;[ -~]*)?$", max_length=NAME_BYTES)]
 
 
@@ -98,6 +98,8 @@ class Strict(BaseModel):
     model_config = ConfigDict(
         frozen=True, extra="forbid", ser_json_bytes="base64", defer_build=True
     )
+
+    _check_field_count = model_validator(mode="before")(check_field_count)
 
 
 class Command(Strict):
@@ -107,7 +109,7 @@ class Command(Strict):
 
     owner: Name
     key: Name
-    trace: dict[Name, Annotated[str, Field(max_length=1024)]] = Field({}, max_length=8)
+    trace: Trace = Field(default={})
 
     @property
     def scope(self) -> tuple[str, ...]:
@@ -134,6 +136,9 @@ class Attachment(Strict):
     name: Name | None = None
 
 
+Attachments = Annotated[tuple[Attachment, ...], Field(max_length=ATTACHMENTS), at_most(ATTACHMENTS)]
+
+
 class TurnCommand(Command):
     action = "turn"
     agent: AgentName
@@ -141,8 +146,8 @@ class TurnCommand(Command):
     session: Name | None = None
     run_id: Id | None = None
     metadata: Metadata = Field(default={})
-    attachments: tuple[Attachment, ...] = Field((), max_length=100)
-    limits: Limits | None = None
+    attachments: Attachments = ()
+    limits: RunLimits | None = None
     if_busy: Literal["queue", "reject", "interrupt"] = "queue"
 
     @model_validator(mode="after")
@@ -240,13 +245,17 @@ def build(kind: type[M], /, **fields: object) -> M:
     except ValidationError as error:
         raise InvalidCommand(explain(error)) from None
     except ConfigurationError as error:
-        raise InvalidCommand(error.message) from None
+        raise InvalidCommand(_clipped(error.message)) from None
 
 
 def parse(kind: type[C], message: Any) -> C:
     """Read a command in its wire format."""
     if not isinstance(message, dict):
         raise InvalidCommand('The task needs kwargs={"command": {...}}, with a JSON object.')
+    try:
+        check_field_count(message)
+    except ValueError as error:
+        raise InvalidCommand(f"command: {error}.") from None
     fields = dict(message)
     if missing := [name for name in ("schema_version", "action") if name not in fields]:
         raise InvalidCommand("; ".join(f"{name}: is required" for name in missing) + ".")
@@ -259,9 +268,21 @@ def parse(kind: type[C], message: Any) -> C:
 
 
 def explain(error: ValidationError) -> str:
+    if (count := error.error_count()) > 50_000:  # They can only be listed all at once.
+        return f"{count} values are of the wrong type, or unknown."
+    return describe_problems(error.errors(include_input=False, include_url=False))
+
+
+def describe_problems(errors: Sequence[Mapping[str, Any]]) -> str:
+    """The first few, each cut short: Pydantic quotes an unknown field or tag whole."""
     problems = []
-    for item in error.errors(include_input=False)[:10]:
-        where = ".".join(ascii(part).strip("'")[:64] for part in item["loc"])
-        what = item["msg"].removeprefix("Value error, ").replace("Field required", "is required")
+    for item in errors[:10]:
+        where = ".".join(ascii(str(part)[:64]).strip("'")[:64] for part in item["loc"][:10])
+        what = _clipped(item["msg"]).removeprefix("Value error, ")
+        what = what.replace("Field required", "is required")
         problems.append(f"{where}: {what}" if where else what)
     return "; ".join(problems) + "."
+
+
+def _clipped(text: str) -> str:
+    return text if len(text) <= 400 else f"{text[:150]}...{text[-250:]}"

@@ -1,6 +1,6 @@
 """Earlier messages that are brought into a session, and the journals that they become."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Self
 
@@ -9,13 +9,15 @@ from pydantic_core import PydanticSerializationError
 
 from onceward.core import events as ev
 from onceward.core.codec import too_deep
-from onceward.core.commands import Command, Name, Receipt, check_size
-from onceward.core.limits import JSON_DEPTH
+from onceward.core.commands import Command, Name, Receipt
+from onceward.core.limits import INPUT_BYTES, JSON_DEPTH
 from onceward.core.messages import Message, ProviderPart, Text, Thinking, ToolCall, ToolResult
+from onceward.core.sizes import at_most, check_field_count, check_size, within
 
 KIND = "import"
 """The kind, and the agent's name, of a run that holds an imported turn."""
 MESSAGES_PER_IMPORT = 1000
+PARTS_PER_MESSAGE = 1000
 
 _PARTS: dict[str, tuple[type, ...]] = {
     "user": (Text,),
@@ -32,14 +34,34 @@ def _from_role_and_content(value: object) -> object:
     return value
 
 
+def _check_counts(message: object) -> object:
+    check_field_count(message)
+    parts = message.get("parts") if isinstance(message, Mapping) else getattr(message, "parts", ())
+    if isinstance(parts, Collection):
+        if len(parts) > PARTS_PER_MESSAGE:
+            raise ValueError(f"has {len(parts)} parts, and may have at most {PARTS_PER_MESSAGE}")
+        for part in parts:
+            check_field_count(part)
+    return message
+
+
+_Messages = Annotated[
+    tuple[
+        Annotated[Message, BeforeValidator(_from_role_and_content), BeforeValidator(_check_counts)],
+        ...,
+    ],
+    Field(min_length=1, max_length=MESSAGES_PER_IMPORT, fail_fast=True),
+    within(INPUT_BYTES, "The list of messages"),
+    at_most(MESSAGES_PER_IMPORT),
+]
+
+
 class ImportCommand(Command):
     model_config = ConfigDict(revalidate_instances="always")
 
     action = "import"
     session: Name
-    messages: tuple[Annotated[Message, BeforeValidator(_from_role_and_content)], ...] = Field(
-        min_length=1, max_length=MESSAGES_PER_IMPORT
-    )
+    messages: _Messages
 
     @model_validator(mode="after")
     def _check_messages(self) -> Self:

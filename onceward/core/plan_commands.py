@@ -1,11 +1,13 @@
 """Commands on plans. The receipt of each is the revision that it made."""
 
+from collections.abc import Mapping
 from typing import Annotated
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from onceward.core.commands import AgentName, Command, Id, Metadata, Name, Strict
-from onceward.core.plans import Grant, PlanAddress
+from onceward.core.plans import GRANTED_TOOLS, Grant, PlanAddress
+from onceward.core.sizes import check_count, check_field_count
 
 STEPS = 100
 LAST_REVISION = 2**31 - 1
@@ -17,11 +19,21 @@ def _not_blank(text: str) -> str:
     return text
 
 
+def _check_counts(grant: object) -> object:
+    """For one that comes as a mapping. A `Grant` checked itself when it was made."""
+    if isinstance(grant, Mapping):
+        check_field_count(grant)
+        check_field_count(grant.get("limits"))
+        check_count(grant.get("tools"), GRANTED_TOOLS)
+    return grant
+
+
 Title = Annotated[str, Field(max_length=200), AfterValidator(_not_blank)]
 StepText = Annotated[str, Field(max_length=2000), AfterValidator(_not_blank)]
 Note = Annotated[str, Field(max_length=2000)]
 Reason = Annotated[str, Field(max_length=4096)]
 Feedback = Annotated[str, Field(max_length=16384), AfterValidator(_not_blank)]
+_Grant = Annotated[Grant, BeforeValidator(_check_counts)]
 Revision = Annotated[int, Field(strict=True, ge=0, le=LAST_REVISION)]
 
 
@@ -64,7 +76,7 @@ class ProposeCommand(PlanCommand, Outline):
 class ApproveCommand(PlanCommand):
     action = "plan.approve"
     proposal_id: Id
-    grant: Grant
+    grant: _Grant
 
 
 class ReviseCommand(PlanCommand):
@@ -91,4 +103,4 @@ class CancelCommand(PlanCommand):
 class ResumeCommand(PlanCommand):
     action = "plan.resume"
     execution_id: Id
-    grant: Grant
+    grant: _Grant

@@ -7,9 +7,10 @@ from uuid import NAMESPACE_URL, uuid5
 
 from onceward.core import codec
 from onceward.core import ticket_commands as ops
-from onceward.core.commands import canonical_uuid, check_size
+from onceward.core.commands import canonical_uuid
 from onceward.core.errors import Conflict, InvalidCommand
 from onceward.core.runs import derived_id
+from onceward.core.sizes import check_size
 from onceward.core.ticket_board import Board, no_such_ticket
 from onceward.core.ticket_work import make_packet, spec_hash, with_answer
 from onceward.core.tickets import (

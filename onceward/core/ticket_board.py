@@ -1,6 +1,7 @@
 """A session's tickets as one commit will leave them. It does no I/O of its own."""
 
 from dataclasses import dataclass, replace
+from functools import cache
 from graphlib import CycleError, TopologicalSorter
 from typing import Protocol
 
@@ -36,17 +37,18 @@ class Board:
         self.log: list[Changed] = []
         self.changed: dict[str, Ticket] = {}
         self._shelf = shelf
+        self._find = cache(shelf.find)  # Many tickets of a batch may depend on the same ones.
         self._links: dict[str, Links] | None = None
 
     @property
     def links(self) -> dict[str, Links]:
         if self._links is None:
-            self._links = self._shelf.links()
-        self._links |= {t.id: Links(t.parent_id, t.depends_on) for t in self.changed.values()}
+            changed = {t.id: Links(t.parent_id, t.depends_on) for t in self.changed.values()}
+            self._links = self._shelf.links() | changed
         return self._links
 
     def get(self, ticket_id: str) -> Ticket:
-        ticket = self.changed.get(ticket_id) or self._shelf.find(ticket_id)
+        ticket = self.changed.get(ticket_id) or self._find(ticket_id)
         if ticket is None:
             raise no_such_ticket(ticket_id)
         return ticket
@@ -65,6 +67,8 @@ class Board:
             question=next(asked, None),
         )
         self.changed[ticket.id] = ticket
+        if self._links is not None:
+            self._links[ticket.id] = Links(ticket.parent_id, ticket.depends_on)
         self.log.append(Changed(ticket, action, reason))
         return ticket
 

@@ -6,10 +6,12 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from onceward.core.commands import AgentName, Command, Id, Metadata, Name, Strict, check_size
-from onceward.core.limits import Limits
+from onceward.core.commands import AgentName, Command, Id, Metadata, Name, RunLimits, Strict
+from onceward.core.limits import INPUT_BYTES
+from onceward.core.sizes import FEW_FIELDS, at_most, check_size, within
 from onceward.core.tickets import (
     OPERATIONS_PER_BATCH,
+    PACKET_BYTES,
     PLAN_UPDATE_BYTES,
     TICKETS_PER_SESSION,
     Checked,
@@ -23,6 +25,7 @@ from onceward.core.tickets import (
 )
 
 Tickets = Annotated[list[Name], Field(max_length=TICKETS_PER_SESSION)]
+_Contract = Annotated[Contract, FEW_FIELDS, within(PACKET_BYTES, "The contract")]
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +33,7 @@ class Create(Checked):
     """Add a draft. Other operations of the same batch name it by `ref`."""
 
     ref: Name
-    contract: Contract
+    contract: _Contract
     _: KW_ONLY
     kind: TicketKind = "work"
     parent: Name | None = None
@@ -43,7 +46,7 @@ class Revise(Checked):
     """Replace the contract or the dependencies of a ticket that nobody is working on."""
 
     ticket: Name
-    contract: Contract | None = None
+    contract: _Contract | None = None
     _: KW_ONLY
     depends_on: Tickets | None = None
     revision: int | None = None
@@ -68,7 +71,7 @@ class Start(Checked):
     _: KW_ONLY
     agent: AgentName
     workspace: Name | None = None
-    limits: Limits | None = None
+    limits: RunLimits | None = None
     deadline: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
     """In seconds from now, waits included."""
     op: Literal["start"] = "start"
@@ -129,8 +132,10 @@ class Answer(Checked):
 
 Operation = Create | Revise | Ready | Start | Accept | Reject | Cancel | Reopen | Answer
 Operations = Annotated[
-    list[Annotated[Operation, Field(discriminator="op")]],
-    Field(min_length=1, max_length=OPERATIONS_PER_BATCH),
+    list[Annotated[Operation, Field(discriminator="op"), FEW_FIELDS]],
+    Field(min_length=1, max_length=OPERATIONS_PER_BATCH, fail_fast=True),
+    within(INPUT_BYTES, "The batch"),
+    at_most(OPERATIONS_PER_BATCH),
 ]
 
 
@@ -171,8 +176,13 @@ class StepUpdate(Strict):
     status: StepStatus = "pending"
 
 
+_Steps = Annotated[list[StepUpdate], within(PLAN_UPDATE_BYTES - 1, "The plan update")]
+
+
 class PlanUpdate(Strict):
-    steps: list[StepUpdate] = Field(description="The whole plan, in order.")
+    steps: _Steps = Field(
+        description="The whole plan, in order."
+    )
 
     @model_validator(mode="after")
     def _check_steps(self) -> Self:

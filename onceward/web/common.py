@@ -7,15 +7,16 @@ It returns a typed value and lets an `OncewardError` pass, which becomes problem
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 from fastapi import Header
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
 
 from onceward.core.artifacts import Artifact
 from onceward.core.errors import Failure
 from onceward.core.plans import Grant
 from onceward.core.runs import Status
+from onceward.core.sizes import JSON_VALUES, check_field_count
 from onceward.core.views import Held, Run, Usage, Wait
 from onceward.service.access import no_such
 
@@ -48,6 +49,9 @@ class Body(BaseModel):
     """A request's JSON. A field that the route does not know is refused, not ignored."""
 
     model_config = ConfigDict(extra="forbid")
+    most_values: ClassVar[int] = JSON_VALUES
+
+    _check_field_count = model_validator(mode="before")(check_field_count)
 
 
 class Reasoned(Body):

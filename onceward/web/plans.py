@@ -6,12 +6,12 @@ from datetime import datetime
 from typing import Self
 
 from fastapi import APIRouter
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from onceward.client.async_client import AsyncClient
 from onceward.core.errors import InvalidCommand, NotFound
 from onceward.core.plan_commands import Revision
-from onceward.core.plans import Grant, Plan, PlanExecution, Proposal
+from onceward.core.plans import GRANTED_TOOLS, Grant, Plan, PlanExecution, Proposal
 from onceward.service.access import no_such
 from onceward.web.common import Access, Body, Key, Reasoned
 
@@ -40,7 +40,7 @@ class PlanDecision(Reasoned):
 
 
 class PlanApproval(PlanDecision):
-    tools: list[str] | None = None
+    tools: list[str] | None = Field(None, max_length=GRANTED_TOOLS)
     """Some of the tools that the application allows. By default, approving gives all of them, and
     resuming those that the execution had."""
 

@@ -1,8 +1,9 @@
-"""Errors as problem+json (RFC 9457), and the limit on a request's body.
+"""Errors as problem+json (RFC 9457), and the limits on a request's body.
 
 Both live in a route class, so the application's own routes and handlers stay as they are.
 """
 
+import json
 import logging
 from collections.abc import Callable, Coroutine
 from http import HTTPStatus
@@ -16,9 +17,10 @@ from starlette.exceptions import HTTPException
 from starlette.types import Message
 
 from onceward.core import errors
-from onceward.core.commands import check_size
+from onceward.core.commands import describe_problems
 from onceward.core.limits import INPUT_BYTES, MIB
 from onceward.core.results import clean_text
+from onceward.core.sizes import JSON_VALUES, check_json_text, check_size
 
 log = logging.getLogger("onceward.web")
 
@@ -61,16 +63,18 @@ def problem(status: int, code: str, detail: str, headers: dict[str, str] | None 
 class GuardedRoute(APIRoute):
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
+        body = self.body_field.field_info.annotation if self.body_field else None
+        most_values = getattr(body, "most_values", JSON_VALUES)
 
         async def guarded(request: Request) -> Response:
             try:
-                response = await handle(_limited(request))
+                response = await handle(_limited(request, most_values))
             except errors.OncewardError as error:
                 response = _refusal(error)
             except NoContent:
                 response = Response(status_code=204)
             except RequestValidationError as error:
-                response = problem(422, errors.InvalidCommand.code, _explain(error))
+                response = _refusal(errors.InvalidCommand(describe_problems(error.errors())))
             except HTTPException as error:
                 # FastAPI wraps whatever goes wrong while it reads the body. Any other
                 # HTTPException is the application's, such as its demand to sign in.
@@ -87,7 +91,17 @@ class GuardedRoute(APIRoute):
         return guarded
 
 
-def _limited(request: Request) -> Request:
+class _CountedRequest(Request):
+    most_values: int
+
+    async def json(self) -> Any:
+        body = await self.body()
+        text = body.decode(json.detect_encoding(body), "surrogatepass")
+        check_json_text(text, "The body", self.most_values)
+        return json.loads(text)
+
+
+def _limited(request: Request, most_values: int) -> Request:
     declared = request.headers.get("Content-Length", "")
     if declared.isdecimal():
         check_size(int(declared[:20]), BODY_BYTES, "The body")
@@ -100,7 +114,9 @@ def _limited(request: Request) -> Request:
         check_size(received, BODY_BYTES, "The body")
         return message
 
-    return Request(request.scope, receive)
+    limited = _CountedRequest(request.scope, receive)
+    limited.most_values = most_values
+    return limited
 
 
 def _refusal(error: errors.OncewardError) -> Response:
@@ -111,12 +127,3 @@ def _refusal(error: errors.OncewardError) -> Response:
     # The message names hosts and paths, which are for the operator.
     log.error("Answered %d: %s", status, error.message)
     return problem(status, error.code, _SERVER_FAULT, {"Retry-After": "1"})
-
-
-def _explain(error: RequestValidationError) -> str:
-    """Names each bad field, and never repeats its value."""
-    found = (
-        f"{'.'.join(str(part)[:64] for part in item['loc'])}: {item['msg']}"
-        for item in error.errors()[:10]
-    )
-    return "; ".join(found) + "."

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from fastapi import APIRouter
 
 from onceward.client.async_client import AsyncClient
-from onceward.core.commands import Attachment, Receipt, StopReceipt, TurnReceipt
+from onceward.core.commands import Attachments, Receipt, StopReceipt, TurnReceipt
 from onceward.core.runs import Status
 from onceward.service.conversations import SessionMessage
 from onceward.web.common import Access, Body, Key, Reasoned, RunView
@@ -15,11 +15,13 @@ class Turn(Body):
     agent: str
     text: str = ""
     session: str | None = None
-    attachments: tuple[Attachment, ...] = ()
+    attachments: Attachments = ()
     if_busy: Literal["queue", "reject", "interrupt"] = "queue"
 
 
 class Answer(Reasoned):
+    most_values = 1_500_000  # A list of digits fills 4 MiB with fewer.
+
     value: Any
 
 

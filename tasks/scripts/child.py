@@ -152,7 +152,7 @@ def describe(error: BaseException, job: dict[str, int]) -> str:
     text = str(error).encode(errors="backslashreplace").decode()
     if len(text) > _MESSAGE_CHARACTERS:
         text = f"{text[:_MESSAGE_CHARACTERS]} [{len(text) - _MESSAGE_CHARACTERS} more characters]"
-    return f"The script raised {type(error).__name__}{where}: {text}"
+    return f"The script raised {type(error).__name__:.200}{where}: {text}"
 
 
 def keep_watch(script: int, worker: int, channel: Channel) -> None:

@@ -159,7 +159,7 @@ def test_a_malformed_import_is_refused_by_name_and_stores_nothing(sqlite_rig):
         ([Message("user", ("bare",))], "messages.0.parts.0"),
         ([{"role": "system", "content": "x"}], "messages.0.role"),
         ([{"role": "assistant", "content": "x", "tool_calls": []}], "only role and content"),
-        ([user("q"), Message("assistant", (ToolCall("a", "look", deep),))], "nest deeper"),
+        ([user("q"), Message("assistant", (ToolCall("a", "look", deep),))], "nests deeper"),
     ]
     for messages, problem in cases:
         with pytest.raises(InvalidCommand, match=problem):

@@ -178,3 +178,12 @@ def test_a_script_is_the_same_however_an_editor_saved_it(saved):
 def test_a_declared_encoding_is_honoured(phone):
     status = phone.run(f"# coding: cp1252\n{CAFE}".encode("cp1252"))
     assert phone.scripts.result(status.script_id) == "café\n"
+
+
+@pytest.mark.parametrize("filler", ["# a comment\n" * 1000, "try: pass\nfinally: pass\n"], ids=len)
+def test_a_source_that_is_checked_in_another_process_is_judged_alike(phone, filler):
+    lines = filler.count("\n")
+    for source, problem in [("é = (", f"line {lines + 1}"), ("x = 1", "no entry point")]:
+        with pytest.raises(InvalidCommand, match=problem):
+            phone.start(filler + source)
+    assert phone.run(filler + TAPS).status == "completed"

@@ -230,3 +230,9 @@ def test_the_applications_own_400_is_not_taken_for_a_bad_body(sqlite_rig, mount)
 def test_a_browser_sees_all_of_a_run_but_its_owner_and_metadata(browser, sqlite_rig):
     shown = browser.get(f"/ai/runs/{sqlite_rig.submit(PLAIN)}").json()
     assert {field.name for field in fields(Run)} - shown.keys() == {"owner", "metadata"}
+
+
+def test_a_text_attachment_that_does_not_decode_is_refused(browser):
+    file = {"data": b64encode("é".encode("utf-16")).decode(), "media_type": "text/plain"}
+    response = post(browser, "/runs", TURN | {"attachments": [file]})
+    assert (response.status_code, "charset" in response.json()["detail"]) == (422, True)

@@ -1,22 +1,25 @@
 """A script as its author gives it, and the program that starting freezes."""
 
-import ast
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields
 from hashlib import sha256
 from importlib.util import decode_source
-from io import StringIO
+from io import BytesIO, StringIO
+from tokenize import detect_encoding
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
-from onceward.core.commands import Content, Json, Name, Strict, build
+from onceward.core.attachments import known_charset
+from onceward.core.commands import Content, Json, Name, RunLimits, Strict, build
 from onceward.core.errors import InputTooLarge, InvalidCommand
 from onceward.core.limits import Limits
+from onceward.core.scripts import syntax
 from onceward.core.scripts.errors import InvalidScript, ScriptFailure
 from onceward.core.scripts.limits import SOURCE_BYTES
+from onceward.core.sizes import at_most
 
 KIND = "script"
 QUEUE = "@scripts"
@@ -27,6 +30,7 @@ _ToolName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
 _Permissions = Annotated[
     tuple[_ToolName, ...],
     Field(max_length=1000),
+    at_most(1000),
     AfterValidator(lambda names: tuple(sorted(set(names)))),
 ]
 
@@ -65,7 +69,7 @@ class Program(Strict):
     target: Name | None
     permissions: _Permissions
     restart: Restart
-    limits: Limits | None = None
+    limits: RunLimits | None = None
 
     @property
     def hash(self) -> str:
@@ -88,29 +92,29 @@ def session_of(script_id: str) -> str:
     return f"script:{script_id}"
 
 
-def freeze(script: object) -> Program:
-    """Check the script without running any of it."""
+def freeze(
+    script: object, find_problem: Callable[[str, str], str | None] = syntax.find_problem
+) -> Program:
+    """Check the script without running any of it. `find_problem` takes its source and entry."""
     source = script.source if isinstance(script, Script) else script
     if isinstance(source, dict) and "steps" in source:
         raise _format_removed()
     if not isinstance(script, Script) or not isinstance(source, str | bytes):
         raise _invalid("Give Script(source), with the source as text or bytes.")
-    if len(source.encode(errors="replace") if isinstance(source, str) else source) > SOURCE_BYTES:
+    start = source[: SOURCE_BYTES + 1]
+    if len(start.encode(errors="replace") if isinstance(start, str) else start) > SOURCE_BYTES:
         message = f"The source is larger than the limit of {SOURCE_BYTES} bytes. Send less."
         raise _invalid(message, InputTooLarge.code)
     given = {item.name: getattr(script, item.name) for item in fields(script)}
     given["source"] = _text(source).rstrip("\n") + "\n"  # Editors differ on the last newline.
     try:
         program = build(Program, **given)
+        problem = find_problem(program.source, program.entry)
     except InvalidCommand as error:
         code = error.code if isinstance(error, InputTooLarge) else "invalid_script"
         raise _invalid(error.message, code) from None
-    try:
-        _check_entry(_parse(program.source), program.entry)
-    except InvalidScript:
-        if _is_step_list(program.source):
-            raise _format_removed() from None
-        raise
+    if problem:
+        raise _format_removed() if _is_step_list(program.source) else _invalid(problem)
     return program
 
 
@@ -119,35 +123,10 @@ def _text(source: str | bytes) -> str:
     if isinstance(source, str):
         return StringIO(source.removeprefix("\ufeff"), newline=None).read()
     try:
+        known_charset(detect_encoding(BytesIO(source).readline)[0])
         return decode_source(source)
     except (SyntaxError, UnicodeError, LookupError) as error:
-        raise _invalid(f"The source cannot be decoded: {error}. Save it as UTF-8.") from None
-
-
-def _parse(source: str) -> ast.Module:
-    if "\0" in source:
-        line = source.count("\n", 0, source.index("\0")) + 1
-        raise _invalid(f"Line {line} holds a NUL character. Save the script as UTF-8.")
-    try:
-        compile(source, "<script>", "exec", dont_inherit=True)  # Finds more than parsing does.
-        return ast.parse(source)
-    except SyntaxError as error:
-        raise _invalid(f"Syntax error on line {error.lineno}: {error.msg}.") from None
-    except (RecursionError, MemoryError):
-        raise _invalid("The source nests too deeply for Python to read. Simplify it.") from None
-
-
-def _check_entry(module: ast.Module, entry: str) -> None:
-    kinds = ast.FunctionDef | ast.AsyncFunctionDef
-    found = [node for node in module.body if isinstance(node, kinds) and node.name == entry]
-    wanted = f"def {entry}(ctx, inputs)"
-    if not found:
-        raise _invalid(f"The script has no entry point. Write `{wanted}` at its top level.")
-    function, arguments = found[-1], found[-1].args
-    taken = len(arguments.posonlyargs) + len(arguments.args)
-    takes_two = taken - len(arguments.defaults) <= 2 and (taken >= 2 or arguments.vararg)
-    if isinstance(function, ast.AsyncFunctionDef) or not takes_two or None in arguments.kw_defaults:
-        raise _invalid(f"The entry point on line {function.lineno} must be a plain `{wanted}`.")
+        raise _invalid(f"The source cannot be decoded: {error!s:.200}. Save it as UTF-8.") from None
 
 
 def _is_step_list(source: str) -> bool:

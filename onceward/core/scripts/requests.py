@@ -46,7 +46,7 @@ class Finish(Strict):
 class _Raised(Strict):
     kind: Literal["raised"]
     code: Literal["script_error", "action_failed", "permission_denied", "memory_limit"]
-    message: str
+    message: Annotated[str, Field(max_length=8192)]
 
 
 class _Exited(Strict):
