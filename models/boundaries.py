@@ -5,9 +5,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from onceward.core import codec
 from onceward.core import events as ev
 from onceward.core.draft import Changes, Draft
+from onceward.core.needs import encode_config
 from onceward.core.wakeups import ChoreWakeUp, TurnWakeUp
 from onceward.models import admissions, artifacts, chores, fleet, journal, runs, sessions, waits
 from onceward.models.columns import now
@@ -38,7 +38,7 @@ _UPDATE = (
     .where(~_flag("taking") | RUNS.c.lease_until.is_(None) | (RUNS.c.lease_until <= now()))
     .values(
         version=RUNS.c.version + 1,
-        config=sa.func.coalesce(RUNS.c.config, sa.bindparam("new_config", type_=sa.Text)),
+        config=sa.func.coalesce(sa.bindparam("new_config", type_=sa.Text), RUNS.c.config),
         message_bytes=RUNS.c.message_bytes + sa.bindparam("more_bytes"),
         lacking=None,
         parked=False,
@@ -103,7 +103,7 @@ def run_values(draft: Draft, entries: journal.Entries) -> dict[str, Any]:
         "ending": progress.end is not None,
         "lease_for": changes.lease_for,
         "wake_in": sessions.REPUBLISH_SECONDS if changes.wake_in == 0 else changes.wake_in,
-        "new_config": changes.config and codec.encode(changes.config),
+        "new_config": changes.config and encode_config(changes.config),
         "more_bytes": entries.message_bytes,
         "status": draft.status,
         "seq": run.seq + len(entries.texts),

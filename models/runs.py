@@ -13,7 +13,8 @@ from onceward.core.artifacts import StagedArtifact
 from onceward.core.draft import Draft
 from onceward.core.errors import Conflict
 from onceward.core.messages import Message
-from onceward.core.runs import RunConfig, RunRecord, RunSpec, session_id
+from onceward.core.needs import decode_config
+from onceward.core.runs import RunRecord, RunSpec, session_id
 from onceward.core.wakeups import ChoreWakeUp, TurnWakeUp
 from onceward.models import artifacts, chores, journal, sessions
 from onceward.models.columns import now
@@ -96,7 +97,7 @@ def draft_of(tx: Tx, run: RunRecord) -> Draft:
 def to_record(row: Row) -> RunRecord:
     values: dict[str, Any] = row._asdict()
     values["spec"] = codec.decode(RunSpec, row.spec)
-    values["config"] = row.config and codec.decode(RunConfig, row.config)
+    values["config"] = row.config and decode_config(row.config)
     return RunRecord(**values)
 
 

@@ -3,6 +3,7 @@
 from onceward.models import (
     area_tables,
     delegate_tables,
+    notes,
     plan_tables,
     script_tables,
     tables,
@@ -14,6 +15,7 @@ __all__ = [
     "area_tables",
     "delegate_tables",
     "metadata",
+    "notes",
     "plan_tables",
     "script_tables",
     "tables",

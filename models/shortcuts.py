@@ -86,7 +86,7 @@ WITH batch AS (
     UPDATE onceward_runs r SET
         version = r.version + 1, status = b.status, seq = b.seq, takeovers = b.takeovers,
         epoch = b.epoch, claim = b.claim, worker = b.worker,
-        config = coalesce(r.config, b.new_config),
+        config = coalesce(b.new_config, r.config),
         requests = b.requests, lost_requests = b.lost_requests, tool_calls = b.tool_calls,
         input_tokens = b.input_tokens, output_tokens = b.output_tokens,
         active_seconds = b.active_seconds, message_bytes = r.message_bytes + b.more_bytes,

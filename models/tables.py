@@ -241,6 +241,10 @@ class WorkerRow(Table, table=True):
     slots: int = column(sa.Integer)
     busy: int = column(sa.Integer)
     state: str = column()
+    stuck: str | None = column(null=True)
+    """JSON: how many calls of each tool or hook live on past their deadlines."""
+    broker_id: str | None = column(null=True)
+    """The Redis server on which it is subscribed to its own channel, if it is."""
     started_at: datetime = column(INSTANT)
     alive_until: datetime = column(INSTANT)
 

@@ -47,6 +47,14 @@ def answer(tx: Tx, run_id: str, end: WaitEnd) -> bool:
     return answered is not None
 
 
+def answer_for_child(tx: Tx, run_id: str, child_id: str) -> None:
+    """Answer whichever of the run's waits is for this child."""
+    rows = tx.execute(sa.select(WAITS.c.id, WAITS.c.data).where(WAITS.c.run_id == run_id)).all()
+    for wait_id, data in rows:
+        if codec.decode(dict, data).get("child_id") == child_id:
+            answer(tx, run_id, WaitEnd(wait_id, "answered"))
+
+
 def any_ripe(tx: Tx, run_id: str) -> bool:
     query = sa.select(WAITS.c.id).where(WAITS.c.run_id == run_id, RIPE).limit(1)
     return tx.execute(query).first() is not None

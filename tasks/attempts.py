@@ -4,14 +4,15 @@ from abc import ABC, abstractmethod
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from math import inf
-from time import monotonic
 
-from onceward.core.outcomes import NotStarted, Outcome
+from onceward.core import clock
+from onceward.core.notes import Note
+from onceward.core.outcomes import NotStarted, Outcome, Unknown
 from onceward.core.progress import Effect
 
 
 class Attempt(ABC):
-    """Times are on the monotonic clock."""
+    """Times are on `core.clock`."""
 
     def __init__(self, effect: Effect, name: str, recovery: str, timeout: float) -> None:
         self.effect = effect.id
@@ -25,19 +26,32 @@ class Attempt(ABC):
         self.dispatch_by = -inf
         self.times_out_at = inf
         self.dispatched = False
+        self.left = False
+        """Whether its execution has stopped awaiting it."""
         self.future: Future[Outcome] = Future()
         self.outcome: Outcome | None = None
         """What the execution has taken the outcome to be. It is kept until it is committed."""
         self.response_id: str | None = None
+        self.note: Note | None = None
+        """Where it failed or was stuck."""
 
     def dispatch(self) -> None:
-        self.dispatched, self.times_out_at = True, monotonic() + self.timeout
+        self.dispatched, self.times_out_at = True, clock.now() + self.timeout
         self._launch()
 
     @property
     def expired(self) -> bool:
         """Checked last thing before the effect: a process may have been frozen for any time."""
-        return monotonic() > self.dispatch_by
+        return clock.now() > self.dispatch_by
+
+    @property
+    def alive(self) -> bool:
+        """Whether anything that it started is known to be at work, even after its outcome."""
+        return not self.future.done()
+
+    def time_out(self) -> Outcome | None:
+        """The outcome, now that `times_out_at` has come. None if that has been put off."""
+        return Unknown("timeout", f"No answer in {self.timeout:g} s")
 
     def finish(self, outcome: Outcome) -> None:
         """The first outcome stands."""

@@ -69,6 +69,9 @@ class Builtin(ABC, Generic[A]):
     def schema(self) -> ToolSchema:
         return ToolSchema(self.name, self.description, _json_schema(self.arguments))
 
+    def prepare(self, execution: Execution) -> None:
+        """Do what is too slow for the transaction of a call."""
+
     @abstractmethod
     def call(self, tx: Tx, invocation: Invocation, arguments: A) -> Result | Waiting: ...
 

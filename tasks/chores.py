@@ -1,11 +1,13 @@
 """The short jobs: cancelling a run that nobody executes, moving a spill, calling `on_event`."""
 
+from onceward.core.errors import NotMigrated, Unavailable
 from onceward.core.events import Event, StopRequested
 from onceward.core.recovery import plan_stop
 from onceward.core.wakeups import ChoreWakeUp
 from onceward.models import boundaries, chores, journal, runs, sessions
 from onceward.models.tx import Tx
 from onceward.service import artifacts
+from onceward.tasks.application.caller import note_failure
 from onceward.tasks.features import KINDS
 from onceward.tasks.runtime import Runtime
 
@@ -19,18 +21,29 @@ def do_chore(runtime: Runtime, chore: ChoreWakeUp) -> str:
         return backend.commit("deadline", lambda tx: _expire(tx, chore))
     if chore.chore == "stop":
         runtime.disturb(chore.run_id)
-        return backend.commit("stop task", lambda tx: _stop(runtime, tx, chore))
+        try:
+            return backend.commit("stop task", lambda tx: _stop(runtime, tx, chore))
+        except (Unavailable, NotMigrated):
+            raise
+        except Exception as error:
+            note_failure("ending of a stopped run", error)
+            # The turn queue counts such failures, and gives up in the end.
+            return backend.commit("stop task", lambda tx: _stop(runtime, tx, chore, cancel=False))
     if not backend.commit("begin chore", lambda tx: chores.begin(tx, chore, _HEAD_START_SECONDS)):
         return "already done"
+
+    def finish() -> None:
+        backend.commit("finish chore", lambda tx: chores.finish(tx, chore))
+
     if chore.chore == "spill":
         outcome = artifacts.move(backend, chore.ref)
     elif runtime.fleet.on_event is None:
         return "left to other workers"
+    elif events := _events(runtime, chore):
+        return runtime.notifier.deliver(runtime.fleet.on_event, events[0], finish)
     else:
-        for event in _events(runtime, chore):
-            runtime.fleet.on_event(event)
-        outcome = "delivered"
-    backend.commit("finish chore", lambda tx: chores.finish(tx, chore))
+        outcome = "already done"
+    finish()
     return outcome
 
 
@@ -42,7 +55,7 @@ def _expire(tx: Tx, chore: ChoreWakeUp) -> str:
     return "stop requested"
 
 
-def _stop(runtime: Runtime, tx: Tx, chore: ChoreWakeUp) -> str:
+def _stop(runtime: Runtime, tx: Tx, chore: ChoreWakeUp, *, cancel: bool = True) -> str:
     """It needs no agent, and runs no reconciler: that is left to the turn queue."""
     run = runs.find(tx, chore.run_id)
     if run and run.kind not in KINDS:
@@ -55,7 +68,7 @@ def _stop(runtime: Runtime, tx: Tx, chore: ChoreWakeUp) -> str:
         return "already done"
     if draft.run.lease_until is not None:
         return "left to its worker"
-    if plan_stop(draft) == "cancel":
+    if cancel and plan_stop(draft) == "cancel":
         KINDS[draft.run.kind].wind_up(draft)
     else:
         draft.requeue()

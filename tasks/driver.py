@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
+from onceward.core import needs
 from onceward.core.draft import Draft
 from onceward.core.inference import ModelReply
 from onceward.core.moves import end
@@ -34,6 +35,8 @@ class Driver(ABC):
         self.tools: Mapping[str, AnyTool] = self.offer_tools()
         config = execution.draft.run.config
         if config and (missing := [name for name in config.tools if name not in self.tools]):
+            raise Lacking(*missing)
+        if config and (missing := needs.unmet(config)):
             raise Lacking(*missing)
         self.calls = Calls(execution, self.tools)
 

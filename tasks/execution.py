@@ -7,16 +7,17 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from math import inf, nextafter
 from queue import Empty, SimpleQueue
-from time import monotonic
 from typing import TypeVar
 
+from onceward.core import clock
 from onceward.core import events as ev
 from onceward.core.context import Context
 from onceward.core.draft import Admission, Draft
+from onceward.core.notes import Note
 from onceward.core.outcomes import Unknown, settle
 from onceward.core.progress import Effect
 from onceward.core.runs import derived_id
-from onceward.models import boundaries, runs, sessions
+from onceward.models import boundaries, notes, runs, sessions
 from onceward.models.boundaries import EndHook, Stale
 from onceward.models.tx import Tx
 from onceward.tasks.attempts import Attempt
@@ -43,7 +44,9 @@ class Execution:
         """Whether the claim is known to have been committed."""
         self.looked_up: set[str] = set()
         self.stopping = threading.Event()
-        self._on_end = on_end
+        self.effect_key: Callable[[str], str] = lambda effect_id: derived_id(self.run_id, effect_id)
+        self.on_end = on_end
+        self._notes: list[Note] = []
         self._attempts: dict[str, Attempt] = {}
         self._first_sent: dict[tuple[str, int], float] = {}
         self._bell: SimpleQueue[None] = SimpleQueue()
@@ -60,11 +63,15 @@ class Execution:
             owner=run.owner,
             session=run.session,
             metadata=run.spec.metadata,
-            effect_key=derived_id(run.id, effect_id),
+            effect_key=self.effect_key(effect_id),
             epoch=run.epoch,
             deadline=datetime.now(UTC) + timedelta(seconds=seconds),
             _stop=self.stopping,
         )
+
+    def note(self, note: Note) -> None:
+        """Store the note with the next commit."""
+        self._notes.append(note)
 
     def claim(self) -> None:
         self.draft.claim(self.token, self.runtime.name, self.runtime.settings.lease_seconds)
@@ -117,11 +124,12 @@ class Execution:
 
     def wait(self, seconds: float | None = None) -> None:
         """Block until there is news, or an attempt times out. The time counts as the run's."""
-        started = monotonic()
+        started = clock.now()
         ends = [a.times_out_at - started for a in self._attempts.values() if a.outcome is None]
+        ends += [] if seconds is None else [seconds]
         with suppress(Empty):
-            self._bell.get(timeout=max(min(ends), 0) if ends else seconds)
-        self.draft.run.active_seconds += monotonic() - started
+            self._bell.get(timeout=max(min(ends), 0) if ends else None)
+        self.draft.run.active_seconds += clock.now() - started
         if self._disturbed:
             self._disturbed = False
             raise Stale
@@ -139,20 +147,25 @@ class Execution:
             if attempt.outcome is not None:
                 continue
             effect = self.draft.progress.effects[attempt.effect]
-            if attempt.future.done():
+            if answered := attempt.future.done():
                 self.runtime.backend.database.probe(f"after dispatch {attempt.name}")
                 attempt.outcome = attempt.future.result()
-            elif monotonic() >= attempt.times_out_at:
-                attempt.outcome = Unknown("timeout", f"No answer in {attempt.timeout:g} s")
-                # `wait` misses the time that dispatching took. Without this, a request that was
-                # given all the time left would be sent again, with the sliver that remained.
-                spent = nextafter(attempt.seconds_before + attempt.timeout, inf)
-                self.draft.run.active_seconds = max(self.draft.run.active_seconds, spent)
-                self.runtime.leave(self.run_id, attempt)
+            elif clock.now() >= attempt.times_out_at:
+                attempt.outcome = attempt.time_out()
+                if isinstance(attempt.outcome, Unknown):
+                    # `wait` misses the time that dispatching took. Without this, a request that
+                    # was given all the time left would be sent again, with the sliver left over.
+                    spent = nextafter(attempt.seconds_before + attempt.timeout, inf)
+                    self.draft.run.active_seconds = max(self.draft.run.active_seconds, spent)
             elif attempt.response_id and effect.response_id is None:
                 self.draft.add(ev.ModelAccepted(effect.id, attempt.number, attempt.response_id))
-            if attempt.outcome is not None:
-                self._settle(effect, attempt)
+            if attempt.outcome is None:
+                continue
+            if isinstance(attempt.outcome, Unknown) and (attempt.alive or not answered):
+                self.runtime.leave(self.run_id, attempt)
+            if attempt.note:
+                self.note(attempt.note)
+            self._settle(effect, attempt)
 
     def reload(self) -> bool:
         """Read the run again, and say whether this execution's claim is the current one."""
@@ -187,7 +200,7 @@ class Execution:
     def close(self) -> None:
         """Whatever is still in flight may yet record its outcome, and nothing else."""
         for attempt in self._attempts.values():
-            if attempt not in self.runtime.stragglers:
+            if not attempt.left:
                 self.runtime.leave(self.run_id, attempt)
         self._attempts.clear()
 
@@ -199,25 +212,27 @@ class Execution:
 
     def _write(self, tx: Tx) -> None:
         notify = self.runtime.fleet.on_event is not None
-        boundaries.write(tx, self.draft, notify=notify, on_end=self._on_end)
+        boundaries.write(tx, self.draft, notify=notify, on_end=self.on_end)
+        notes.add(tx, self.run_id, self._notes)
 
     @contextmanager
     def _committing(self) -> Iterator[None]:
         # Measured from before the admission was first sent: a commit whose reply was lost may be
         # the one that lands.
-        by = monotonic() + self.runtime.settings.dispatch_seconds
+        by = clock.now() + self.runtime.settings.dispatch_seconds
         for admission in self.draft.changes.admissions:
             key = (admission.effect, admission.attempt)
             self._attempts[admission.effect].dispatch_by = self._first_sent.setdefault(key, by)
         yield
         self.claimed = True
         self._first_sent.clear()
+        self._notes.clear()
         self._attempts = {e: a for e, a in self._attempts.items() if a.outcome is None}
 
     def _take_shortcut(self, name: str) -> bool:
         backend, draft = self.runtime.backend, self.draft
-        hooked = draft.progress.end and (self._on_end or self.runtime.fleet.on_event)
-        outbox = None if hooked else self.runtime.shortcuts.write(name, draft)
+        hooked = draft.progress.end and (self.on_end or self.runtime.fleet.on_event)
+        outbox = None if hooked or self._notes else self.runtime.shortcuts.write(name, draft)
         if outbox:
             backend.publish(outbox)
         return outbox is not None

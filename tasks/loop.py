@@ -18,7 +18,8 @@ from onceward.core.moves import (
 from onceward.models import waits
 from onceward.tasks.driver import Driver
 from onceward.tasks.execution import Execution
-from onceward.tasks.reconcile import reconcile, seconds_until_quiet
+from onceward.tasks.look_ups import seconds_until_quiet
+from onceward.tasks.reconcile import reconcile
 
 
 def drive(driver: Driver) -> None:
@@ -44,9 +45,19 @@ def drive(driver: Driver) -> None:
             case Pause():
                 _pause(execution)
             case HandBack():
-                draft.release("reconciling" if draft.progress.held else "queued", wake_in=0)
+                hand_back(execution)
             case Close():
                 driver.wind_up(draft)
+
+
+def hand_back(execution: Execution, seconds: float = 0) -> None:
+    """See the attempts in flight through, and let the run go."""
+    while execution.in_flight:
+        execution.commit()
+        execution.wait()
+        execution.collect()
+    draft = execution.draft
+    draft.release("reconciling" if draft.progress.held else "queued", wake_in=seconds)
 
 
 def take_answers(execution: Execution) -> bool:

@@ -9,12 +9,14 @@ from onceward.service import intake
 from onceward.service.access import known_id
 from onceward.service.backend import Backend
 from onceward.tasks import chores, features, runner
-from onceward.tasks.runtime import Runtime
+from onceward.tasks.runtime import DEFAULT_SLOTS, Runtime
 
 
 class Node:
-    def __init__(self, fleet: Fleet, backend: Backend, name: str) -> None:
-        self.runtime = Runtime(fleet, backend, name, features.builtins)
+    def __init__(
+        self, fleet: Fleet, backend: Backend, name: str, slots: int = DEFAULT_SLOTS
+    ) -> None:
+        self.runtime = Runtime(fleet, backend, name, features.builtins, slots)
         self.agents = features.served(fleet)
 
     def execute(self, run_id: str) -> str:

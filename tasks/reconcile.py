@@ -1,7 +1,5 @@
 """Finding out what became of an effect whose outcome is unknown."""
 
-from typing import Any
-
 from onceward.core import events as ev
 from onceward.core import recovery
 from onceward.core.draft import Draft
@@ -10,13 +8,11 @@ from onceward.core.limits import ATTEMPTS
 from onceward.core.moves import attempts_exhausted, end
 from onceward.core.outcomes import back_off, give_reply, retry_delay
 from onceward.core.progress import Effect
-from onceward.core.recovery import Finding
-from onceward.core.results import describe_exception, encode_result
-from onceward.core.tools import Done, NotDone, Tool
-from onceward.models import admissions
+from onceward.core.results import encode_result
+from onceward.core.tools import Tool
 from onceward.tasks.driver import Driver
-from onceward.tasks.execution import Execution
-from onceward.tasks.tool_attempts import ask_reconciler
+from onceward.tasks.hooks import HookTimedOut
+from onceward.tasks.look_ups import look_up
 
 
 def reconcile(driver: Driver, effect: Effect) -> None:
@@ -43,8 +39,11 @@ def _abandon_if_overdue(draft: Draft, effect: Effect) -> None:
         recovery.resolve(draft, effect, "abandon", encode_result(""), by=None, reason=reason)
 
 
-def give_up(draft: Draft) -> None:
-    """The run keeps killing its worker. It fails, unless that would hide an unknown effect."""
+def give_up(draft: Draft, failure: Failure | None = None) -> None:
+    """The run keeps killing its worker, or meeting `failure`.
+
+    It fails, unless that would hide an unknown effect.
+    """
     for effect in draft.progress.effects.values():
         if effect.phase == "ready":
             continue
@@ -63,9 +62,9 @@ def give_up(draft: Draft) -> None:
         return
     message = (
         f"The run lost its worker {takeovers} times without progress. Look for a tool "
-        "that crashes the process or uses up its memory."
+        "that crashes the process or uses up its memory, and at what `onceward show` says."
     )
-    draft.add(ev.RunFailing(Failure("worker_lost", message)))
+    draft.add(ev.RunFailing(failure or Failure("worker_lost", message)))
     end(draft)
 
 
@@ -80,53 +79,26 @@ def _reconcile_call(driver: Driver, effect: Effect, call: ev.ToolCalled) -> None
     try:
         if not isinstance(tool, Tool):
             raise ToolError("It is now a built-in tool.")
-        arguments = tool.validate(call.arguments)
+        arguments = driver.calls.validate(tool, call)
+        # A deploy may make the policy stricter than the admission's. It never makes it laxer.
+        resend = plan == "resend" and tool.recovery != "reconcile"
+        unapproved = resend and driver.calls.lacks_approval(effect, tool, arguments)
     except ToolError as error:
         detail = f"The tool has changed since the call was admitted. {error.message}"
         recovery.hold(draft, effect, "cannot_tell", detail)
         return
-    # A deploy may make the policy stricter than the admission's. It never makes it laxer.
-    if plan == "look_up" or tool.recovery == "reconcile":
-        finding = _look_up(driver.execution, effect, tool, arguments)
-        recovery.apply_finding(draft, effect, finding)
+    except HookTimedOut as error:
+        recovery.hold(draft, effect, "cannot_tell", error.message)
+        return
+    if unapproved and effect.recovery == "read_only":
+        draft.add(ev.EffectNotDone(effect.id, effect.attempt, "runtime"))
+    elif unapproved or not resend:  # A denial says "not made", so that must be known first.
+        if finding := look_up(driver.execution, effect, tool, arguments):
+            recovery.apply_finding(draft, effect, finding)
     elif effect.doubt and effect.doubt.cause == "exception" and effect.answer is None:
         back_off(draft, effect, retry_delay(effect.tries), effect.doubt.detail)
     else:
         driver.calls.admit(effect, tool, arguments)
-
-
-def _look_up(
-    execution: Execution, effect: Effect, tool: Tool[..., Any], arguments: dict[str, Any]
-) -> Finding:
-    if not tool.has_reconciler:
-        return Finding("no_reconciler")
-    execution.commit()  # The lease must be ours, and renewed, for as long as this takes.
-    quiet_in = seconds_until_quiet(execution, effect)
-    context = execution.context(effect.id, tool.timeout)
-    try:
-        said = ask_reconciler(execution.runtime, tool, arguments, context).result(tool.timeout)
-    except BaseException as error:
-        return Finding("cannot_tell", detail=f"It raised {describe_exception(error)}.")
-    if isinstance(said, Done):
-        return Finding("done", encode_result(said.result))
-    if isinstance(said, NotDone):
-        return Finding("not_done", quiet_in=quiet_in)
-    advice = f"It returned {type(said).__name__}, not Done(result), NotDone() or None."
-    return Finding("cannot_tell", detail="" if said is None else advice)
-
-
-def seconds_until_quiet(execution: Execution, effect: Effect) -> float:
-    """An attempt whose thread is known to live is not quiet, whatever the clock says.
-
-    Nor is any just after an outage, in which its worker could not tell the fleet that it lives.
-    """
-    runtime, run_id = execution.runtime, execution.run_id
-    lives = not runtime.may_take_over() or any(
-        (owner, attempt.effect) == (run_id, effect.id)
-        for attempt, owner in list(runtime.stragglers.items())
-    )
-    seconds = runtime.backend.read(lambda tx: admissions.quiet(tx, run_id, effect.id)).seconds
-    return max(seconds, runtime.settings.grace_seconds) if lives else seconds
 
 
 def _reconcile_request(driver: Driver, effect: Effect) -> None:

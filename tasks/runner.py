@@ -7,13 +7,15 @@ from onceward.core.draft import Draft
 from onceward.core.errors import Failure, NotMigrated, OncewardError, Unavailable
 from onceward.core.limits import GIVE_UP_AT_TAKEOVER, ISOLATE_AT_TAKEOVER
 from onceward.core.recovery import plan_stop
-from onceward.models import fairness, fleet, runs, waits
-from onceward.models.boundaries import Stale
+from onceward.models import fairness, fleet, notes, runs, waits
+from onceward.models.boundaries import EndHook, Stale
 from onceward.models.tx import Tx
+from onceward.tasks.application.caller import note_failure
 from onceward.tasks.driver import Driver, Lacking
 from onceward.tasks.execution import Execution
 from onceward.tasks.features import KINDS
-from onceward.tasks.loop import drive, take_answers
+from onceward.tasks.hooks import HandingBack
+from onceward.tasks.loop import drive, hand_back, take_answers
 from onceward.tasks.reconcile import give_up
 from onceward.tasks.runtime import Runtime, log
 
@@ -63,6 +65,7 @@ class _Runner:
         self._runtime = execution.runtime
         self._isolated = parent_token is not None
         self._driver: Driver | None = None
+        self._failure: Failure | None = None
 
     def run(self) -> str | None:
         """None means that the claim did not commit, so the run may be worth another try."""
@@ -85,9 +88,8 @@ class _Runner:
             if tools:
                 runtime.backend.commit("lacking", lambda tx: runs.note_lacking(tx, run, tools))
             return "left to other workers"
-        except Exception:
-            if not execution.claimed:
-                self._claim_alone()
+        except Exception as error:
+            self._fault(error)
             raise
         finally:
             del runtime.executions[execution.token]
@@ -95,15 +97,28 @@ class _Runner:
             if self._driver:
                 self._driver.close()
 
-    def _claim_alone(self) -> None:
-        """Unclaimed, the run would meet the same error for ever. Now its takeovers are counted."""
+    def _fault(self, error: Exception) -> None:
+        """Keep the traceback, and leave the run under a lease that will expire.
+
+        Unclaimed, it would meet the same error for ever. This way its takeovers are counted.
+        """
         execution, version = self._execution, self._execution.draft.run.version
-        execution.forget_unadmitted()
-        execution.reload()
-        if not execution.claimed and execution.draft.run.version == version:
-            execution.claim()
-            with suppress(Stale):
-                execution.commit()
+        if isinstance(error, Unavailable | NotMigrated):
+            return
+        if not execution.claimed:
+            execution.forget_unadmitted()
+            execution.reload()
+            if not execution.claimed and execution.draft.run.version == version:
+                execution.claim()
+                with suppress(Stale):
+                    execution.commit()
+        note = note_failure("worker", error)
+
+        def keep(tx: Tx) -> None:
+            if runs.find(tx, execution.run_id, lock=True):
+                notes.add(tx, execution.run_id, [note])
+
+        self._runtime.backend.commit("note", keep)
 
     def _see_through(self) -> str | None:
         execution = self._execution
@@ -129,7 +144,7 @@ class _Runner:
         execution, draft = self._execution, self._execution.draft
         nothing_to_run = draft.run.stopped and plan_stop(draft) == "cancel"
         if self._driver is None and not nothing_to_run:
-            self._driver = KINDS[draft.run.kind](execution)
+            self._make_driver()
         if not execution.claimed:
             execution.claim()
             if draft.run.lease_until is not None:
@@ -139,14 +154,37 @@ class _Runner:
                 execution.transact("claim", self._check_owner)
         if draft.run.takeovers >= GIVE_UP_AT_TAKEOVER:
             take_answers(execution)  # Or the sweeper would wake a held run for ever.
-            give_up(draft)
+            self._give_up()
         elif self._driver is None:
             KINDS[draft.run.kind].wind_up(draft)
         elif draft.run.takeovers >= ISOLATE_AT_TAKEOVER and self._may_isolate:
             self._isolate()
         else:
-            self._prepare(self._driver)
-            drive(self._driver)
+            try:
+                self._prepare(self._driver)
+                drive(self._driver)
+            except HandingBack as handing:
+                hand_back(execution, handing.seconds)
+
+    def _make_driver(self) -> None:
+        """A driver that cannot be made must not keep its run from being given up."""
+        execution, run = self._execution, self._execution.draft.run
+        try:
+            self._driver = KINDS[run.kind](execution)
+        except (Lacking, Unavailable, NotMigrated):
+            raise
+        except Exception as error:
+            taking_over = not execution.claimed and run.lease_until is not None
+            if run.takeovers + taking_over < GIVE_UP_AT_TAKEOVER:
+                raise
+            self._failure = _internal_error(error)
+
+    def _give_up(self) -> None:
+        execution, draft = self._execution, self._execution.draft
+        end_hook = KINDS[draft.run.kind].on_end
+        if draft.run.takeovers > GIVE_UP_AT_TAKEOVER and end_hook:
+            execution.on_end = _despite_errors(end_hook)  # Giving up has failed once already.
+        give_up(draft, self._failure)
 
     def _check_owner(self, tx: Tx) -> None:
         """This run's own claim is already among those counted."""
@@ -180,6 +218,29 @@ class _Runner:
             )
         )
         raise _Isolated
+
+
+def _internal_error(error: Exception) -> Failure:
+    return Failure(
+        "internal_error",
+        f"Each worker that took the run met {type(error).__name__}. `onceward show` has the "
+        "traceback.",
+    )
+
+
+def _despite_errors(end_hook: EndHook) -> EndHook:
+    """If the hook raises, the run still ends. Its parent is woken, to find no result."""
+
+    def end(tx: Tx, draft: Draft) -> None:
+        try:
+            with tx.savepoint():
+                end_hook(tx, draft)
+        except Exception as error:
+            notes.add(tx, draft.run.id, [note_failure("end of the run", error)])
+            if draft.run.parent_id:
+                waits.answer_for_child(tx, draft.run.parent_id, draft.run.id)
+
+    return end
 
 
 class _OwnerAtLimit(Exception):

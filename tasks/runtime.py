@@ -4,10 +4,8 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from onceward.adapters.loop import Loop
 from onceward.core.agents import Agent, Fleet
 from onceward.core.errors import NotMigrated, Unavailable
 from onceward.core.outcomes import Declined, NotStarted, Replied, Returned
@@ -15,7 +13,10 @@ from onceward.core.runs import RunRecord
 from onceward.models.shortcuts import Shortcuts
 from onceward.service import decisions
 from onceward.service.backend import Backend
+from onceward.tasks.application.caller import Caller
+from onceward.tasks.application.shares import Share
 from onceward.tasks.attempts import Attempt
+from onceward.tasks.notifications import Notifier
 from onceward.tasks.observer import Observer
 
 if TYPE_CHECKING:
@@ -26,8 +27,7 @@ log = logging.getLogger("onceward.tasks")
 
 T = TypeVar("T")
 
-# Threads are made on demand and reused. A tool that hangs keeps its own, and must block no other.
-_MOST_THREADS = 10_000
+DEFAULT_SLOTS = 32
 _TRUE_OUTCOMES = (Returned, Declined, Replied, NotStarted)
 
 
@@ -38,6 +38,7 @@ class Runtime:
         backend: Backend,
         name: str,
         builtins: Callable[[Agent, RunRecord], Sequence["Builtin[Any]"]],
+        slots: int = DEFAULT_SLOTS,
     ) -> None:
         self.builtins = builtins
         self.fleet = fleet
@@ -45,13 +46,16 @@ class Runtime:
         self.settings = backend.settings
         self.name = name
         self.shortcuts = Shortcuts(backend.database)
-        self.threads = ThreadPoolExecutor(_MOST_THREADS, thread_name_prefix="onceward-tool")
-        self.loop = Loop("onceward-tools")
+        self.caller = Caller()
+        self.notifier = Notifier(self.caller, self.settings.hook_seconds)
+        self.look_ups = Share(total=slots * 3 // 4, each=slots // 2)
+        self.silent_reconcilers: set[str] = set()
+        """The tools whose latest look-up timed out."""
         self.draining = threading.Event()
         self.executions: dict[str, Execution] = {}
         """By claim token."""
-        self.stragglers: dict[Attempt, str] = {}
-        """Attempts that no execution awaits any more but whose threads live, with their run ids."""
+        self._stragglers: dict[Attempt, str] = {}
+        self._unrecorded: set[Attempt] = set()
         self.cooldowns: dict[str, float] = {}
         """When each model may be asked again, on the monotonic clock."""
         self.observer = Observer()
@@ -68,6 +72,14 @@ class Runtime:
             if execution.run_id == run_id:
                 execution.disturb()
 
+    @property
+    def stragglers(self) -> dict[Attempt, str]:
+        """Attempts that no execution awaits any more but that still live, with their run ids."""
+        for attempt in list(self._stragglers):
+            if attempt not in self._unrecorded and not attempt.alive:
+                self._stragglers.pop(attempt, None)
+        return self._stragglers.copy()
+
     def leave(self, run_id: str, attempt: Attempt) -> None:
         """Stop awaiting an attempt. If its true outcome ever comes, it is still recorded."""
 
@@ -78,11 +90,13 @@ class Runtime:
                     arguments = (run_id, attempt.effect, attempt.number, attempt.epoch, outcome)
                     self.persist(lambda: decisions.record_late(self.backend, *arguments))
             finally:
-                del self.stragglers[attempt]
+                self._unrecorded.discard(attempt)
 
-        self.stragglers[attempt] = run_id
+        attempt.left = True
+        self._unrecorded.add(attempt)
+        self._stragglers[attempt] = run_id
         attempt.abandon()
-        attempt.future.add_done_callback(lambda _: self.threads.submit(record))
+        attempt.future.add_done_callback(lambda _: self.caller.threads.submit(record))
 
     def persist(self, work: Callable[[], T]) -> T:
         """Keep trying through an outage of the database, however long. A result may be in hand."""

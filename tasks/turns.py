@@ -1,15 +1,16 @@
 """An agent's turn: ask the model, make the calls that it wants, and ask again until it answers."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from math import inf
 from time import monotonic
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from onceward.adapters.providers import resolve_model
 from onceward.core import events as ev
 from onceward.core.agents import Agent
+from onceward.core.caching import cached_property
 from onceward.core.codec import too_deep
 from onceward.core.commands import explain
 from onceward.core.draft import Draft
@@ -34,6 +35,14 @@ from onceward.service import artifacts, reads
 from onceward.tasks.artifact_reader import READER_NAME, artifact_reader, mentions_artifact
 from onceward.tasks.builtins import Builtin
 from onceward.tasks.driver import AnyTool, Driver, Lacking
+from onceward.tasks.hooks import (
+    HookRaised,
+    HookTimedOut,
+    call_hook,
+    evaluate,
+    hook_seconds,
+    keep_traceback,
+)
 from onceward.tasks.model_attempts import ModelAttempt
 from onceward.tasks.runtime import log
 
@@ -62,8 +71,6 @@ class Turn(Driver):
         return {tool.name: tool for tool in (*tools, *self.builtins())}
 
     def prepare(self) -> None:
-        if callable(self.agent.instructions) or _is_function(self.agent.model):
-            self.execution.commit()  # If the application's code kills us, it counts as a takeover.
         self.draft.freeze(self.configure())
 
     def configure(self) -> RunConfig:
@@ -110,12 +117,13 @@ class Turn(Driver):
             end(self.draft)
             return
         try:
-            output = adapter.dump_python(adapter.validate_json(_unfenced(text)), mode="json")
-            if too_deep(output):
-                raise ValueError(f"It nests deeper than {JSON_DEPTH} levels.")
-        except Exception as error:
+            output = self._parse_output(adapter, text)
+        except HookTimedOut as error:
+            self.draft.add(ev.RunFailing(error.failure))
+        except HookRaised as raised:
+            cause = raised.error
             problem = (
-                explain(error) if isinstance(error, ValidationError) else describe_exception(error)
+                explain(cause) if isinstance(cause, ValidationError) else describe_exception(cause)
             )
             if self.draft.progress.corrections < OUTPUT_RETRIES:
                 request = Text(f"That does not fit the schema. {problem} Answer with JSON alone.")
@@ -125,6 +133,26 @@ class Turn(Driver):
                 self.draft.add(ev.RunFailing(Failure("output_invalid", message)))
         else:
             end(self.draft, output)
+
+    def _parse_output(self, adapter: TypeAdapter[Any], text: str) -> object:
+        def parse() -> object:
+            output = adapter.dump_python(adapter.validate_json(_unfenced(text)), mode="json")
+            if too_deep(output):
+                raise ValueError(f"It nests deeper than {JSON_DEPTH} levels.")
+            return output
+
+        if not self.agent._output_has_validators:
+            try:
+                return parse()
+            except Exception as error:
+                raise HookRaised(error) from None
+        execution, label = self.execution, f"output validator of agent {self.agent.name}"
+        try:
+            return call_hook(execution, label, hook_seconds(execution, inf), parse)
+        except HookRaised as raised:
+            if not isinstance(raised.error, ValidationError):
+                keep_traceback(execution, label, raised.error)
+            raise
 
     def start(self, effect: Effect) -> None:
         if effect.call:
@@ -136,7 +164,11 @@ class Turn(Driver):
 
     def retrieve(self, effect: Effect) -> ModelReply | None:
         try:
-            return self.model.retrieve(effect.response_id or "")
+            model = self.model
+        except OncewardError:
+            return None
+        try:
+            return model.retrieve(effect.response_id or "")
         except Exception as error:
             log.warning("Run %s: retrieving a reply raised %s", self.draft.run.id, type(error))
             return None
@@ -202,13 +234,7 @@ class Turn(Driver):
         return mentions_artifact(self._history)
 
     def _evaluate(self, what: str, function: Any) -> Any:
-        try:
-            return function(self.execution.context(what, MODEL_REQUEST_SECONDS))
-        except Exception as error:
-            raise ConfigurationError(
-                f"The {what} function of agent {self.agent.name!r} raised "
-                f"{describe_exception(error)}."
-            ) from None
+        return evaluate(self.execution, self.agent, what, function)
 
 
 def _is_function(model: object) -> bool:

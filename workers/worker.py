@@ -19,6 +19,7 @@ from onceward.models import fleet as workers
 from onceward.models.fleet import Presence, WorkerState
 from onceward.models.migrate import check_migrated
 from onceward.service.backend import Backend
+from onceward.tasks.application.caller import call_on_start, note_failure
 from onceward.tasks.node import Node
 from onceward.tasks.observer import Observer
 from onceward.tasks.runtime import Runtime
@@ -54,7 +55,7 @@ class Worker:
         self._fleet = load_fleet(app)
         check_migrated(self._backend.database)
         self.name = f"onceward-{os.getpid()}-{secrets.token_hex(2)}@{socket.gethostname()}"
-        self.node = Node(self._fleet, self._backend, self.name)
+        self.node = Node(self._fleet, self._backend, self.name, concurrency)
         if unknown := [name for name in agents if name not in self.node.agents]:
             raise ConfigurationError(
                 f"{app} has no agent {unknown[0]!r}. It has: {', '.join(self.node.agents)}."
@@ -166,8 +167,9 @@ class Worker:
 def start_fleet(fleet: Fleet) -> None:
     try:
         if fleet.on_start:
-            fleet.on_start()
+            call_on_start(fleet.on_start)
     except Exception as error:
+        note_failure("on_start hook", error)
         raise ConfigurationError(
             f"The fleet's on_start raised {describe_exception(error)}."
         ) from None

@@ -4,7 +4,7 @@ import asyncio
 import os
 import threading
 import weakref
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from concurrent.futures import Future, InvalidStateError, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, TypeVar
@@ -18,8 +18,10 @@ _BLOCKING_THREADS = 256
 class Loop:
     """Starts with its first coroutine, and again in a forked child."""
 
-    def __init__(self, name: str) -> None:
-        self._name = name
+    def __init__(
+        self, name: str, factory: Callable[[], asyncio.AbstractEventLoop] = asyncio.new_event_loop
+    ) -> None:
+        self._name, self._factory = name, factory
         self._reset()
         _loops.add(self)
 
@@ -30,22 +32,24 @@ class Loop:
         only by its holder: a `CancelledError` from within is a `RuntimeError`.
         """
         future: Future[T] = Future()
-        loop = self._running()
+        loop = self.running()
         loop.call_soon_threadsafe(self._begin, loop, coroutine, future)
         return future
 
     def _reset(self) -> None:
         self._lock = threading.Lock()
         self._loop: asyncio.AbstractEventLoop | None = None
+        self.thread: int | None = None
         self._tasks: set[asyncio.Task[None]] = set()  # the loop holds them only weakly
 
-    def _running(self) -> asyncio.AbstractEventLoop:
+    def running(self) -> asyncio.AbstractEventLoop:
         with self._lock:
             if self._loop is None:
-                loop = asyncio.new_event_loop()
+                loop = self._factory()
                 loop.set_default_executor(ThreadPoolExecutor(_BLOCKING_THREADS, self._name))
-                threading.Thread(target=_run, args=(loop,), name=self._name, daemon=True).start()
-                self._loop = loop
+                thread = threading.Thread(target=_run, args=(loop,), name=self._name, daemon=True)
+                thread.start()
+                self._loop, self.thread = loop, thread.ident
             return self._loop
 
     def _begin(

@@ -16,6 +16,8 @@ _MESSAGE_LENGTH = 300  # jsonschema quotes the whole value
 
 
 class SchemaArguments:
+    has_validators = False
+
     def __init__(self, schema: dict[str, Any]) -> None:
         if "properties" in schema and not _MAY_ADD_KEYS & schema.keys():
             # Servers ignore what they do not know, and a misspelt `dry_run` must not be ignored.

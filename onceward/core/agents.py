@@ -2,12 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, AbstractContextManager
 from dataclasses import KW_ONLY, dataclass, field
 from datetime import timedelta
 from functools import cached_property
-from inspect import iscoroutinefunction
 from typing import Any, Literal
 
 from pydantic import PydanticUserError, TypeAdapter
@@ -17,11 +16,13 @@ from onceward.core.errors import ConfigurationError
 from onceward.core.events import Event
 from onceward.core.history import History
 from onceward.core.limits import Limits, positive_seconds
+from onceward.core.signatures import runs_validators
 from onceward.core.tools import Tool, ToolSource
 
 AGENT_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.-]{0,63}")
 AGENT_NAME_RULE = "1 to 64 letters, digits, '_', '-' or '.', not starting with '-' or '.'"
 _DELEGATE_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
+_Manager = AbstractContextManager[object] | AbstractAsyncContextManager[object]
 
 
 class BuiltinSpec:
@@ -51,7 +52,7 @@ class Agent:
     _: KW_ONLY
     model: object
     """A Pydantic AI model name or object, a `ScriptedModel`, or a function of `Context`."""
-    instructions: str | Callable[[Context], str] = ""
+    instructions: str | Callable[[Context], str | Awaitable[str]] = ""
     tools: Sequence[Tool[..., Any] | ToolSource | BuiltinSpec] = ()
     model_settings: Mapping[str, Any] = field(default_factory=dict, repr=False)
     output_type: Any = None
@@ -154,6 +155,10 @@ class Agent:
         return None if self.output_type in (None, str) else TypeAdapter(self.output_type)
 
     @cached_property
+    def _output_has_validators(self) -> bool:
+        return self._output is not None and runs_validators(self._output.core_schema)
+
+    @cached_property
     def _output_schema(self) -> dict[str, Any] | None:
         return None if self._output is None else self._output.json_schema()
 
@@ -169,11 +174,12 @@ class Fleet:
         agents: Iterable[Agent],
         *,
         on_start: Callable[[], object] | None = None,
-        around_tool: Callable[[Context], AbstractContextManager[object]] | None = None,
+        around_tool: Callable[[Context], _Manager | Awaitable[_Manager]] | None = None,
         on_event: Callable[[Event], object] | None = None,
         script_tools: Iterable[Tool[..., Any]] = (),
     ) -> None:
-        """
+        """Each hook may be sync or async.
+
         Args:
             on_start: Called once in each worker process, before it takes work.
             around_tool: Gives a context manager that is entered around each tool and reconciler.
@@ -195,8 +201,8 @@ class Fleet:
         self.script_tools: Mapping[str, Tool[..., Any]] = {item.name: item for item in offered}
         hooks = {"on_start": on_start, "around_tool": around_tool, "on_event": on_event}
         for name, hook in hooks.items():
-            if hook is not None and (not callable(hook) or iscoroutinefunction(hook)):
-                raise ConfigurationError(f"{name} must be a plain function, and not async.")
+            if hook is not None and not callable(hook):
+                raise ConfigurationError(f"{name} must be a function, not {hook!r}.")
         self.on_start = on_start
         self.around_tool = around_tool
         self.on_event = on_event

@@ -6,7 +6,7 @@ moved on: its maker reads again and decides again.
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from onceward.core import events as ev
 from onceward.core.artifacts import StagedArtifact
@@ -65,6 +65,13 @@ class Draft:
 
     def freeze(self, config: RunConfig) -> None:
         self.run.config = self.changes.config = config
+
+    def require(self, need: str) -> None:
+        """From now on, only a worker that meets this need may execute the run."""
+        config = self.run.config
+        assert config is not None
+        if need not in config.needs:
+            self.freeze(replace(config, needs=(*config.needs, need)))
 
     def attach(self, artifact: StagedArtifact) -> None:
         self.run.spilled_bytes += artifact.receipt.size

@@ -210,6 +210,15 @@ class EffectNotDone(EventData):
 
 
 @dataclass(frozen=True, slots=True)
+class LateResult(EventData):
+    """An attempt succeeded after it was given up, so the effect may have been repeated."""
+
+    type = "tool/late-result"
+    effect: str
+    attempt: int
+
+
+@dataclass(frozen=True, slots=True)
 class RunHeld(EventData):
     type = "run/held"
     effect: str

@@ -35,6 +35,8 @@ class Effect:
     wait: ev.WaitStart | None = None
     answer: ev.WaitEnd | None = None
     """How the latest wait ended. An admission uses it up."""
+    approval: ev.WaitEnd | None = None
+    """How its wait for approval ended. That holds for every attempt."""
     refusals: int = 0
     waited: float = 0.0
 
@@ -138,6 +140,8 @@ class Progress:
             case ev.WaitEnd():
                 for effect in self.effects.values():
                     if effect.wait and effect.wait.id == data.id:
+                        if effect.wait.kind == "approval":
+                            effect.approval = data
                         effect.wait, effect.answer = None, data
             case _:
                 self._apply_setback(data, at)

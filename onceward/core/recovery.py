@@ -14,6 +14,7 @@ from onceward.core.progress import Effect
 from onceward.core.results import Encoded
 
 LONGEST_LOOK_UP_GAP = 300.0
+_POLICIES = ("", "read_only", "idempotent", "reconcile")
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +35,11 @@ def plan_recovery(effect: Effect, *, closing: bool) -> Literal["resend", "drop",
     if effect.recovery == "idempotent" and may_resend:
         return "resend"
     return "look_up"
+
+
+def strictest(admitted_under: str, now: str) -> str:
+    """A deploy may make an effect's policy stricter than at its last admission, never laxer."""
+    return max(admitted_under, now, key=_POLICIES.index)
 
 
 def plan_stop(draft: Draft) -> Literal["cancel", "reconcile"]:

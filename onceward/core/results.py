@@ -4,9 +4,13 @@ Nothing here raises. The effect has already happened, so a result that failed to
 make a known outcome unknown.
 """
 
+import re
 from dataclasses import dataclass, field
 
 from pydantic_core import to_json
+
+_USER_INFO = re.compile(r"(?<=://)[^\s/?#]*@")
+_QUERY_VALUE = re.compile(r"([?&][\w.%\[\]-]{1,100}=)[^\s&'\"<>)]+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,10 +48,15 @@ def clean_text(text: str) -> str:
     return text if text.isascii() else text.encode("utf-8", "backslashreplace").decode()
 
 
+def without_credentials(text: str) -> str:
+    """The text without the user, password and query values of any URL in it."""
+    return _QUERY_VALUE.sub(r"\1***", _USER_INFO.sub("***@", text))
+
+
 def describe_exception(error: BaseException) -> str:
     """`TypeName: message`, or the name alone if there is no message to be had."""
     try:
-        message = clean_text(str(error))
+        message = without_credentials(clean_text(str(error)))
     except BaseException:
         message = ""
     return f"{type(error).__name__}: {message}" if message else type(error).__name__

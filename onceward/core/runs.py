@@ -51,6 +51,8 @@ class RunConfig:
     hold_for: float | None = None
     model_recovery: Literal["retry", "hold"] = "retry"
     parallel_tools: bool = False
+    needs: tuple[str, ...] = ()
+    """See `core.needs`."""
 
 
 def storable_settings(settings: Mapping[str, Any]) -> dict[str, Any]:

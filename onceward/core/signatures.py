@@ -3,7 +3,6 @@
 A function that cannot serve is a `ValueError` here. `tools.py` adds the tool's name.
 """
 
-import asyncio
 import functools
 import inspect
 import re
@@ -11,7 +10,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from inspect import Parameter
 from types import SimpleNamespace
-from typing import Annotated, Any, NotRequired, Protocol, get_type_hints
+from typing import Annotated, Any, Literal, NotRequired, Protocol, get_type_hints
 
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, with_config
 from pydantic.fields import FieldInfo
@@ -25,6 +24,11 @@ from onceward.core.results import clean_text, describe_exception
 
 _CONTEXT_ANNOTATION = re.compile(r"""['"]?(\w+\.)*Context['"]?""")
 _PROBLEMS_SHOWN = 20
+_HOOK_KEYS = ("function", "default_factory", "post_init", "custom_init", "missing", "discriminator")
+
+Style = Literal["sync", "async", "wraps_async"]
+"""How a function was defined. What it returns decides how it is run; this only helps to tell
+whether a call has begun."""
 
 
 class Arguments(Protocol):
@@ -32,6 +36,10 @@ class Arguments(Protocol):
 
     @property
     def schema(self) -> dict[str, Any]: ...
+
+    @property
+    def has_validators(self) -> bool:
+        """Whether `validate` may run the application's code."""
 
     def validate(self, arguments: dict[str, Any] | str) -> dict[str, Any]: ...
 
@@ -49,12 +57,14 @@ class Binding:
     def call(self, ctx: Context, arguments: Mapping[str, Any]) -> Any:
         if self.names is not None:
             arguments = {name: arguments[name] for name in self.names if name in arguments}
-        value = self.function(*((ctx,) if self.takes_context else ()), **arguments)
-        if not self.is_async and inspect.iscoroutine(value):
-            # An async function behind a plain decorator. Its body has not run yet, and returning
-            # now would record an effect that never happened.
-            return asyncio.run(value)
-        return value
+        return self.function(*((ctx,) if self.takes_context else ()), **arguments)
+
+    @property
+    def style(self) -> Style:
+        if self.is_async:
+            return "async"
+        wraps_async = inspect.iscoroutinefunction(inspect.unwrap(self.function))
+        return "wraps_async" if wraps_async else "sync"
 
 
 def bind(function: Callable[..., Any], offered: Collection[str] | None = None) -> Binding:
@@ -127,6 +137,7 @@ class SignatureArguments:
             raise ValueError(
                 f"its parameters must have types that JSON can hold: {reason}"
             ) from None
+        self.has_validators = runs_validators(self._adapter.core_schema)
         self.schema.pop("title", None)
         for name, entry in self.schema["properties"].items():
             if name in notes:
@@ -141,8 +152,22 @@ class SignatureArguments:
             found = error.errors(include_url=False, include_input=False, include_context=False)
             raise invalid_arguments([(each["loc"], each["msg"]) for each in found]) from None
         except Exception as error:  # a validator of the user's, which may raise anything
-            raise invalid_arguments([((), describe_exception(error))]) from None
+            raise invalid_arguments([((), describe_exception(error))]) from error
         return validated
+
+
+def runs_validators(schema: object) -> bool:
+    """Whether validating by a Pydantic core schema may run code that is not Pydantic's own."""
+    if isinstance(schema, list | tuple):
+        return any(map(runs_validators, schema))
+    if not isinstance(schema, dict):
+        return False
+    if str(schema.get("type")).startswith("function-") or schema.get("type") == "call":
+        return True
+    hooks = [schema[key] for key in _HOOK_KEYS if schema.get(key)]
+    if any(hook not in (list, dict, set) and not isinstance(hook, dict) for hook in hooks):
+        return True
+    return any(runs_validators(item) for key, item in schema.items() if key != "metadata")
 
 
 def invalid_arguments(problems: list[tuple[tuple[str | int, ...], str]]) -> ToolError:

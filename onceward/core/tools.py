@@ -1,12 +1,11 @@
 """Tools: functions that a model may call, each with a policy for when its outcome is unknown."""
 
 import functools
-import logging
 import math
 import re
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
@@ -17,14 +16,12 @@ from onceward.core.errors import ConfigurationError
 from onceward.core.inference import ToolSchema
 from onceward.core.signatures import Arguments, Binding, SignatureArguments, bind
 
-logger = logging.getLogger(__name__)
-
 P = ParamSpec("P")
 R = TypeVar("R")
 F = TypeVar("F", bound=Callable[..., Any])
 
 Recovery = Literal["read_only", "idempotent", "reconcile"]
-Approval = bool | Callable[..., bool]
+Approval = bool | Callable[..., bool | Awaitable[bool]]
 Duration = float | timedelta
 Failures = type[BaseException] | Sequence[type[BaseException]]
 
@@ -65,6 +62,8 @@ class Tool(Generic[P, R]):
         self.name = name
         self.recovery = recovery
         self.is_async = binding.is_async
+        self.style = binding.style
+        self.has_validators = arguments.has_validators
         self.schema = ToolSchema(name, description, arguments.schema)
         self._binding = binding
         self._arguments = arguments
@@ -79,7 +78,7 @@ class Tool(Generic[P, R]):
                 raise ValueError(f"recovery must be one of {get_args(Recovery)}, not {recovery!r}")
             self.timeout = _seconds("timeout", timeout)
             self.fails_with = _exception_types(fails_with)
-            self._approval = _approval(approval, argument_names)
+            self.approval = _approval(approval, argument_names)
             self.approval_expires: float | None = None
             if approval_expires is not None:
                 if approval is False:
@@ -118,27 +117,17 @@ class Tool(Generic[P, R]):
         return self._arguments.validate(arguments)
 
     def invoke(self, ctx: Context, validated: Mapping[str, Any]) -> Any:
-        """The tool's result, or its coroutine if `is_async`."""
+        """Whatever the function returns, which may have yet to be awaited."""
         return self._binding.call(ctx, validated)
 
     def look_up(self, ctx: Context, validated: Mapping[str, Any]) -> Any:
-        """The reconciler's finding, or its coroutine if `reconciler_is_async`."""
+        """Whatever the reconciler returns, which may have yet to be awaited."""
         return None if self._reconciler is None else self._reconciler.call(ctx, validated)
 
-    def needs_approval(self, ctx: Context, validated: Mapping[str, Any]) -> bool:
-        """Whether a person must approve this call. If the predicate raises, one must."""
-        if isinstance(self._approval, bool):
-            return self._approval
-        try:
-            return bool(self._approval.call(ctx, validated))
-        except Exception as error:
-            logger.error(
-                "The approval predicate of %s raised %s, so run %s asks for approval",
-                self.name,
-                type(error).__name__,
-                ctx.run_id,
-            )
-            return True
+    def needs_approval(self, ctx: Context, validated: Mapping[str, Any]) -> Any:
+        """Whether a person must approve this call: whatever the predicate returns, if any."""
+        approval = self.approval
+        return approval if isinstance(approval, bool) else approval.call(ctx, validated)
 
 
 class ToolSource(ABC):
@@ -250,9 +239,6 @@ def _approval(given: Approval, offered: Sequence[str]) -> bool | Binding:
     if not callable(given):
         raise ValueError(f"approval must be True, False or a function, not {given!r}")
     try:
-        predicate = bind(given, offered)
+        return bind(given, offered)
     except ValueError as error:
         raise ValueError(f"its approval predicate: {error}") from None
-    if predicate.is_async:
-        raise ValueError("its approval predicate cannot be async")
-    return predicate

@@ -1,18 +1,23 @@
 """What reaches a run from outside its worker: answers, resolutions and late results."""
 
+import logging
 from math import ceil
 
 from onceward.core import recovery
 from onceward.core.commands import AnswerCommand, Receipt, ResolveCommand
+from onceward.core.draft import Draft
 from onceward.core.errors import Conflict, InvalidCommand
-from onceward.core.events import WaitEnd
+from onceward.core.events import EffectNotDone, LateResult, ToolResulted, WaitEnd
+from onceward.core.notes import Note
 from onceward.core.outcomes import Outcome, Returned, settle
-from onceward.core.results import encode_result
-from onceward.models import admissions, boundaries, runs, waits
+from onceward.core.results import Encoded, encode_result
+from onceward.models import admissions, boundaries, journal, notes, runs, waits
 from onceward.models.tx import Tx
 from onceward.service.access import check_not_ended, owned_run
 from onceward.service.backend import Backend
 from onceward.service.recording import Applied, record
+
+log = logging.getLogger("onceward.runs")
 
 _ANSWERS = {"approval": ("approved", "denied"), "question": ("answered",)}
 
@@ -83,7 +88,11 @@ def record_late(
     def work(tx: Tx) -> bool:
         draft = runs.load(tx, run_id, lock=True)
         effect = draft.progress.effects.get(effect_id) if draft else None
-        if draft is None or effect is None or not effect.is_open(attempt, epoch, happened=happened):
+        if draft is None:
+            return False
+        if effect is None or not effect.is_open(attempt, epoch, happened=happened):
+            if isinstance(outcome, Returned):
+                _keep_if_dismissed(tx, draft, LateResult(effect_id, attempt), outcome.value)
             return False
         settle(draft, effect, outcome)
         draft.requeue()
@@ -91,3 +100,38 @@ def record_late(
         return True
 
     return backend.commit("late result", work)
+
+
+def _keep_if_dismissed(tx: Tx, draft: Draft, late: LateResult, result: Encoded) -> None:
+    """Keep the result of an attempt that was judged not to have happened, or was abandoned."""
+    run, tool, dismissed = draft.run, "", False
+    for event in journal.read(tx, run.id):
+        data = event.data
+        if getattr(data, "effect", None) != late.effect:
+            continue
+        if isinstance(data, LateResult) and data == late:
+            return
+        if isinstance(data, EffectNotDone) and data.attempt >= late.attempt:
+            dismissed |= data.source != "runtime"
+        elif isinstance(data, ToolResulted):
+            dismissed |= data.status == "abandoned"
+        tool = getattr(data, "tool", tool)
+    if not dismissed:
+        return
+    log.error(
+        "Attempt %d at tool %s of run %s succeeded after it was given up. It may have been "
+        "repeated; see `onceward show`.",
+        *(late.attempt, tool, run.id),
+    )
+    note = Note(
+        kind="late_result",
+        subject=f"tool {tool}",
+        effect=late.effect,
+        attempt=late.attempt,
+        text=result.data.decode(errors="replace"),
+    )
+    notes.add(tx, run.id, [note])
+    if not run.ended:  # Nothing follows `turn/end`.
+        draft.add(late)
+        draft.requeue()
+        boundaries.write(tx, draft)

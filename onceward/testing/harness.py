@@ -12,8 +12,8 @@ from tempfile import TemporaryDirectory
 from typing import Any, Self
 from uuid import uuid4
 
-from onceward.adapters.loop import Loop
 from onceward.client.client import Client
+from onceward.core import clock
 from onceward.core.agents import Agent, Fleet
 from onceward.core.errors import ConfigurationError, NotMigrated, OncewardError
 from onceward.core.limits import positive_seconds
@@ -25,6 +25,7 @@ from onceward.models.migrate import migrate
 from onceward.models.sessions import REPUBLISH_SECONDS
 from onceward.models.tx import Tx
 from onceward.service.backend import Backend
+from onceward.tasks.application.caller import call_on_start
 from onceward.tasks.node import Node
 from onceward.testing.faults import Crash, Fault, LostReply, Plan, Point, Process
 from onceward.testing.local_broker import LocalBroker
@@ -33,8 +34,6 @@ from onceward.workers.sweeper import Sweeper
 Agents = Fleet | Agent | Iterable[Agent]
 
 _MOST_SKIPS = 500
-# As in a real worker, async tools share one loop for the life of the process.
-_LOOP = Loop("onceward-tools")
 
 
 class Harness:
@@ -75,9 +74,9 @@ class Harness:
             backend = Process(self._backend, "client", self._plan).backend
             self.client._scope = replace(self.client._scope, backend=backend)
             if agents.on_start:
-                agents.on_start()
+                call_on_start(agents.on_start)
             self._start_worker()
-            stack.callback(lambda: self._node.runtime.threads.shutdown(wait=False))
+            stack.callback(lambda: self._node.runtime.caller.threads.shutdown(wait=False))
             self._cleanup = stack.pop_all()
 
     def __enter__(self) -> Self:
@@ -146,7 +145,7 @@ class Harness:
         self._worker = Process(self._backend, "worker", self._plan)
         self._node = Node(self._fleet, self._worker.backend, f"harness-{self._lives}")
         runtime = self._node.runtime
-        runtime.loop = _LOOP
+        runtime.notifier.patience = runtime.settings.hook_seconds
         runtime.breathe = lambda: time.sleep(0.001)  # type: ignore[method-assign]
         self._broker.on_stop(runtime.disturb)
         self._sweeper = Sweeper(runtime, self._node.agents)
@@ -155,10 +154,10 @@ class Harness:
         """What the dead worker had sent lands before any time is skipped, as `quiet_at` assumes."""
         runtime = self._node.runtime
         for attempt in list(runtime.stragglers):
-            left = min(attempt.times_out_at - time.monotonic(), attempt.timeout)
+            left = min(attempt.times_out_at + attempt.timeout - clock.now(), attempt.timeout)
             wait([attempt.future], max(left, 0))
         if not runtime.stragglers:
-            runtime.threads.shutdown(wait=False)
+            runtime.caller.threads.shutdown(wait=False)
         self._start_worker()
         self._plan.after_crash()
 

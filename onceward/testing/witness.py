@@ -1,7 +1,7 @@
 """Seeing each call of a tool's function for ourselves, whatever the journal later says of it."""
 
 from collections import defaultdict
-from collections.abc import Awaitable, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -10,9 +10,11 @@ from unittest.mock import patch
 from onceward.core.context import Context
 from onceward.core.errors import ToolError
 from onceward.core.tools import Tool
+from onceward.tasks.application.call import Call, NotBegun
+from onceward.tasks.tool_attempts import ToolAttempt
 
 
-@dataclass(slots=True)
+@dataclass(eq=False, slots=True)
 class Dispatch:
     recovery: str
     outcome: Literal["returned", "declined", "unknown"] = "unknown"
@@ -32,22 +34,15 @@ class Witness:
 
     @contextmanager
     def watching(self) -> Iterator[None]:
-        """The class is patched, since a server's tools exist only once it has been asked."""
-        invoke = Tool.invoke
+        """The class is patched, since each crash brings a new worker."""
+        invoke = ToolAttempt.invoke
 
-        async def awaited(tool: Tool[..., Any], ctx: Context, call: Awaitable[Any]) -> Any:
-            with self._noting(tool, ctx) as dispatch:
-                dispatch.value = await call
+        def watched(attempt: ToolAttempt, call: Call[Any], ctx: Context) -> Any:
+            with self._noting(attempt.tool, ctx) as dispatch:
+                dispatch.value = invoke(attempt, call, ctx)
             return dispatch.value
 
-        def watched(tool: Tool[..., Any], ctx: Context, validated: Mapping[str, Any]) -> Any:
-            if tool.is_async:
-                return awaited(tool, ctx, invoke(tool, ctx, validated))
-            with self._noting(tool, ctx) as dispatch:
-                dispatch.value = invoke(tool, ctx, validated)
-            return dispatch.value
-
-        with patch.object(Tool, "invoke", watched):
+        with patch.object(ToolAttempt, "invoke", watched):
             yield
 
     @contextmanager
@@ -56,6 +51,9 @@ class Witness:
         self.dispatches[ctx.effect_key].append(dispatch)
         try:
             yield dispatch
+        except NotBegun:
+            self.dispatches[ctx.effect_key].remove(dispatch)
+            raise
         except BaseException as error:
             if isinstance(error, (ToolError, *tool.fails_with)):
                 dispatch.outcome = "declined"

@@ -15,4 +15,4 @@ KINDS: Mapping[str, type[Driver]] = {"delegate": ChildTurn}
 
 def builtins(agent: Agent, run: RunRecord) -> Sequence[Builtin[Any]]:
     specs = (item for item in agent.tools if isinstance(item, DelegateSpec))
-    return [DelegateTool(spec, agent, run) for spec in specs]
+    return [DelegateTool(spec, agent) for spec in specs]

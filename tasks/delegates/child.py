@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cached_property
 
 from onceward.core import events as ev
+from onceward.core.caching import cached_property
 from onceward.core.delegate_packages import DEADLINE_EXCEEDED
 from onceward.core.delegates import ANSWER_BYTES, DELEGATE_LIMITS, Directive, Orders, orders_of
 from onceward.core.errors import Failure, OncewardError
@@ -98,4 +98,4 @@ class ChildTurn(Turn):
         if source is None:
             return route.name
         agent = self.execution.runtime.fleet.agents[source.agent]
-        return routes.choose_model(agent, source, self.draft.run)
+        return routes.choose_model(agent, source, self.execution)

@@ -1,17 +1,15 @@
 """Pinning the model that a child will use."""
 
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
 
 from onceward.adapters.providers import resolve_model
 from onceward.core.agents import Agent
 from onceward.core.context import Context
 from onceward.core.delegates import ModelSource, Route, orders_of
-from onceward.core.errors import ConfigurationError
 from onceward.core.inference import Model
-from onceward.core.limits import MODEL_REQUEST_SECONDS
-from onceward.core.results import describe_exception
 from onceward.core.runs import RunRecord, derived_id
+from onceward.tasks.execution import Execution
+from onceward.tasks.hooks import evaluate
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,43 +19,38 @@ class Pinned:
     """None where the route's name alone gives the model."""
 
 
-def choose_model(agent: Agent, source: ModelSource, run: RunRecord) -> object:
+def choose_model(agent: Agent, source: ModelSource, execution: Execution) -> object:
     """A function is shown the run that pinned the route, so that it chooses alike for the child."""
-    if not callable(agent.model) or isinstance(agent.model, Model):
-        return agent.model
-    context = Context(
-        run_id=source.run_id,
-        owner=run.owner,
-        session=source.session,
-        metadata=run.spec.metadata,
-        effect_key=derived_id(source.run_id, "model"),
-        epoch=run.epoch,
-        deadline=datetime.now(UTC) + timedelta(seconds=MODEL_REQUEST_SECONDS),
-    )
-    try:
-        return agent.model(context)
-    except Exception as error:
-        raise ConfigurationError(
-            f"The model function of agent {agent.name!r} raised {describe_exception(error)}."
-        ) from None
+    choose = agent.model
+    if not callable(choose) or isinstance(choose, Model):
+        return choose
+    key = derived_id(source.run_id, "model")
+
+    def as_source(context: Context) -> object:
+        return choose(
+            replace(context, run_id=source.run_id, session=source.session, effect_key=key)
+        )
+
+    return evaluate(execution, agent, "model", as_source)
 
 
-def pin(agent: Agent, parent: RunRecord) -> Pinned:
+def pin(agent: Agent, execution: Execution) -> Pinned:
     """The agent's own route. It may run the application's code, and import an SDK."""
+    parent = execution.draft.run
     source = ModelSource(agent.name, parent.id, parent.session)
-    chosen = choose_model(agent, source, parent)
+    chosen = choose_model(agent, source, execution)
     model, by_name = resolve_model(chosen), isinstance(chosen, str)
     name = chosen if isinstance(chosen, str) else model.name
     route = _route(name, model.context_window, agent.model_settings.get("thinking"))
     return Pinned(route, None if by_name else source)
 
 
-def pin_of_parent(agent: Agent, parent: RunRecord) -> Pinned:
+def pin_of_parent(agent: Agent, execution: Execution) -> Pinned:
     """The route that the parent's launch gave it, or else its agent's."""
-    orders = orders_of(parent)
+    orders = orders_of(execution.draft.run)
     if orders and (directive := orders.directive).route:
         return Pinned(directive.route, directive.model_source)
-    return pin(agent, parent)
+    return pin(agent, execution)
 
 
 def inherit(likely: Pinned, parent: RunRecord) -> Pinned:

@@ -1,8 +1,6 @@
 """The parent's side: the tool that launches a child, waits for it and verifies its package."""
 
 import secrets
-from functools import cached_property
-from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -25,6 +23,7 @@ from onceward.service import delegate_runs
 from onceward.service.delegate_runs import Launcher
 from onceward.tasks.builtins import Builtin, Invocation, Result, Waiting
 from onceward.tasks.delegates import routes
+from onceward.tasks.execution import Execution
 
 _NOT_UNDONE = "Whatever its tools did is not undone, and a new child could do it again."
 
@@ -51,16 +50,26 @@ def launcher_of(run: RunRecord) -> Launcher:
 class DelegateTool(Builtin[Task]):
     arguments = Task
 
-    def __init__(self, spec: DelegateSpec, agent: Agent, run: RunRecord) -> None:
+    def __init__(self, spec: DelegateSpec, agent: Agent) -> None:
         self.name, self.description = spec.name, spec.description
-        self._spec, self._agent, self._run = spec, agent, run
+        self._spec, self._agent = spec, agent
+        self._pinned: routes.Pinned | OncewardError | None = None
 
-    def validate(self, arguments: dict[str, Any] | str) -> Task:
-        _ = self._pinned  # It can be slow, so not while the run's transaction is open.
-        return super().validate(arguments)
+    def prepare(self, execution: Execution) -> None:
+        """An error is kept for `call`: a child that was launched is heard whatever fails later."""
+        if self._pinned is not None or execution.draft.closing:
+            return
+        try:
+            if self._spec.inherit_model:
+                self._pinned = routes.pin_of_parent(self._agent, execution)
+            else:
+                self._pinned = routes.pin(self._spec.agent, execution)
+        except OncewardError as error:
+            self._pinned = error
 
     def call(self, tx: Tx, invocation: Invocation, arguments: Task) -> Waiting:
         spec, parent, pinned = self._spec, invocation.run, self._pinned
+        assert pinned is not None
         if isinstance(pinned, OncewardError):
             raise ToolError(pinned.message, code=pinned.code)
         if spec.inherit_model:
@@ -93,16 +102,6 @@ class DelegateTool(Builtin[Task]):
             return Result(said.data.decode())
         artifact = delegate_runs.answer_artifact(tx, child_id, said)
         return Result(describe_spill(artifact, said), artifact_id=artifact.id)
-
-    @cached_property
-    def _pinned(self) -> routes.Pinned | OncewardError:
-        """An error is kept for `call`: a child that was launched is heard whatever fails later."""
-        try:
-            if self._spec.inherit_model:
-                return routes.pin_of_parent(self._agent, self._run)
-            return routes.pin(self._spec.agent, self._run)
-        except OncewardError as error:
-            return error
 
 
 def _child_id(invocation: Invocation) -> str:

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
 
 from onceward.core import codec
 from onceward.core import events as ev
+from onceward.core.caching import cached_property
 from onceward.core.draft import Draft
 from onceward.core.errors import Conflict, Failure
 from onceward.core.plan_changes import Accept, Settle
@@ -59,7 +59,6 @@ class PlanRun(Turn):
 
     def prepare(self) -> None:
         """The configuration is frozen only with the acceptance, so no effect can precede that."""
-        self.execution.commit()  # If the application's code kills us, it counts as a takeover.
         draft, config = self.draft, self.configure()
         digest = briefed_digest(draft.progress.transcript.messages[0])
 

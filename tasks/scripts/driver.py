@@ -5,10 +5,10 @@ the last checkpoint, and is told the recorded result of each action that it asks
 """
 
 from collections.abc import Mapping
-from functools import cached_property
 from time import monotonic
 
 from onceward.core import events as ev
+from onceward.core.caching import cached_property
 from onceward.core.draft import Draft
 from onceward.core.errors import ArtifactReadFailed, Failure
 from onceward.core.limits import layered
@@ -144,7 +144,7 @@ class ScriptRun(Driver):
         self.draft.add(records.ScriptEntered(entry.name if entry else None, replaying))
         execution.commit()  # None of the script runs on a claim that has yet to be won.
         try:
-            self._process = ScriptProcess(runtime.threads, execution.ring)
+            self._process = ScriptProcess(runtime.caller.threads, execution.ring)
         except OSError as error:
             self._fail(crashed(f"could not be started ({error.strerror}), so it ended"))
         else:

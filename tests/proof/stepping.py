@@ -36,7 +36,7 @@ class SteppedWorker:
         self._process = Process(backend, "worker", self)
         self._orders, self._news = SimpleQueue(), SimpleQueue()
         self.runtime = (node := Node(fleet, self._process.backend, name)).runtime
-        self.runtime.threads, self.runtime.breathe = _Inline(), lambda: None
+        self.runtime.caller.threads, self.runtime.breathe = _Inline(), lambda: None
         builtins = self.runtime.builtins
         # Called between reading a run and claiming it.
         self.runtime.builtins = lambda *given: (pause("before claim"), builtins(*given))[1]

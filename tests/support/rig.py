@@ -50,6 +50,7 @@ class Rig:
         backend = Backend(self.settings)
         self._backends.append(backend)
         self._nodes.append(Node(Fleet(agents, **hooks), backend, f"node-{len(self._backends)}"))
+        self._nodes[-1].runtime.notifier.patience = 60
         return self._nodes[-1]
 
     def submit(self, agent, text="go", **options):

@@ -89,9 +89,5 @@ def test_an_event_whose_hook_raises_is_delivered_again_and_the_run_is_unharmed(r
 
 @pytest.mark.parametrize("hook", ["on_start", "on_event", "around_tool"])
 def test_a_hook_that_could_never_run_is_refused_by_name(hook):
-    async def never_awaited(*_):
-        pass
-
-    for bad in (never_awaited, "text"):
-        with pytest.raises(ConfigurationError, match=hook):
-            Fleet([], **{hook: bad})
+    with pytest.raises(ConfigurationError, match=hook):
+        Fleet([], **{hook: "text"})

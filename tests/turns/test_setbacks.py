@@ -40,8 +40,6 @@ def test_a_coroutine_that_blocks_past_its_timeout_is_not_repeated_and_its_result
     act.reconciler(lambda: NotDone())
     agent = agent_of(Call("act"), "done", tools=[act])
     node, run_id = rig.node(agent), rig.submit(agent)
-    submit = node.runtime.loop.submit  # However slow the machine, it begins before its timeout.
-    node.runtime.loop.submit = lambda coroutine: (submit(coroutine), until(lambda: calls))[0]
     try:
         node.execute(run_id)
         rig.advance(QUIET)

@@ -1,0 +1,42 @@
+"""What a run may need of a worker beyond its kind and its tools.
+
+A worker that lacks one of a run's needs leaves the run to others. The first release knows nothing
+of needs, but it does leave a run whose frozen tools it lacks. So needs are stored among those.
+"""
+
+from dataclasses import replace
+
+from onceward.core import codec
+from onceward.core.runs import RunConfig
+
+LATE_APPROVAL = "late-approval"
+"""A call waits for approval after its first admission."""
+
+KNOWN = frozenset({LATE_APPROVAL})
+"""The needs that this version meets."""
+
+_PREFIX = "onceward:"  # No tool's name has a colon.
+
+
+def encode_config(config: RunConfig) -> str:
+    if config.needs:
+        tools = (*config.tools, *map(as_tool, config.needs))
+        config = replace(config, tools=tools, needs=())
+    return codec.encode(config)
+
+
+def decode_config(text: str) -> RunConfig:
+    config = codec.decode(RunConfig, text)
+    needs = tuple(name.removeprefix(_PREFIX) for name in config.tools if name.startswith(_PREFIX))
+    if not needs:
+        return config
+    tools = tuple(name for name in config.tools if not name.startswith(_PREFIX))
+    return replace(config, tools=tools, needs=needs)
+
+
+def unmet(config: RunConfig) -> list[str]:
+    return [as_tool(need) for need in config.needs if need not in KNOWN]
+
+
+def as_tool(need: str) -> str:
+    return _PREFIX + need

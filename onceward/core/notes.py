@@ -1,0 +1,18 @@
+"""Notes on a run for its developers and operators. No model and no browser user reads them."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Note:
+    kind: Literal["traceback", "late_result"]
+    """A late result came from an attempt that had been judged not to have happened."""
+    subject: str
+    """Whose it is, such as "tool refund" or "instructions of support"."""
+    effect: str = ""
+    attempt: int = 0
+    text: str
+    at: datetime | None = None
+    """Set once it is stored."""
