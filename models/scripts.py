@@ -10,9 +10,10 @@ from onceward.core import codec
 from onceward.core.runs import RunRecord, RunSpec, Status, session_id
 from onceward.core.scripts.ledger import Ledger
 from onceward.core.scripts.programs import KIND, Header, Program, session_of
+from onceward.core.scripts.records import EffectKeys, ScriptKeyKept
 from onceward.models import journal, runs
 from onceward.models.script_tables import PROGRAMS
-from onceward.models.tables import RUNS
+from onceward.models.tables import EVENTS, RUNS
 from onceward.models.tx import Tx
 
 
@@ -73,6 +74,13 @@ def catch_up(tx: Tx, ledger: Ledger, run: RunRecord) -> None:
         ledger.apply(run.id, event.seq, event.at, event.data)
     if (ledger.run_id, ledger.seq) != (run.id, run.seq):
         raise ledger.damaged(f"the last events of run {run.id} are missing")
+
+
+def effect_keys(tx: Tx, run: RunRecord) -> EffectKeys:
+    if run.kind != KIND or not (run.config and run.config.needs):
+        return EffectKeys(run.id)
+    query = sa.select(EVENTS).where(EVENTS.c.run_id == run.id, EVENTS.c.type == ScriptKeyKept.type)
+    return EffectKeys(run.id, map(journal.to_event, tx.execute(query)))
 
 
 def keep_program(tx: Tx, script_id: str, run_id: str, program: Program) -> None:

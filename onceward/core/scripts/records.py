@@ -5,6 +5,7 @@ result: their checksums cover those events.
 """
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from typing import Any
@@ -52,6 +53,27 @@ class ScriptDiverged(ev.EventData):
 
     type = "script/diverged"
     action: int
+
+
+@dataclass(frozen=True, slots=True)
+class ScriptKeyKept(ev.EventData):
+    """This action asks again for one that an earlier run left undone, and has that one's key."""
+
+    type = "script/key-kept"
+    effect: str
+    effect_key: str
+
+
+class EffectKeys:
+    """The `effect_key` of each effect of one run, of any kind."""
+
+    def __init__(self, run_id: str, journal: Iterable[ev.Event] = ()) -> None:
+        self._run_id = run_id
+        found = (event.data for event in journal)
+        self.kept = {it.effect: it.effect_key for it in found if isinstance(it, ScriptKeyKept)}
+
+    def __call__(self, effect: str) -> str:
+        return self.kept.get(effect) or derived_id(self._run_id, effect)
 
 
 def action_of(effect: str) -> int:
