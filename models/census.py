@@ -160,3 +160,11 @@ def read_only(tx: Tx) -> bool:
     """True of a standby too."""
     setting = sa.select(sa.func.current_setting("transaction_read_only"))
     return tx.postgresql and tx.execute(setting).scalar() == "on"
+
+
+def narrow_encoding(tx: Tx) -> str | None:
+    """PostgreSQL's encoding, if it cannot hold all of Unicode. SQL_ASCII keeps any bytes."""
+    if not tx.postgresql:
+        return None
+    name: str = tx.execute(sa.select(sa.func.current_setting("server_encoding"))).scalar_one()
+    return None if name in ("UTF8", "SQL_ASCII") else name

@@ -46,11 +46,22 @@ def reserve(tx: Tx, command: Command, digest: str) -> StoredCommand | None:
         created_at=now(),
     )
     taken = tx.execute(insert.on_conflict_do_nothing().returning(COMMANDS.c.id)).first()
-    return None if taken else find(tx, command.id)
+    if taken:
+        return None
+    # The first commit may be one that the synchronous standby never confirmed. A lock is a write,
+    # so with it this commit waits for the standby, which then has the first one too.
+    return _stored(tx, _by_id(command.id).with_for_update(read=True, key_share=True))
 
 
 def find(tx: Tx, command_id: str) -> StoredCommand | None:
-    query = sa.select(COMMANDS.c.digest, COMMANDS.c.receipt).where(COMMANDS.c.id == command_id)
+    return _stored(tx, _by_id(command_id))
+
+
+def _by_id(command_id: str) -> sa.Select[str, str | None]:
+    return sa.select(COMMANDS.c.digest, COMMANDS.c.receipt).where(COMMANDS.c.id == command_id)
+
+
+def _stored(tx: Tx, query: sa.Select[str, str | None]) -> StoredCommand | None:
     row = tx.execute(query).first()
     return StoredCommand(*row) if row else None
 

@@ -1,72 +1,75 @@
-"""Database URLs, and engines set up as the protocol needs them."""
+"""Engines, set up as the protocol needs them."""
 
 import sqlite3
-from pathlib import Path
+from math import inf
+from time import monotonic
 from typing import Any
 
 import sqlalchemy as sa
 
-from onceward.core.errors import ConfigurationError
+from onceward.models import deadlines
+from onceward.models.database_errors import READ_ONLY
+from onceward.models.urls import parse_url
 
-SQLITE_BUSY_SECONDS = 30
-POOL_WAIT_SECONDS = 30
+__all__ = ["create_engine", "parse_url"]
 
-# A server that vanishes without closing its sockets must not block a worker for hours.
-_LIBPQ_DEFAULTS = {
-    "application_name": "onceward",
-    "connect_timeout": "5",
-    "keepalives_idle": "5",
-    "keepalives_interval": "2",
-    "keepalives_count": "3",
-    "tcp_user_timeout": "15000",
-}
+_SQLITE_STEPS_PER_CHECK = 1_000_000
 
 
-def parse_url(text: str) -> sa.URL:
-    try:
-        url = sa.make_url(text.strip())
-    except (sa.exc.ArgumentError, ValueError):
-        url = None
-    if url and url.get_backend_name() in ("postgres", "postgresql"):
-        return url.set(drivername="postgresql+psycopg")
-    if url and url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
-        path = Path(str(url.database)).expanduser().absolute()
-        return url.set(drivername="sqlite", database=str(path))
-    # The URL is not quoted, since a wrong one may well hold a password.
-    raise ConfigurationError(
-        "ONCEWARD_DATABASE_URL must be postgresql://user:password@host/database or "
-        "sqlite:///path/to/file.db."
-    )
-
-
-def create_engine(url: sa.URL, connections: int) -> sa.Engine:
+def create_engine(url: sa.URL, connections: int, statement_seconds: float) -> sa.Engine:
     """An engine in autocommit mode: `Database` says where transactions begin."""
-    sqlite = url.get_backend_name() == "sqlite"
-    defaults = {name: value for name, value in _LIBPQ_DEFAULTS.items() if name not in url.query}
     engine = sa.create_engine(
         url,
-        connect_args={"timeout": SQLITE_BUSY_SECONDS} if sqlite else defaults,
         isolation_level="AUTOCOMMIT",
         hide_parameters=True,
         pool_size=connections,
         max_overflow=0,
-        pool_timeout=POOL_WAIT_SECONDS,
+        pool_timeout=statement_seconds,
         pool_use_lifo=True,
         skip_autocommit_rollback=True,
     )
-    sa.event.listen(engine, "connect", _set_up_sqlite if sqlite else _set_up_postgresql)
+
+    @sa.event.listens_for(engine, "do_connect")
+    def connect(_: object, __: object, arguments: list[Any], options: dict[str, Any]) -> Any:
+        if url.get_backend_name() == "sqlite":
+            return _connect_to_sqlite(arguments[0], options, statement_seconds)
+        from onceward.models import postgresql  # Importing psycopg is slow.
+
+        return postgresql.connect(options, statement_seconds)
+
+    if url.get_backend_name() == "postgresql":
+        sa.event.listen(engine, "handle_error", _leave_demoted_server)
+        sa.event.listen(engine, "checkin", _close_if_expired)
     return engine
 
 
-def _set_up_sqlite(connection: sqlite3.Connection, _: object) -> None:
-    connection.execute("PRAGMA journal_mode=WAL")
-    connection.execute("PRAGMA synchronous=FULL")
+def _close_if_expired(connection: Any, entry: sa.pool.ConnectionPoolEntry) -> None:
+    if connection is not None and monotonic() > connection.expires_at:
+        entry.invalidate()
 
 
-def _set_up_postgresql(connection: Any, _: object) -> None:
-    """Prepare statements only on a direct connection, since a pooler hands its server on.
+def _leave_demoted_server(context: sa.engine.ExceptionContext) -> None:
+    """Drop the whole pool. New connections find the primary, wherever its name leads by then."""
+    if getattr(context.original_exception, "sqlstate", None) == READ_ONLY:
+        context.is_disconnect = True
 
-    A pooler shows itself by announcing a process id that is not the server's.
-    """
-    (server_pid,) = connection.execute("SELECT pg_backend_pid()", prepare=False).fetchone()
-    connection.prepare_threshold = 2 if server_pid == connection.info.backend_pid else None
+
+def _connect_to_sqlite(path: str, options: dict[str, Any], seconds: float) -> sqlite3.Connection:
+    deadline = inf
+
+    class Connection(sqlite3.Connection):
+        def cursor(self, *arguments: Any) -> Any:
+            """SQLAlchemy takes one for each statement."""
+            nonlocal deadline
+            deadline = monotonic() + deadlines.current().allows(seconds)
+            return super().cursor(*arguments)
+
+    connection = Connection(path, **{**options, "timeout": seconds})
+    try:
+        connection.execute("PRAGMA journal_mode=WAL")
+        connection.execute("PRAGMA synchronous=FULL")
+    except BaseException:
+        connection.close()
+        raise
+    connection.set_progress_handler(lambda: monotonic() > deadline, _SQLITE_STEPS_PER_CHECK)
+    return connection

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 import sqlalchemy as sa
 
 from onceward.core.errors import ConfigurationError
+from onceward.core.settings import load_settings
+from onceward.models import census, deadlines
 from onceward.models.database import Database
 from onceward.models.tx import Tx
 
@@ -13,6 +15,8 @@ if TYPE_CHECKING:
     from alembic.script import ScriptDirectory
 
 VERSION_TABLE = "onceward_alembic_version"
+_SLOWER_FACTOR = 360
+"""Building an index on a large table takes far longer than any other statement."""
 _SCRIPTS = Path(__file__).with_name("migrations")
 
 
@@ -28,17 +32,20 @@ def migrate(url: str) -> bool:
         tx.lock_name("migrate")
         if not _behind(tx):
             return False
+        _check_encoding(tx)
         config = Config(attributes={"connection": tx.connection})
         config.set_main_option("script_location", str(_SCRIPTS).replace("%", "%%"))
         command.upgrade(config, "heads")
         return True
 
-    database = Database(url, stall_seconds=600)
+    seconds = load_settings().statement_seconds
+    database = Database(url, stall_seconds=1200, statement_seconds=seconds)
     try:
         if database.path and not database.path.exists():
             database.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             database.path.touch(mode=0o600)
-        return database.transact("migrate", upgrade)[0]
+        with deadlines.scaled(_SLOWER_FACTOR):
+            return database.transact("migrate", upgrade)[0]
     except OSError as error:
         raise ConfigurationError(f"Cannot create {database.path}: {error.strerror}.") from None
     finally:
@@ -48,6 +55,16 @@ def migrate(url: str) -> bool:
 def check_migrated(database: Database) -> None:
     if database.read(_behind):
         raise database.not_migrated()
+
+
+def _check_encoding(tx: Tx) -> None:
+    """A database that is in use already is still upgraded, and `doctor` warns of it."""
+    encoding = census.narrow_encoding(tx)
+    if encoding and not sa.inspect(tx.connection).has_table(VERSION_TABLE):
+        raise ConfigurationError(
+            f"The database's encoding is {encoding}, which cannot hold all that a model or a tool "
+            "may say. Use a database made with CREATE DATABASE ... ENCODING 'UTF8'."
+        )
 
 
 def _behind(tx: Tx) -> bool:

@@ -6,10 +6,12 @@ import functools
 import os
 from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
+from time import monotonic
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
 from sqlalchemy.orm import scoped_session
 
+from onceward.models import deadlines
 from onceward.service.joining import AsyncTransaction
 
 P = ParamSpec("P")
@@ -26,7 +28,13 @@ def _threads(pid: int) -> ThreadPoolExecutor:
 
 
 async def in_thread(work: Callable[[], R]) -> R:
-    run = functools.partial(contextvars.copy_context().run, work)
+    queued_at = monotonic()
+
+    def dequeued() -> R:
+        with deadlines.queued_since(queued_at):
+            return work()
+
+    run = functools.partial(contextvars.copy_context().run, dequeued)
     return await asyncio.get_running_loop().run_in_executor(_threads(os.getpid()), run)
 
 

@@ -4,10 +4,11 @@ from collections.abc import AsyncGenerator, Generator
 from contextlib import aclosing, closing
 
 from onceward.client.scope import Scope
-from onceward.client.waiting import Pending, Reason, Watch, async_follow, follow
+from onceward.client.waiting import Pending, Reason, Watch, async_follow, follow, look_seconds
 from onceward.core.events import TurnEnd
 from onceward.core.runs import ENDED
 from onceward.core.streaming import StreamItem, Weaver, foreign_cursor
+from onceward.models import deadlines
 from onceward.service.access import known_id
 from onceward.service.following import journal_page, owned_mark
 
@@ -19,7 +20,8 @@ class Stream:
 
     def __init__(self, scope: Scope, run_id: str, after: str | None, timeout: float | None) -> None:
         self._scope, self._run_id = scope, known_id("run", run_id)
-        mark = owned_mark(scope.backend, scope.owner, self._run_id)
+        with deadlines.within(look_seconds(timeout)):
+            mark = owned_mark(scope.backend, scope.owner, self._run_id)
         self._weaver = Weaver(self._run_id, after)
         if self._weaver.seq > mark.seq:
             raise foreign_cursor()

@@ -17,12 +17,15 @@ from onceward.adapters.signals import Topic
 from onceward.client.awaitable import in_thread
 from onceward.client.polling import poller_of
 from onceward.core.errors import InvalidCommand, Unavailable, WaitTimeout
+from onceward.models import deadlines
 from onceward.service.backend import Backend
 
 T = TypeVar("T")
 
 OUTAGE_SECONDS = 60.0
 """How long the database may be away before a wait gives up."""
+LAST_LOOK_SECONDS = 3.0
+"""How long a look may take once the time has run out."""
 _SUBSCRIBE_SECONDS = 0.05
 _LONGEST_PAUSE_SECONDS = 3600.0
 
@@ -108,8 +111,26 @@ async def async_follow(backend: Backend, watch: Watch[T]) -> AsyncGenerator[T, N
                     async with asyncio.timeout(seconds):
                         await bell.wait()
             bell.clear()
-            if not isinstance(found := await in_thread(vigil.look), Pending):
+            seconds = vigil.look_seconds
+            try:
+                # The look keeps to its time, but calls that have none may hold every thread.
+                async with asyncio.timeout(None if seconds == inf else seconds + 1):
+                    found = await in_thread(vigil.look)
+            except TimeoutError as error:
+                if isinstance(error, WaitTimeout):
+                    raise
+                raise WaitTimeout("The wait ran out. The database gave no answer.") from None
+            if not isinstance(found, Pending):
                 yield found
+
+
+def look_seconds(timeout: float | None) -> float:
+    """How long the database has to answer a caller that has `timeout` left."""
+    if timeout is None:
+        return inf
+    if not isinstance(timeout, int | float) or timeout != timeout:
+        raise InvalidCommand("timeout: must be a number of seconds, or None.")
+    return max(timeout, 0) + LAST_LOOK_SECONDS
 
 
 class _Vigil(Generic[T]):
@@ -119,9 +140,8 @@ class _Vigil(Generic[T]):
     """
 
     def __init__(self, backend: Backend, watch: Watch[T], ring: Callable[[], None]) -> None:
+        look_seconds(watch.timeout)  # Refuses what is no number.
         timeout = inf if watch.timeout is None else watch.timeout
-        if not isinstance(timeout, int | float) or timeout != timeout:
-            raise InvalidCommand("timeout: must be a number of seconds, or None.")
         self._backend, self._watch, self._ring = backend, watch, ring
         self._deadline = monotonic() + timeout
         self._runs = watch.runs
@@ -131,6 +151,10 @@ class _Vigil(Generic[T]):
         self._lock = threading.Lock()
         self._heard: set[Topic] = set()
         self._subscriptions: dict[str, ExitStack] = {}
+
+    @property
+    def look_seconds(self) -> float:
+        return look_seconds(self._deadline - monotonic())
 
     def pause(self) -> float:
         """Watch the runs that the last look named. Returns how long to wait for their news."""
@@ -148,15 +172,17 @@ class _Vigil(Generic[T]):
         with self._lock:
             heard, self._heard = self._heard, set()
         reason = Reason(heard, self._first, last=monotonic() >= self._deadline)
+        last = reason.last
         try:
-            found = self._watch.look(reason)
+            with deadlines.within(self.look_seconds):
+                found = self._watch.look(reason)
         except Unavailable as error:
-            found = self._ride_out(error, heard)
+            found, last = self._ride_out(error, heard), monotonic() >= self._deadline
         else:
             self._first, self._outage_began = False, None
         if not isinstance(found, Pending):
             self._again_in = 0
-        elif reason.last:
+        elif last:
             raise WaitTimeout(found.message)
         else:
             self._runs, self._again_in = found.runs, found.again_in

@@ -7,7 +7,7 @@ from onceward.core.errors import Conflict, Unavailable
 from onceward.core.events import StopRequested
 from onceward.core.removal import Removed
 from onceward.core.runs import session_id
-from onceward.models import areas, erasure, removal, runs
+from onceward.models import areas, deadlines, erasure, removal, runs
 from onceward.models.erasure import Unfinished
 from onceward.models.tx import Tx
 from onceward.service import discards
@@ -23,8 +23,11 @@ def erase_session(backend: Backend, owner: str, session: str, *, stop: bool) -> 
     root = session_id(owner, session)
     unfinished = backend.read(lambda tx: erasure.unfinished_in(tx, erasure.family(tx, root)))
     _require_ended(backend, unfinished, stop)
-    removed = _erase_family(backend, owner, root)
-    removed += backend.commit("erase", lambda tx: erasure.erase_refusals_naming(tx, owner, session))
+    with deadlines.bulk():
+        removed = _erase_family(backend, owner, root)
+        removed += backend.commit(
+            "erase", lambda tx: erasure.erase_refusals_naming(tx, owner, session)
+        )
     _clear_stores(backend, owner)
     return removed
 
@@ -32,10 +35,11 @@ def erase_session(backend: Backend, owner: str, session: str, *, stop: bool) -> 
 def erase_owner(backend: Backend, owner: str, *, stop: bool) -> Removed:
     _require_ended(backend, backend.read(lambda tx: erasure.unfinished_of(tx, owner)), stop)
     removed = Removed()
-    while sessions := backend.read(lambda tx: erasure.some_sessions(tx, owner)):
-        for session in sessions:
-            removed += _erase_family(backend, owner, session)
-    removed += backend.commit("erase", lambda tx: erasure.erase_leftovers(tx, owner))
+    with deadlines.bulk():
+        while sessions := backend.read(lambda tx: erasure.some_sessions(tx, owner)):
+            for session in sessions:
+                removed += _erase_family(backend, owner, session)
+        removed += backend.commit("erase", lambda tx: erasure.erase_leftovers(tx, owner))
     _clear_stores(backend, owner)
     return removed
 

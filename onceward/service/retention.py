@@ -15,7 +15,7 @@ from onceward.core.removal import Removed
 from onceward.core.scripts import resuming
 from onceward.core.scripts.errors import ScriptError
 from onceward.core.scripts.programs import KIND as SCRIPT
-from onceward.models import erasure, removal, retention, runs, scripts, views
+from onceward.models import deadlines, erasure, removal, retention, runs, scripts, views
 from onceward.models.removal import BATCH
 from onceward.models.retention import Candidate
 from onceward.models.tx import Tx
@@ -55,10 +55,12 @@ class Collector:
         self._before = backend.read(lambda tx: retention.cutoff(tx, age))
         self._emptied: set[str] = set()
         """The sessions that a dry run would have left with no run."""
-        self.old_runs = backend.read(lambda tx: retention.count_runs(tx, self._before))
+        with deadlines.bulk():
+            self.old_runs = backend.read(lambda tx: retention.count_runs(tx, self._before))
 
     def collect(self, advance: Callable[[int], None] = lambda runs: None) -> Collected:
-        removed = self._cut_sessions(advance) + self._remove_records() + self._remove_notes()
+        with deadlines.bulk():
+            removed = self._cut_sessions(advance) + self._remove_records() + self._remove_notes()
         in_flight = 0 if self._dry_run else discards.clear(self._backend, None)
         return Collected(self._before, removed, max(self.old_runs - removed.runs, 0), in_flight)
 

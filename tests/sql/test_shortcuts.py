@@ -9,7 +9,7 @@ import pytest
 import sqlalchemy as sa
 
 from onceward import Agent, tool
-from onceward.models import shortcuts, sweeps
+from onceward.models import batching, shortcuts, sweeps
 from onceward.models.batching import Batcher
 from onceward.models.tables import ADMISSIONS, EVENTS, RUNS, SESSIONS
 from onceward.testing import Call, ScriptedModel
@@ -116,7 +116,8 @@ def test_the_sweepers_survey_reads_no_finished_run(rig, postgres_url):
     assert "onceward_runs" not in whole_table_scans(postgres_url, str(survey))
 
 
-def test_callers_that_arrive_during_a_batch_share_the_next_and_its_error():
+def test_callers_that_arrive_during_a_batch_share_the_next_and_its_error(monkeypatch):
+    monkeypatch.setattr(batching, "PATIENCE_SECONDS", 60)
     batches, release = [], threading.Event()
 
     def serve(items):
@@ -131,7 +132,7 @@ def test_callers_that_arrive_during_a_batch_share_the_next_and_its_error():
         first = threads.submit(batcher, "a")
         until(lambda: batches)
         later = [threads.submit(batcher, item) for item in ("b", "bad")]
-        until(lambda: len(batcher._queue) == 3)
+        until(lambda: len(batcher._queue) == 2)
         release.set()
     assert first.result() == "A"
     assert [type(future.exception()) for future in later] == [OSError, OSError]

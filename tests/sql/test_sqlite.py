@@ -39,8 +39,7 @@ def test_the_heartbeat_overtakes_the_writers_that_are_queueing(sqlite_rig):
         thread = threading.Thread(target=work, args=arguments)
         threads.append(thread)
         thread.start()
-        # Entering a lock's context is where a thread that waits for the database stands still.
-        until(lambda: sys._current_frames()[thread.ident].f_code.co_name == "enter_context")
+        until(lambda: sys._current_frames()[thread.ident].f_code.co_name == "_queue")
 
     def first(_):
         for _ in range(8):

@@ -7,7 +7,7 @@ from collections import defaultdict
 
 import pytest
 
-from onceward.models import database
+from onceward.models import connections
 
 
 class Shared:
@@ -25,7 +25,7 @@ class Shared:
 
 @pytest.fixture(scope="session", autouse=True)
 def _share_compiled_statements():
-    create_engine, cache = database.create_engine, Shared()
+    create_engine, cache = connections.create_engine, Shared()
 
     def sharing(*arguments):
         engine = create_engine(*arguments)
@@ -33,5 +33,5 @@ def _share_compiled_statements():
         return engine
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(database, "create_engine", sharing)
+        patch.setattr(connections, "create_engine", sharing)
         yield

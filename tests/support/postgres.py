@@ -25,6 +25,7 @@ PLACES = (
     "home/linuxbrew/.linuxbrew/opt/postgresql*/bin",
 )
 STOP_SIGNALS = {"smart": signal.SIGTERM, "fast": signal.SIGINT, "immediate": signal.SIGQUIT}
+_NUMBERS = itertools.count(1)  # Shared, since a promoted standby has its primary's databases.
 
 
 def find_postgres() -> Path | None:
@@ -65,13 +66,12 @@ class PostgresServer:
         }
         # Not pytest's temporary folder, which an unprivileged user cannot enter.
         self.directory = Path(tempfile.mkdtemp(prefix="onceward-postgres-"))
-        self._data = self.directory / "data"
+        self.data = self.directory / "data"
         self._account = unprivileged()
         if self._account:
             shutil.chown(self.directory, **self._account)
         # With no locale in its environment, the server refuses to start on macOS.
         self._env = {**os.environ, "LC_ALL": "C"}
-        self._numbers = itertools.count(1)
 
     def __enter__(self):
         try:
@@ -100,11 +100,11 @@ class PostgresServer:
         """Return once the server accepts connections. Does nothing if it is running."""
         if self.process is not None and self.process.running:
             return
-        if not self._data.exists():
+        if not self.data.exists():
             self._initialise()
         options = [f"--{name}={value}" for name, value in self.settings.items()]
         self.process = ChildProcess(
-            [self.programs / "postgres", "-D", self._data, *options],
+            [self.programs / "postgres", "-D", self.data, *options],
             self.directory / "postgres.log",
             env=self._env,
             cwd=self.directory,
@@ -112,7 +112,8 @@ class PostgresServer:
             orphan_signal=signal.SIGQUIT,
             **self._account,
         )
-        self.process.wait_until(lambda: "ready to accept connections" in self.process.output())
+        ready = re.compile("ready to accept (read.only )?connections")
+        self.process.wait_until(lambda: ready.search(self.process.output()))
 
     def stop(self, mode: str = "fast") -> None:
         """Stop as `pg_ctl` does. "immediate" is a crash: the next start replays the log."""
@@ -125,7 +126,7 @@ class PostgresServer:
 
     def create_database(self, template: str | None = None) -> str:
         """Return the URL of a new database. `template` is the URL or name of one to copy."""
-        name = f"db_{next(self._numbers)}"
+        name = f"db_{next(_NUMBERS)}"
         self._execute("CREATE DATABASE {} TEMPLATE {}", name, template or "template0")
         return self.database_url(name)
 
@@ -145,12 +146,10 @@ class PostgresServer:
         with psycopg.connect(self.url, autocommit=True) as connection:
             connection.execute(sql.SQL(statement).format(*names))
 
-    def _initialise(self) -> None:
-        options = ["--username=postgres", "--auth=trust", "--encoding=UTF8", "--locale=C"]
-        if self.settings["fsync"] == "off":
-            options.append("--no-sync")
+    def run(self, program: str, *arguments: object) -> None:
+        """Run one of PostgreSQL's programs, as the server's user."""
         done = subprocess.run(
-            [self.programs / "initdb", *options, self._data],
+            [self.programs / program, *map(str, arguments)],
             env=self._env,
             cwd=self.directory,
             capture_output=True,
@@ -158,7 +157,13 @@ class PostgresServer:
             **self._account,
         )
         if done.returncode != 0:
-            raise RuntimeError(f"initdb failed:\n{done.stderr}")
+            raise RuntimeError(f"{program} failed:\n{done.stderr}")
+
+    def _initialise(self) -> None:
+        options = ["--username=postgres", "--auth=trust", "--encoding=UTF8", "--locale=C"]
+        if self.settings["fsync"] == "off":
+            options.append("--no-sync")
+        self.run("initdb", *options, self.data)
 
 
 def _name(url_or_name: str) -> str:

@@ -1,0 +1,119 @@
+"""One process's connections to the database, and the queues for them.
+
+A caller queues for as long as a statement may take. It goes on queueing only while calls are being
+served and none times out, so that a burst is no error and a frozen database holds up nobody long.
+"""
+
+import os
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from math import inf
+from queue import Empty, SimpleQueue
+from time import monotonic
+from typing import TypeVar
+
+import sqlalchemy as sa
+
+from onceward.models import deadlines
+from onceward.models.database_errors import server_is_full
+from onceward.models.engines import create_engine
+
+T = TypeVar("T")
+
+_FULL_SERVER_PAUSE_SECONDS = 0.1
+_SLOW_FAILURE_SECONDS = 4
+"""A failure that took this long is taken for a timeout. It is less than that for connecting."""
+
+
+class _Places:
+    """A semaphore that is cheap enough for every statement."""
+
+    def __init__(self, count: int) -> None:
+        self._free: SimpleQueue[None] = SimpleQueue()
+        for _ in range(count):
+            self.release()
+
+    def acquire(self, timeout: float) -> bool:
+        try:
+            self._free.get(timeout=timeout)
+        except Empty:
+            return False
+        return True
+
+    def release(self) -> None:
+        self._free.put(None)
+
+
+class Connections:
+    def __init__(self, url: sa.URL, count: int, statement_seconds: float) -> None:
+        self.pid = os.getpid()
+        self._seconds = statement_seconds
+        self._usual = create_engine(url, count, statement_seconds), _Places(count)
+        self._urgent = create_engine(url, 1, statement_seconds), _Places(1)
+        self._turnstile, self._writer = threading.Lock(), threading.Lock()
+        self._served_at = self._timed_out_at = -inf
+
+    def close(self) -> None:
+        for engine, _ in (self._usual, self._urgent):
+            engine.dispose()
+
+    @contextmanager
+    def borrow(self, take: Callable[[sa.Engine], T], *, urgent: bool = False) -> Iterator[T]:
+        """Make room for one connection, which the caller closes within the block."""
+        engine, places = self._urgent if urgent else self._usual
+        self._queue(places, "no connection came free")
+        began = monotonic()
+        try:
+            yield self._connect(engine, take)
+        except Exception:
+            if monotonic() - began > min(self._seconds / 2, _SLOW_FAILURE_SECONDS):
+                self._timed_out_at = monotonic()
+            raise
+        finally:
+            self._served_at = monotonic()
+            places.release()
+
+    @contextmanager
+    def sole_writer(self, *, urgent: bool) -> Iterator[None]:
+        """SQLite's own busy handler polls, and is not fair. Threads queue here instead, and only
+        one at a time gets to compete with an urgent transaction.
+        """
+        held = []
+        try:
+            for lock in [self._writer] if urgent else [self._turnstile, self._writer]:
+                self._queue(lock, "another transaction has it locked")
+                held.append(lock)
+            yield
+        finally:
+            for lock in reversed(held):
+                lock.release()
+
+    def discard(self, pooled: sa.PoolProxiedConnection) -> None:
+        """Whatever broke this connection has probably broken those that lie idle too."""
+        self._usual[0].pool._invalidate(pooled)
+
+    def _queue(self, turn: "_Places | threading.Lock", reason: str) -> None:
+        patience, began = deadlines.current(), monotonic()
+        # Async calls queue for a few threads. Each must not wait out a frozen database afresh.
+        if patience.queued_seconds > self._seconds and self._timed_out_at > patience.queued_at:
+            raise sa.exc.TimeoutError("the calls ahead of this one got no answer")
+        seconds = patience.allows(self._seconds)
+        while not turn.acquire(timeout=seconds):
+            seconds = min(self._served_at + self._seconds, patience.until) - monotonic()
+            if seconds <= 0 or self._timed_out_at > began:
+                self._timed_out_at = monotonic()
+                raise sa.exc.TimeoutError(reason)
+
+    def _connect(self, engine: sa.Engine, take: Callable[[sa.Engine], T]) -> T:
+        """If the server takes no more connections, one of our own may soon lie idle."""
+        give_up_at = None
+        while True:
+            try:
+                return take(engine)
+            except Exception as error:
+                give_up_at = give_up_at or monotonic() + deadlines.current().allows(self._seconds)
+                if not server_is_full(error) or monotonic() >= give_up_at:
+                    raise
+            time.sleep(_FULL_SERVER_PAUSE_SECONDS)
