@@ -4,13 +4,19 @@ Nothing here raises. The effect has already happened, so a result that failed to
 make a known outcome unknown.
 """
 
-import re
+import dataclasses
+from collections import UserList, deque
+from collections.abc import Mapping, MappingView
 from dataclasses import dataclass, field
+from types import SimpleNamespace
+from typing import Any
 
+from pydantic import BaseModel
 from pydantic_core import to_json
 
-_USER_INFO = re.compile(r"(?<=://)[^\s/?#]*@")
-_QUERY_VALUE = re.compile(r"([?&][\w.%\[\]-]{1,100}=)[^\s&'\"<>)]+")
+from onceward.core.credentials import without_credentials as without_credentials
+from onceward.core.images import image_type, take_images
+from onceward.core.rows import load_rows
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,39 +24,43 @@ class Encoded:
     data: bytes = field(repr=False)
     media_type: str
     is_text: bool
+    images: tuple["Encoded", ...] = ()
+    """Those that the text refers to as "[Image 1]" and so on."""
+    for_model: "Encoded | None" = None
+    """Where the result is or holds an image, the form in which a model is given it."""
 
 
 def encode_result(value: object) -> Encoded:
     """Encode a result whole: text as UTF-8, bytes as they are, and the rest as JSON.
 
     NUL is kept, and a lone surrogate becomes its backslash escape. Inside JSON, decimals, NaN and
-    infinities are strings, sets are arrays, and bytes are URL-safe base64. Any other value that
-    JSON cannot hold is replaced by its `repr`, as a string, or by `<TypeName>` if that raises
-    too. A container inside itself is `<cycle>`.
+    infinities are strings, sets are arrays, rows are objects, and bytes are URL-safe base64. Any
+    other value that JSON cannot hold is replaced by its `repr`, as a string, or by `<TypeName>` if
+    that raises too. A container inside itself is `<cycle>`.
     """
     try:
         if isinstance(value, str):
             data = str.encode(value, "utf-8", "backslashreplace")
             return Encoded(data, "text/plain; charset=utf-8", True)
         if isinstance(value, bytes | bytearray | memoryview):
-            return Encoded(bytes(value), "application/octet-stream", False)
+            data = bytes(value)
+            image = Encoded(data, kind, False) if (kind := image_type(data)) else None
+            return Encoded(data, "application/octet-stream", False, for_model=image)
         try:
             data = _json(value)
         except BaseException:
             data = _json_by_pieces(value, set())
     except BaseException:
         data = _json(_repr(value))
-    return Encoded(data, "application/json", True)
+    text, found = take_images(data)
+    images = tuple(Encoded(image, media_type, False) for image, media_type in found)
+    shown = Encoded(text, "application/json", True, images) if images else None
+    return Encoded(data, "application/json", True, for_model=shown)
 
 
 def clean_text(text: str) -> str:
     """The text with each lone surrogate, which UTF-8 cannot hold, as a backslash escape."""
     return text if text.isascii() else text.encode("utf-8", "backslashreplace").decode()
-
-
-def without_credentials(text: str) -> str:
-    """The text without the user, password and query values of any URL in it."""
-    return _QUERY_VALUE.sub(r"\1***", _USER_INFO.sub("***@", text))
 
 
 def describe_exception(error: BaseException) -> str:
@@ -63,30 +73,64 @@ def describe_exception(error: BaseException) -> str:
 
 
 def _json(value: object) -> bytes:
-    return to_json(value, fallback=_repr, inf_nan_mode="strings", bytes_mode="base64")
+    return to_json(value, fallback=_as_data, inf_nan_mode="strings", bytes_mode="base64")
+
+
+def _as_data(value: Any) -> object:
+    """What a value holds, where Pydantic does not know its type."""
+    try:
+        if (rows := load_rows(value)) is not value:
+            return rows
+        if isinstance(value, Mapping):
+            return dict(value)
+        if isinstance(value, MappingView | UserList | deque):
+            return list(value)  # type: ignore[call-overload]
+        if isinstance(value, SimpleNamespace):
+            return vars(value)
+        if hasattr(type(value), "tolist"):  # NumPy's arrays and numbers, whose repr is abridged
+            return value.tolist()
+        if hasattr(type(value), "to_image_content"):  # the MCP SDK's Image
+            return value.to_image_content()
+        if hasattr(type(value), "_repr_png_") and (png := value._repr_png_()):  # Pillow's
+            return png
+    except BaseException:
+        pass
+    return _repr(value)
+
+
+def _fields(value: object) -> dict[str, object] | None:
+    if isinstance(value, BaseModel):
+        hidden = {name for name, it in type(value).model_fields.items() if it.exclude}
+        return {name: item for name, item in value if name not in hidden}
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        return {it.name: getattr(value, it.name, None) for it in dataclasses.fields(value)}
+    return None
 
 
 def _json_by_pieces(value: object, ancestors: set[int]) -> bytes:
     """The slow way, in which one bad item does not cost the rest its structure."""
     if isinstance(value, str):
         return _json(clean_text(value))
+    pieces: Any = value
     if not isinstance(value, dict | list | tuple | set | frozenset):
         try:
             return _json(value)
         except BaseException:
-            return _json(_repr(value))
+            # A model takes its bytes for UTF-8, and so fails on an image.
+            if (pieces := _fields(value)) is None:
+                return _json(_repr(value))
     if id(value) in ancestors:
         return b'"<cycle>"'
     ancestors.add(id(value))
-    if isinstance(value, dict):
+    if isinstance(pieces, dict):
         data = b"{%b}" % b",".join(
             _json(clean_text(key) if isinstance(key, str) else _repr(key))
             + b":"
             + _json_by_pieces(item, ancestors)
-            for key, item in value.items()
+            for key, item in pieces.items()
         )
     else:
-        data = b"[%b]" % b",".join(_json_by_pieces(item, ancestors) for item in value)
+        data = b"[%b]" % b",".join(_json_by_pieces(item, ancestors) for item in pieces)
     ancestors.remove(id(value))
     return data
 

@@ -1,0 +1,43 @@
+"""Telling an image that every provider can read by its bytes, whatever it was declared to be."""
+
+import re
+from base64 import b64decode
+from binascii import Error as NotBase64
+
+MOST_IMAGES = 20
+"""In one result. Any more stay in its text."""
+
+# A whole JSON string in either base64 alphabet, that begins as one of the formats does.
+_IN_JSON = re.compile(rb'"(?<!\\")((?:iVBORw0KGg|[/_]9j[/_]|R0lGOD|UklGR)[\w+/-]++=*+)"')
+
+
+def image_type(data: bytes) -> str | None:
+    """None for an image that is cut short too, since a provider would refuse the whole request."""
+    if data.startswith(b"\x89PNG\r\n\x1a\n") and data.rfind(b"IEND") > 0:
+        return "image/png"
+    if data.startswith(b"\xff\xd8\xff") and data.rfind(b"\xff\xd9") > 0:
+        return "image/jpeg"
+    if data.startswith((b"GIF87a", b"GIF89a")) and data.endswith(b"\0;"):
+        return "image/gif"
+    is_webp = data.startswith(b"RIFF") and data[8:12] == b"WEBP"
+    return "image/webp" if is_webp and int.from_bytes(data[4:8], "little") < len(data) else None
+
+
+def take_images(json: bytes) -> tuple[bytes, list[tuple[bytes, str]]]:
+    """The JSON with "[Image N]" for each image in it, and the images with their media types.
+
+    Bytes, attachments and MCP's content blocks all come to base64 in JSON, however they nest.
+    """
+    images: list[tuple[bytes, str]] = []
+
+    def take(found: re.Match[bytes]) -> bytes:
+        try:
+            data = b64decode(found[1], altchars=b"-_")
+        except NotBase64:
+            return found[0]
+        if len(images) == MOST_IMAGES or not (media_type := image_type(data)):
+            return found[0]
+        images.append((data, media_type))
+        return b'"[Image %d]"' % len(images)
+
+    return _IN_JSON.sub(take, json), images
