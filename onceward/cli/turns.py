@@ -47,6 +47,9 @@ def submit(
     attach: Annotated[
         list[Path] | None, typer.Option(help="An image or a document. May be repeated.")
     ] = None,
+    charset: Annotated[
+        str | None, typer.Option(help="Of text attachments, such as windows-1252. Default: utf-8.")
+    ] = None,
     session: Annotated[str | None, typer.Option(help="The conversation to continue.")] = None,
     metadata: Annotated[
         str, typer.Option(metavar="JSON", help="An object that tools see and the model does not.")
@@ -68,7 +71,7 @@ def submit(
         key=common.key_or_new(key),
         session=session,
         metadata=_metadata(metadata),
-        attachments=_attachments(attach or []),
+        attachments=_attachments(attach or [], charset),
         if_busy=if_busy,
     )
     waiting = wait or timeout is not None
@@ -98,7 +101,7 @@ def _metadata(text: str) -> dict[str, Any]:
     return value
 
 
-def _attachments(paths: list[Path]) -> list["Attachment"]:
+def _attachments(paths: list[Path], charset: str | None) -> list["Attachment"]:
     """It stops reading at the file that passes a limit."""
     from onceward.core.commands import ATTACHMENTS
     from onceward.core.sizes import check_size
@@ -107,12 +110,13 @@ def _attachments(paths: list[Path]) -> list["Attachment"]:
         raise InvalidCommand(f"--attach: may be given at most {ATTACHMENTS} times.")
     found = []
     for path in paths:
-        found.append(_attachment(path))
+        found.append(_attachment(path, charset))
         check_size(sum(len(item.data) for item in found), what="The text with its attachments")
     return found
 
 
-def _attachment(path: Path) -> "Attachment":
+def _attachment(path: Path, charset: str | None) -> "Attachment":
+    from onceward.core.attachments import is_text
     from onceward.core.commands import Attachment, build
 
     media_type, compression = mimetypes.guess_type(path.name)
@@ -122,6 +126,8 @@ def _attachment(path: Path) -> "Attachment":
         raise InvalidCommand(
             f"Cannot tell the type of {path}. Give it an ending such as .png, .pdf or .txt."
         )
+    if charset and is_text(media_type):
+        media_type += f"; charset={charset}"
     return build(Attachment, data=data, media_type=media_type, name=path.name)
 
 

@@ -40,7 +40,7 @@ def decode_text(data: bytes, media_type: str) -> str:
         where = f" (at byte {error.start})" if isinstance(error, UnicodeDecodeError) else ""
         raise ValueError(
             f"is not {charset} text{where}. Save it as UTF-8, or name its charset: in the "
-            "media type, as in 'text/plain; charset=windows-1252'"
+            "media type, as in 'text/plain; charset=windows-1252', or with `submit --charset`"
         ) from None
     return text.removeprefix("\ufeff")
 
