@@ -73,9 +73,9 @@ def stage(
 def checked_range(artifact: Artifact, offset: object, length: object) -> range:
     """The bytes asked for, to the end if `length` is None. A range is never shortened."""
     if type(offset) is not int or offset < 0:
-        raise ArtifactReadFailed(f"offset must be a whole number, 0 or more, not {offset!r}.")
+        raise ArtifactReadFailed("offset must be a whole number, 0 or more.")
     if length is not None and (type(length) is not int or length < 1):
-        raise ArtifactReadFailed(f"length must be a whole number, 1 or more, not {length!r}.")
+        raise ArtifactReadFailed("length must be a whole number, 1 or more.")
     stop = artifact.size if length is None else offset + length
     if stop > artifact.size or (offset and offset >= stop):
         raise ArtifactReadFailed(

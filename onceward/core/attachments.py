@@ -24,11 +24,18 @@ def known_charset(name: str) -> str:
     return name
 
 
-def decode_text(data: bytes, media_type: str) -> str:
-    """By the media type's `charset`, else as UTF-8. The `ValueError` gives cause and remedy."""
+def _charset(media_type: str) -> str:
     header = Message()
     header["Content-Type"] = media_type
-    charset = header.get_content_charset() or "utf-8"
+    try:
+        return header.get_content_charset() or "utf-8"
+    except (TypeError, ValueError):
+        raise ValueError("has a malformed media type. Write 'text/plain; charset=utf-8'") from None
+
+
+def decode_text(data: bytes, media_type: str) -> str:
+    """By the media type's `charset`, else as UTF-8. The `ValueError` gives cause and remedy."""
+    charset = _charset(media_type)
     try:
         text = data.decode(known_charset(charset))
         text.encode()  # UTF-7 can spell a lone surrogate, which no provider takes.

@@ -23,8 +23,8 @@ from pydantic import (
 from onceward.core.agents import AGENT_NAME, AGENT_NAME_RULE
 from onceward.core.errors import ConfigurationError, InvalidCommand
 from onceward.core.events import Decision
-from onceward.core.limits import INPUT_BYTES, METADATA_BYTES, NAME_BYTES, Limits
-from onceward.core.sizes import FEW_FIELDS, at_most, check_field_count, check_value
+from onceward.core.limits import INPUT_BYTES, KIB, METADATA_BYTES, NAME_BYTES, Limits
+from onceward.core.sizes import FEW_FIELDS, at_most, check_field_count, check_value, within
 from onceward.core.sizes import check_size as check_size
 
 SCHEMA_VERSION = 1
@@ -89,7 +89,7 @@ Id = Annotated[str, BeforeValidator(canonical_uuid)]
 Json = Annotated[JsonValue, _json(INPUT_BYTES, "The value")]
 Metadata = Annotated[dict[str, JsonValue], _json(METADATA_BYTES, "The metadata")]
 Payload = Annotated[bytes, BeforeValidator(_payload)]
-RunLimits = Annotated[Limits, FEW_FIELDS]
+RunLimits = Annotated[Limits, within(KIB, "The object of limits"), FEW_FIELDS]
 Trace = Annotated[dict[Name, Annotated[str, Field(max_length=1024)]], at_most(8)]
 MediaType = Annotated[str, Field(pattern=r"^[\w.+-]+/[\w.+-]+(;[ -~]*)?$", max_length=NAME_BYTES)]
 

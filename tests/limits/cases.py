@@ -174,6 +174,7 @@ BROKER = {
     "unknown fields": Case(QUEUED, unknown, FIELDS),
     "a trace": Case(QUEUED, lambda: {"trace": unknown()}, "at most 8"),
     "limits": Case(QUEUED, lambda: {"limits": unknown()}, FIELDS),
+    "a limit": Case(QUEUED, lambda: {"limits": {"steps": 10**5000}}, "1024 bytes"),
     "a payload": Case(SPILL, lambda: {"data": "AA " * 13 * MILLION + "AAAA"}, BYTES),
     "spilled text": Case(SPILL, lambda: {"text": "x" * 40 * MIB}, BYTES),
 }

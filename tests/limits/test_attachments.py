@@ -32,6 +32,7 @@ def test_text_that_does_not_decode_is_refused_with_the_remedy_and_uses_no_key(ri
         (b"\xff\xfea", "text/plain; charset=utf-16", "is not utf-16 text"),
         (b"+2AA-", "text/plain; charset=utf-7", "is not utf-7 text"),
         (b"a", "text/plain; charset=klingon", "has the unknown charset 'klingon'. Name one"),
+        (b"a", "text/plain; charset*0=a; charset*=b", "has a malformed media type"),
         (b"a", "text/plain; charset=base64", "has the unknown charset"),
     ]:
         file = Attachment(data=data, media_type=media_type, name="a")
