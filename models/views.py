@@ -9,9 +9,9 @@ import sqlalchemy as sa
 
 from onceward.core import codec
 from onceward.core.events import TurnEnd
-from onceward.core.runs import ENDED, RunSpec, Status, derived_id, session_id
+from onceward.core.runs import ENDED, RunSpec, Status, session_id
 from onceward.core.views import HOLD_REASONS, PERSON_WAITS, Held, Run, Usage, Wait
-from onceward.models import admissions, artifacts, fleet, runs, waits
+from onceward.models import admissions, artifacts, fleet, runs, scripts, waits
 from onceward.models.tables import ARTIFACTS, EVENTS, RUNS, WAITS
 from onceward.models.tx import Row, Tx
 
@@ -168,8 +168,10 @@ def _waits(tx: Tx, rows: Sequence[Row]) -> dict[str, list[Wait]]:
 
 def _held(tx: Tx, run_id: str) -> list[Held]:
     draft = runs.load(tx, run_id)
-    held = []
-    for effect in draft.progress.held if draft else ():
+    if draft is None:
+        return []
+    held, key_of = [], scripts.effect_keys(tx, draft.run)
+    for effect in draft.progress.held:
         assert effect.hold and effect.doubt and effect.held_since
         causes = {
             "worker_lost": "Its worker was lost.",
@@ -186,7 +188,7 @@ def _held(tx: Tx, run_id: str) -> list[Held]:
                 id=effect.attempt_id,
                 tool=effect.call.tool if effect.call else None,
                 arguments=effect.call.arguments if effect.call else None,
-                effect_key=derived_id(run_id, effect.id),
+                effect_key=key_of(effect.id),
                 reason=effect.hold.reason,
                 message=" ".join(filter(None, sentences)),
                 since=effect.held_since,
