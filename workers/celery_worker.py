@@ -5,24 +5,23 @@ callbacks and countdowns, and cost more than the rest of a wake-up.
 """
 
 import logging
-import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 from celery import bootsteps
+from celery.concurrency import thread
 from celery.exceptions import Reject
 from celery.worker import WorkController, consumer, state
-from kombu.exceptions import OperationalError
 
-from onceward.adapters import channel, fetched_commands
-from onceward.adapters.broker_url import RedisAddress
+from onceward.adapters import fetched_commands
 from onceward.adapters.celery_app import CeleryApp
 from onceward.adapters.queues import CHORES, COMMANDS, ORDINARY, URGENT, Letter, turn_queue
-from onceward.adapters.redis_link import RedisLink
 from onceward.adapters.spool import Spool
 from onceward.tasks.celery_tasks import TaskFailed, Tasks
 from onceward.tasks.task_messages import read_message
+from onceward.workers.bypass import Bypass
+from onceward.workers.fetching import Fetching, Reconnecting
 from onceward.workers.lanes import Lane
 from onceward.workers.task_events import TaskEvents
 
@@ -32,9 +31,12 @@ _STOP_SLOTS = _CHORE_SLOTS = 4
 # One, so that a worker records commands in the order in which they were sent.
 _COMMAND_SLOTS = 1
 _EVENTS_SECONDS = 0.5
-_CHECK_SECONDS = 2.0
-_STALE_SECONDS = 7.0
-_RECONNECT_SECONDS = 0.5
+
+
+class _Pool(thread.TaskPool):  # type: ignore[misc]
+    # Celery would forbid `AsyncResult.get()` in the whole process, lest a task wait for one that
+    # needs its slot. The tasks that a tool waits for are the application's, and run elsewhere.
+    task_join_will_block = False
 
 
 class CeleryWorker:
@@ -50,26 +52,26 @@ class CeleryWorker:
         hostname: str,
     ) -> None:
         self._app, self._tasks, self._hostname = app, tasks, hostname
-        address = app.address
-        self._broker = RedisLink(address) if isinstance(address, RedisAddress) else Spool(address)
         self._events = TaskEvents(app, hostname)
         turns = [turn_queue(agent) for agent in dict.fromkeys(agents)]
-        self.lanes = [
+        lanes = (
             Lane(turns, [URGENT, ORDINARY], slots=concurrency, start=self._submit),
             Lane([CHORES], [URGENT], slots=_STOP_SLOTS, start=self._submit),
             Lane([CHORES], [ORDINARY], slots=_CHORE_SLOTS, start=self._submit),
-            Lane([COMMANDS], [URGENT], slots=_COMMAND_SLOTS, start=self._submit),
-        ]
+        )
+        self.lanes = [*lanes, Lane([COMMANDS], [URGENT], slots=_COMMAND_SLOTS, start=self._submit)]
+        self._fetching = Fetching(app, self.lanes)
+        self.bypass = Bypass(*lanes, needed=self._fetching.cut_off)
         queues = [*turns, CHORES, COMMANDS]
         app.conf.task_queues = {name: {"exchange": name, "routing_key": name} for name in queues}
         self._consumer: Any = None
-        self._timers: list[Any] = []
-        self._checked_at: float | None = None
+        self._pool: Any = None
+        self._events_timer: Any = None
 
     def run(self, on_ready: Callable[[], None], on_closing: Callable[[], None]) -> None:
         worker = self
 
-        class Fetching(bootsteps.StartStopStep):  # type: ignore[misc]
+        class Step(bootsteps.StartStopStep):  # type: ignore[misc]
             requires = (consumer.Tasks, consumer.Events)
 
             def start(self, parent: Any) -> None:
@@ -78,6 +80,9 @@ class CeleryWorker:
             def stop(self, parent: Any) -> None:
                 worker._on_disconnecting()
 
+        class Consumer(Reconnecting):
+            fetching = self._fetching
+
         # Not `app.Worker`, which takes over logging, signals and the current app.
         class Controller(WorkController):  # type: ignore[misc]
             def on_close(self) -> None:
@@ -85,53 +90,47 @@ class CeleryWorker:
                 super().on_close()
 
         state.should_stop = None
-        self._app.steps["consumer"].add(Fetching)
+        self._fetching.on_ready = on_ready
+        self._app.steps["consumer"].add(Step)
         try:
-            Controller(
+            controller = Controller(
                 app=self._app,
                 hostname=self._hostname,
-                pool_cls="threads",
+                pool_cls=_Pool,
                 concurrency=sum(lane.slots for lane in self.lanes),
-                consumer_cls=_Reconnecting,
-                ready_callback=lambda _: on_ready(),
+                consumer_cls=Consumer,
                 without_gossip=True,
                 without_mingle=True,
-            ).start()
+            )
+            self._pool = controller.pool
+            for lane in self.lanes:
+                lane.open()
+            controller.start()
         finally:
-            self._checked_at = None
-            if isinstance(self._broker, RedisLink):
-                self._broker.close()
+            self._fetching.disconnected()
+            if self._app.link:
+                self._app.link.close()
 
     def stop(self) -> None:
         state.should_stop = 0
         self._wake_loop()
 
     def consuming(self) -> bool:
-        checked_at = self._checked_at
-        return checked_at is not None and time.monotonic() - checked_at < _STALE_SECONDS
+        return self._fetching.consuming()
 
     def _on_connected(self, celery_consumer: Any) -> None:
         self._consumer = celery_consumer
-        channel.attach(celery_consumer.connection, self.lanes)
-        self._check()
-        self._timers = [
-            celery_consumer.timer.call_repeatedly(_CHECK_SECONDS, self._check),
-            celery_consumer.timer.call_repeatedly(_EVENTS_SECONDS, self._publish_events),
-        ]
+        self._events_timer = celery_consumer.timer.call_repeatedly(
+            _EVENTS_SECONDS, self._publish_events
+        )
+        self._fetching.connected(celery_consumer)
 
     def _on_disconnecting(self) -> None:
-        self._checked_at = None
-        for timer in self._timers:
-            timer.cancel()
-        if state.should_stop is not None:
+        self._fetching.disconnected()
+        if self._events_timer:
+            self._events_timer.cancel()
+        if state.should_stop is not None and self._consumer:
             self._publish_events()
-
-    def _check(self) -> None:
-        """Runs on the event loop, so it shows both that the loop turns and that Redis answers."""
-        link = self._broker
-        if isinstance(link, RedisLink) and link.attempt([fetched_commands.redeliver()]) is None:
-            return
-        self._checked_at = time.monotonic()
 
     def _publish_events(self) -> None:
         self._events.publish(self._consumer.event_dispatcher)
@@ -141,7 +140,7 @@ class CeleryWorker:
             self._consumer.hub.call_soon(_nothing)
 
     def _submit(self, lane: Lane, letter: Letter) -> None:
-        self._consumer.pool.apply_async(self._work, (lane, letter), callback=_nothing)
+        self._pool.apply_async(self._work, (lane, letter), callback=_nothing)
 
     def _work(self, lane: Lane, letter: Letter) -> None:
         try:
@@ -168,36 +167,10 @@ class CeleryWorker:
         return False
 
     def _settle(self, letter: Letter, *, requeue: bool) -> None:
-        if isinstance(self._broker, RedisLink):
-            fetched_commands.settle(self._broker, letter.envelope, requeue=requeue)
-        elif requeue:
-            self._broker.put(letter)
-
-
-class _Reconnecting(consumer.Consumer):  # type: ignore[misc]
-    """Celery's consumer backs off for up to 30 s, logs every try, and gives up after 100."""
-
-    def ensure_connected(self, conn: Any) -> Any:
-        address: RedisAddress | Path = self.app.address
-        complained = False
-        while True:
-            state.maybe_shutdown()
-            try:
-                conn.ensure_connection(max_retries=0)
-            except (OperationalError, *conn.connection_errors, *conn.channel_errors) as error:
-                if not complained:
-                    log.warning(
-                        "The broker at %s is unavailable (%s). Trying until it answers; "
-                        "start Redis, or correct ONCEWARD_BROKER_URL.",
-                        address,
-                        error,
-                    )
-                complained = True
-                time.sleep(_RECONNECT_SECONDS)
-            else:
-                if complained:
-                    log.info("Connected to the broker at %s.", address)
-                return conn
+        if self._app.link:
+            fetched_commands.settle(self._app.link, letter.envelope, requeue=requeue)
+        elif requeue and isinstance(self._app.address, Path):
+            Spool(self._app.address).put(letter)
 
 
 def _nothing(*_: object) -> None:

@@ -5,17 +5,40 @@ import ipaddress
 import logging
 import signal
 from contextlib import suppress
+from urllib.parse import quote
 
 from flower.app import Flower
 from flower.options import options
 from flower.urls import settings
 from tornado.ioloop import IOLoop
+from tornado.web import HTTPError
 
 from onceward.adapters.broker_url import parse_broker_url
 from onceward.adapters.celery_app import CeleryApp
+from onceward.adapters.redis_faults import FAULTS
 from onceward.core.errors import ConfigurationError
 
 log = logging.getLogger("onceward.flower")
+
+
+class _Flower(Flower):  # type: ignore[misc]
+    """It reads the lengths of queues by a URL of its own, and would keep the first for ever."""
+
+    @property
+    def broker_uri(self) -> str:
+        return str(self.capp.address)
+
+    @property
+    def broker_uri_with_password(self) -> str:
+        if (link := self.capp.link) is None:
+            return "filesystem://"
+        try:
+            master = link.master()
+        except FAULTS:
+            raise HTTPError(503, "No Sentinel names a master") from None
+        address = link.address
+        user, password = (quote(it or "", safe="") for it in (address.username, address.password))
+        return f"redis://{user}:{password}@{master}/{address.db}"  # TLS is in the app's settings.
 
 
 def run_flower(
@@ -37,7 +60,7 @@ def run_flower(
 
     loop = asyncio.new_event_loop()
     asyncio.set_event_loop(loop)
-    flower = Flower(capp=app, options=options, io_loop=IOLoop.current(), **settings)
+    flower = _Flower(capp=app, options=options, io_loop=IOLoop.current(), **settings)
     try:
         port = flower.start_http_server()
     except (OSError, OverflowError) as error:

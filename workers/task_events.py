@@ -20,17 +20,10 @@ _BUFFER = 10_000
 class ActiveTask:
     """Stands for a task in Celery's worker state, where heartbeats and inspection look."""
 
-    acks_late = False
-
     def __init__(self, message: TaskMessage, hostname: str) -> None:
         self.id, self.name, self.shown = message.id, message.name, message.shown
         self.hostname = hostname
         self.time_start = time.time()
-
-    @property
-    def task(self) -> "ActiveTask":
-        """Celery reads `task.acks_late` when it loses the connection, to see what to cancel."""
-        return self
 
     def info(self, safe: bool = True) -> dict[str, object]:
         return {

@@ -7,6 +7,7 @@ import os
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
+from typing import Protocol
 
 from onceward.adapters import live_text
 from onceward.adapters.broker_url import RedisAddress, parse_broker_url
@@ -18,6 +19,15 @@ from onceward.adapters.signals import Listener, Sender, Topic
 from onceward.adapters.spool import Spool
 from onceward.core.errors import Unavailable
 from onceward.core.wakeups import WakeUp
+
+
+class Bypass(Protocol):
+    """A worker's own lanes."""
+
+    @property
+    def needed(self) -> Callable[[], bool]: ...
+
+    def take(self, wakeup: WakeUp) -> bool: ...
 
 
 class _Connections:
@@ -40,6 +50,7 @@ class Broker:
         self._address = parse_broker_url(url)
         self._spool = Spool(self._address) if isinstance(self._address, Path) else None
         self._by_process: dict[int, _Connections] = {}
+        self._bypasses: dict[int, Bypass] = {}
 
     @property
     def has_signals(self) -> bool:
@@ -47,6 +58,18 @@ class Broker:
 
     def publish(self, wakeups: Sequence[WakeUp]) -> bool:
         """Queue the wake-ups. False means that some may not have arrived."""
+        bypass = self._bypasses.get(os.getpid())
+        if bypass is None:
+            return self._queue(wakeups)
+        if bypass.needed():
+            return self._queue([it for it in wakeups if not bypass.take(it)])
+        return self._queue(wakeups) or not [it for it in wakeups if not bypass.take(it)]
+
+    def fall_back_on(self, bypass: Bypass) -> None:
+        """While the broker fails, this process's wake-ups go there, as far as it has room."""
+        self._bypasses[os.getpid()] = bypass
+
+    def _queue(self, wakeups: Sequence[WakeUp]) -> bool:
         letters = [letter_for(wakeup) for wakeup in wakeups]
         if self._spool:
             try:

@@ -7,17 +7,14 @@ import celery
 from celery.app import control
 
 from onceward.adapters import channel
-from onceward.adapters.broker_url import RedisAddress
+from onceward.adapters.broker_url import RedisAddress, Sentinels
+from onceward.adapters.channel.control import EVENT_EXCHANGE, EXCHANGE
 from onceward.adapters.queues import COMMANDS
+from onceward.adapters.redis_link import RedisLink
 from onceward.adapters.spool import Spool
 
-_REDIS_OPTIONS = {
-    "socket_timeout": 3,
-    "socket_connect_timeout": 3,
-    "socket_keepalive": True,
-    "health_check_interval": 5,
-    "max_retries": 0,
-}
+# Longer than a client's: nobody waits on these calls, and a fault costs a reconnection.
+_TIMEOUT_SECONDS = 2.0
 
 
 class _Control(control.Control):  # type: ignore[misc]
@@ -38,19 +35,20 @@ class CeleryApp(celery.Celery):  # type: ignore[misc]
             control=_Control,
         )
         self.address = address
+        self.link = (
+            None if isinstance(address, Path) else RedisLink(address, timeout=_TIMEOUT_SECONDS)
+        )
         self.conf.update(
             accept_content=["json"],
             broker_channel_error_retry=True,
             broker_connection_retry_on_startup=True,
             broker_use_ssl=address.tls if isinstance(address, RedisAddress) else None,
-            control_exchange="onceward",
-            event_exchange="onceward.events",
-            event_queue_prefix="onceward.events",
+            control_exchange=EXCHANGE,
+            event_exchange=EVENT_EXCHANGE,
+            event_queue_prefix=EVENT_EXCHANGE,
             task_default_queue=COMMANDS,
             task_publish_retry=False,
-            worker_cancel_long_running_tasks_on_connection_loss=True,
             worker_detect_quorum_queues=False,
-            worker_enable_prefetch_count_reduction=False,
             worker_send_task_events=True,
         )
 
@@ -61,17 +59,18 @@ class CeleryApp(celery.Celery):  # type: ignore[misc]
             Spool(address).prepare()
             folders = {"data_folder_in": str(address), "control_folder": str(address / "control")}
             return channel.Connection(  # type: ignore[no-untyped-call]
-                transport=f"{channel.__name__}:FileTransport", transport_options=folders
+                transport=channel.FILE_TRANSPORT, transport_options=folders
             )
+        # These are for show. The link says where to connect, and how.
+        server = address.server
+        host, port = server.endpoints[0] if isinstance(server, Sentinels) else server
         return channel.Connection(  # type: ignore[no-untyped-call]
-            transport=f"{channel.__name__}:RedisTransport",
-            hostname=address.server.host,
-            port=address.server.port,
+            transport=channel.REDIS_TRANSPORT,
+            hostname=host,
+            port=port,
             virtual_host=str(address.db),
-            userid=address.username,
-            password=address.password,
             ssl=address.tls and dict(address.tls),
-            transport_options=dict(_REDIS_OPTIONS),
+            transport_options={"link": self.link, "max_retries": 0},
         )
 
     connection_for_write = connection_for_read

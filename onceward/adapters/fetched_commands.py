@@ -16,6 +16,14 @@ _FIRST_SEEN = f"{COMMANDS}.first_seen"
 # Also reached by a command that is still being recorded. Its key makes the repeat harmless.
 REDELIVER_SECONDS = 10
 
+# A full Redis refuses to move a message. But it lets a script go on that has begun to write, so
+# each of these begins with a removal.
+_FETCH = """
+local message = redis.call('RPOP', KEYS[1])
+if message then redis.call('LPUSH', KEYS[2], message) end
+return message
+"""
+
 _GIVE_BACK = """
 if redis.call('LREM', KEYS[1], 1, ARGV[1]) == 1 then redis.call('RPUSH', KEYS[2], ARGV[1]) end
 """
@@ -33,7 +41,7 @@ for _, message in ipairs(redis.call('LRANGE', fetched, 0, -1)) do
         staying[digest] = since
     end
 end
-if redis.call('EXISTS', first_seen) == 1 then redis.call('DEL', first_seen) end
+redis.call('DEL', first_seen)
 for digest, since in pairs(staying) do redis.call('HSET', first_seen, digest, since) end
 for i = 4, #KEYS do
     for _ = 1, math.min(redis.call('LLEN', KEYS[i]), 1000) do
@@ -45,6 +53,11 @@ end
 
 def fetch(timeout: float) -> RedisCommand:
     return ("BLMOVE", COMMANDS, FETCHED, "RIGHT", "LEFT", timeout)
+
+
+def fetch_when_full() -> RedisCommand:
+    """It does not wait. Without it, commands that had filled Redis could never leave."""
+    return ("EVAL", _FETCH, 2, COMMANDS, FETCHED)
 
 
 def give_back(envelope: bytes) -> RedisCommand:

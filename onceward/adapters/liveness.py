@@ -142,7 +142,8 @@ class Liveness:
     def _hold(self, connection: Any, subscription: _Subscription) -> None:
         """Return or raise when the subscription is lost, silent or on the wrong server."""
         while not self._closed.is_set() and self._elsewhere is not subscription:
-            self._link.check_current(connection)
+            if not self._link.is_current(connection):
+                return
             if not connection.can_read(_PING_SECONDS):
                 connection.send_command("PING")
                 if not connection.can_read(self._link.timeout):

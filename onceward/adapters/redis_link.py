@@ -91,10 +91,10 @@ class RedisLink:
         """A new connection of the caller's own."""
         return self.connection_class(**self.connection_options)
 
-    def check_current(self, connection: Any) -> None:
-        """Raise if the master has changed. The old one may well go on answering."""
-        if not self._is_current(connection):
-            raise redis.ConnectionError("The master has changed")
+    def is_current(self, connection: Any) -> bool:
+        """False if the master has changed since it connected. The old one may go on answering."""
+        here = (connection.host, connection.port)
+        return bool(connection.demotions == self.demotions and here == self.master())
 
     def call(self, commands: Sequence[RedisCommand]) -> list[Any]:
         """Send the commands in one round trip and give their replies. Raises one of FAULTS."""
@@ -108,7 +108,7 @@ class RedisLink:
         """Like `call`, but the refusal of one command is given as its reply."""
         connection: Any = self._pool.get_connection()
         try:
-            if self.finder and not self._is_current(connection):
+            if self.finder and not self.is_current(connection):
                 connection.disconnect()
             connection.send_packed_command([b"".join(connection.pack_commands(commands))])
             return [_read_reply(connection) for _ in commands]
@@ -149,10 +149,6 @@ class RedisLink:
         self._pool.disconnect()
         if self.finder:
             self.finder.close()
-
-    def _is_current(self, connection: Any) -> bool:
-        here = (connection.host, connection.port)
-        return bool(connection.demotions == self.demotions and here == self.master())
 
     def _finder(self, sentinels: Sentinels) -> MasterFinder:
         def connection(endpoint: Endpoint) -> Any:

@@ -240,7 +240,7 @@ class Listener:
                     connection.disconnect()
 
     def _listen(self, connection: Any, ear: socket.socket) -> None:
-        """Return when closed or long idle. Raise when the connection is lost or silent."""
+        """Return when closed, long idle or on an old master. Raise when lost or silent."""
         heard_at = needed_at = time.monotonic()
         pinged = False
         with selectors.DefaultSelector() as selector:
@@ -256,7 +256,8 @@ class Listener:
                     heard_at, pinged = time.monotonic(), False
                     if self._changed:
                         self._subscribe(connection)
-                self._link.check_current(connection)
+                if not self._link.is_current(connection):
+                    return
                 now = time.monotonic()
                 if self._callbacks:
                     needed_at = now

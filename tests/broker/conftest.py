@@ -1,6 +1,13 @@
 import pytest
+import redis
 
 from onceward.adapters import redis_link
+
+
+@pytest.fixture
+def server(own_redis):
+    with redis.Redis.from_url(own_redis.url) as server:
+        yield server
 
 
 @pytest.fixture(autouse=True)

@@ -1,10 +1,13 @@
 import json
 import os
+import re
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import celery
 
+from onceward.adapters.broker import Broker
 from onceward.workers.servers import ChildProcess
 from tests.support.waiting import until
 
@@ -12,12 +15,12 @@ from tests.support.waiting import until
 class Worker(ChildProcess):
     """A process of recording_worker.py, with two turn slots for the agents "a" and "b"."""
 
-    def __init__(self, folder, url, *, redeliver=600):
+    def __init__(self, folder, url, *, redeliver=600, agents=("a", "b")):
         self.folder = folder
         program = Path(__file__).with_name("recording_worker.py")
         # The application's own Celery settings must not lead the worker astray.
         env = os.environ | {"CELERY_BROKER_URL": "memory://", "CELERY_RESULT_BACKEND": "none://"}
-        command = [sys.executable, program, folder, url, str(redeliver)]
+        command = [sys.executable, program, folder, url, str(redeliver), *agents]
         super().__init__(command, folder / "log", env=env)
 
     def __exit__(self, *_):
@@ -40,9 +43,29 @@ class Worker(ChildProcess):
 
         until(seen, what=f"the call {call}")
 
+    def warnings(self):
+        """What an operator's log would hold at the level of warnings."""
+        levels = ("WARNING:", "ERROR:", "CRITICAL:")
+        return [line for line in self.output().splitlines() if line.startswith(levels)]
+
     def unblock(self, *orders):
         for order in orders:
             (self.folder / order).touch()
+
+
+def documented_acl():
+    page = (Path(__file__).parents[2] / "docs/redis.md").read_text()
+    [rule] = re.findall(r"^ACL SETUSER onceward .*?(?=\n```)", page, re.MULTILINE | re.DOTALL)
+    return rule.split()
+
+
+def as_user(url):
+    return url.replace("//", "//onceward:PASSWORD@")
+
+
+def publish(url, *wakeups):
+    with closing(Broker(url)) as broker:
+        until(lambda: broker.publish(wakeups))
 
 
 def send_command(url, command, *, task="onceward.turn", **options):

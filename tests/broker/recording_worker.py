@@ -8,12 +8,13 @@ import time
 from pathlib import Path
 
 import celery
+from celery.backends.redis import RedisBackend
 
 from onceward.adapters import fetched_commands
 from onceward.adapters.broker import Broker
 from onceward.core.errors import Conflict, Unavailable
 from onceward.core.wakeups import TurnWakeUp
-from onceward.workers import celery_worker
+from onceward.workers import celery_worker, fetching
 from onceward.workers.consumer import Consumer
 
 
@@ -36,6 +37,9 @@ class Recording:
             self.broker.publish([TurnWakeUp("handed-back", "a", urgent=True)])
         elif order == "which-app":
             self.note("app", celery.current_app.main, "onceward.turn" in celery.current_app.tasks)
+        elif order.startswith("join "):
+            backend = RedisBackend(app=celery.current_app, url=order.split()[1])
+            self.note("joined", celery.current_app.AsyncResult("sum", backend).get(timeout=60))
         elif order == "outage" and not (self.folder / order).exists():
             raise Unavailable("SECRET")
         elif order == "refuse":
@@ -82,9 +86,9 @@ if __name__ == "__main__":
     logging.basicConfig(level=logging.DEBUG)
     celery.Celery("application")
     fetched_commands.REDELIVER_SECONDS = int(sys.argv[3])
-    celery_worker._CHECK_SECONDS = 0.2
+    fetching._REDELIVER_SECONDS = 0.2
     celery_worker._EVENTS_SECONDS = 0.1
     handlers = Recording(folder, url)
-    consumer = Consumer(handlers, broker_url=url, agents=["a", "b"], concurrency=2, name="w")
+    consumer = Consumer(handlers, broker_url=url, agents=sys.argv[4:], concurrency=2, name="w")
     threading.Thread(target=report_health, args=(consumer, handlers), daemon=True).start()
     consumer.run(lambda: handlers.note("ready"))

@@ -33,6 +33,17 @@ def broker(redis_url):
         "redis://host?password=SECRET",
         "rediss://host?ssl_cert_reqs=SECRET",
         "filesystem://relative/SECRET",
+        "redis://:x@SECRET#x@host",
+        "redis://:x@SECRET?x@host",
+        "redis://:x@SECRET/0@host",
+        "redis://SECRET:1#x@host",
+        "redis://:[SECRET]@host,other",
+        "redis://:SECRET@a..b",
+        "sentinel://:SECRET@a,b/0",
+        "sentinel://:SECRET@a,/0?master_name=m",
+        "sentinel://:SECRET@a;sentinel://:SECRET@b?master_name=m",
+        "sentinel://a?master_name=m&sentinel_password=x&SECRET=1",
+        "sentinel://a?master_name=m&sentinel_password=x#SECRET",
     ],
 )
 def test_a_wrong_url_is_refused_without_being_repeated(url):
@@ -47,6 +58,23 @@ def test_tls_verifies_the_server_unless_told_otherwise():
     assert address.tls == {"ssl_cert_reqs": "required"}
     relaxed = parse_broker_url("rediss://host?ssl_cert_reqs=CERT_NONE")
     assert relaxed.tls == {"ssl_cert_reqs": "none"}
+
+
+def test_a_password_may_hold_a_raw_at_sign_or_colon():
+    address = parse_broker_url("redis://me:p@s:s@host:1/2")
+    assert (address.username, address.password, str(address)) == ("me", "p@s:s", "host:1/2")
+
+
+def test_a_sentinel_url_has_many_hosts_and_two_passwords():
+    address = parse_broker_url(
+        "sentinels://me:data@a,[::1]:2,b:3/4"
+        "?master_name=m&sentinel_password=x%26y+z&ssl_check_hostname=false"
+    )
+    assert str(address) == "m@a:26379,[::1]:2,b:3/4"
+    assert (address.password, address.server.password) == ("data", "x&y+z")
+    assert address.tls == {"ssl_cert_reqs": "required", "ssl_check_hostname": False}
+    assert "data" not in repr(address)
+    assert "x&y" not in repr(address)
 
 
 @pytest.mark.parametrize("kind", ["redis", "folder"])

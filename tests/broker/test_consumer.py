@@ -4,6 +4,7 @@ import uuid
 from base64 import b64encode
 from contextlib import closing, contextmanager
 
+import celery
 import pytest
 import redis
 
@@ -181,3 +182,11 @@ def test_bad_messages_are_dropped_once_and_their_bodies_are_not_logged(worker, b
 def test_the_applications_celery_app_stays_current_in_task_threads(worker, broker):
     broker.publish([TurnWakeUp("which-app", "a")])
     worker.expect("app", "application", False)
+
+
+def test_a_task_thread_may_wait_for_the_applications_own_celery_task(worker, broker, redis_url):
+    broker.publish([TurnWakeUp(f"join {redis_url}", "a")])
+    worker.expect("turn", f"join {redis_url}")
+    with celery.Celery(backend=redis_url, set_as_current=False) as application:
+        application.backend.mark_as_done("sum", 5)
+    worker.expect("joined", 5)

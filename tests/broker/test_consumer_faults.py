@@ -6,20 +6,15 @@ import redis
 from onceward.adapters.broker import Broker
 from onceward.adapters.fetched_commands import FETCHED
 from onceward.core.wakeups import ChoreWakeUp, TurnWakeUp
-from tests.broker.harness import Worker, send_command
+from tests.broker.harness import Worker, publish, send_command
 from tests.support.waiting import until
-
-
-def publish(url, *wakeups):
-    with closing(Broker(url)) as broker:
-        until(lambda: broker.publish(wakeups))
 
 
 def test_a_worker_outlives_redis_being_absent_killed_and_frozen(own_redis, tmp_path):
     url = own_redis.url
     own_redis.kill()
     with Worker(tmp_path, url) as worker:
-        until(lambda: "is unavailable" in worker.output())
+        until(lambda: "is failing" in worker.output())
         assert worker.calls() == []
         own_redis.start()
         worker.expect("consuming", True)

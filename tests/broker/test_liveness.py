@@ -86,6 +86,7 @@ def test_the_unbroken_time_starts_anew_when_everyone_is_cut_off(join, own_redis,
         if found and found.subscribed_for is not None:
             assert found.subscribed_for < time.monotonic() - began
             return found.counts["other"]
+        return None
 
     until(both_are_back)
 
