@@ -7,6 +7,7 @@ from base64 import b64decode
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from pkgutil import resolve_name
 from typing import Any
 
 from celery.utils.time import maybe_iso8601, maybe_make_aware
@@ -14,7 +15,18 @@ from kombu.compression import decompress
 from kombu.utils import json as kombu_json
 
 from onceward.core.errors import InvalidCommand
+from onceward.core.limits import MIB
+from onceward.core.sizes import check_json_text, check_size
 
+MESSAGE_BYTES = 64 * MIB
+"""Room for the largest command, even where JSON's escapes and base64 make it eight times larger."""
+
+# Kombu's own `decompress` takes no limit. Python may have been built without one of these.
+_DECOMPRESSORS = {
+    "application/x-gzip": "zlib:decompressobj",
+    "application/x-bz2": "bz2:BZ2Decompressor",
+    "application/x-lzma": "lzma:LZMADecompressor",
+}
 _PLAIN = re.compile(r"[A-Za-z0-9_.:-]{1,100}")
 
 
@@ -38,7 +50,7 @@ def read_message(envelope: bytes) -> TaskMessage:
     """Never raises. Callbacks, chains and time limits in a message are ignored."""
     task_id, name = None, None
     try:
-        outer = json.loads(envelope)
+        outer = json.loads(_checked_text(envelope))
         headers = outer["headers"]
         task_id, name = _plain(headers.get("id")), _plain(headers.get("task"))
         _check_timing(headers)
@@ -55,6 +67,13 @@ def read_message(envelope: bytes) -> TaskMessage:
         shown = _shown(args, kwargs)
         return TaskMessage(task_id or str(uuid.uuid4()), name or "unknown", shown, args, kwargs)
     return TaskMessage(task_id or str(uuid.uuid4()), name or "unknown", problem=problem)
+
+
+def _checked_text(data: bytes | str) -> str:
+    check_size(len(data), MESSAGE_BYTES, "The message")
+    text = data if isinstance(data, str) else data.decode()
+    check_json_text(text, "The message")
+    return text
 
 
 def _check_timing(headers: Mapping[str, Any]) -> None:
@@ -79,9 +98,12 @@ def _arguments(outer: Mapping[str, Any]) -> tuple[list[object], dict[str, object
     body = outer["body"]
     if outer["properties"].get("body_encoding") == "base64":
         body = b64decode(body)
-    if compression := outer["headers"].get("compression"):
+    compression = outer["headers"].get("compression")
+    if compression in _DECOMPRESSORS:
+        body = resolve_name(_DECOMPRESSORS[compression])().decompress(body, MESSAGE_BYTES + 1)
+    elif compression:
         body = decompress(body, compression)  # type: ignore[no-untyped-call]
-    args, kwargs, _ = kombu_json.loads(body)  # type: ignore[no-untyped-call]
+    args, kwargs, _ = kombu_json.loads(_checked_text(body))  # type: ignore[no-untyped-call]
     if not isinstance(args, list) or not isinstance(kwargs, dict):
         raise TypeError
     return args, kwargs
