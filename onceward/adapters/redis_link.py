@@ -29,6 +29,9 @@ REFUSING_SECONDS = 5.0
 class _ToTheMaster:
     """A connection that asks its link where to go, each time that it connects."""
 
+    host: str
+    port: int
+
     def __init__(self, *, link: "RedisLink", **options: Any) -> None:
         self._link = link
         self.demotions = 0
@@ -63,7 +66,7 @@ class RedisLink:
             **(address.tls or {}),
         }
         self.connection_class = _Connection if address.tls is None else _SecureConnection
-        self.connection_options = self._socket_options | {
+        self.connection_options: dict[str, Any] = self._socket_options | {
             "link": self,
             "db": address.db,
             "username": address.username,

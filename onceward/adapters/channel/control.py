@@ -48,6 +48,8 @@ class ControlChannel(redis.Channel):
     keyprefix_binding_permanent = "onceward.binding_permanent.%s"
     ack_emulation = False
     health_check_interval = 0  # `replace_stale` does that, and without blocking.
+    _in_poll: Any
+    _in_listen: Any
 
     def __init__(self, transport: Any, **options: Any) -> None:
         self.link: RedisLink = transport.client.transport_options["link"]
@@ -94,7 +96,7 @@ class ControlChannel(redis.Channel):
         if self._master != (master := (self.link.master(), self.link.demotions)):
             self._master = master
             self.pool.disconnect(inuse_connections=False)
-        return super().conn_or_acquire(client)  # type: ignore[no-any-return]
+        return super().conn_or_acquire(client)
 
     def _stale(self, connection: Any, *, late: bool) -> str | None:
         if not connection.is_connected:
