@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from math import inf
 from queue import Empty, SimpleQueue
 from time import monotonic
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 import sqlalchemy as sa
 
@@ -59,21 +59,22 @@ class Connections:
         for engine, _ in (self._usual, self._urgent):
             engine.dispose()
 
-    @contextmanager
-    def borrow(self, take: Callable[[sa.Engine], T], *, urgent: bool = False) -> Iterator[T]:
+    def borrow(self, take: Callable[[sa.Engine], T], *, urgent: bool = False) -> "_Loan[T]":
         """Make room for one connection, which the caller closes within the block."""
         engine, places = self._urgent if urgent else self._usual
         self._queue(places, "no connection came free")
-        began = monotonic()
+        loan: _Loan[T] = _Loan(self, places)
         try:
-            yield self._connect(engine, take)
-        except Exception:
-            if monotonic() - began > min(self._seconds / 2, _SLOW_FAILURE_SECONDS):
-                self._timed_out_at = monotonic()
+            loan.connection = self._connect(engine, take)
+        except BaseException as error:
+            loan.__exit__(type(error))
             raise
-        finally:
-            self._served_at = monotonic()
-            places.release()
+        return loan
+
+    def note_end(self, began: float, *, failed: bool) -> None:
+        self._served_at = monotonic()
+        if failed and self._served_at - began > min(self._seconds / 2, _SLOW_FAILURE_SECONDS):
+            self._timed_out_at = self._served_at
 
     @contextmanager
     def sole_writer(self, *, urgent: bool) -> Iterator[None]:
@@ -117,3 +118,20 @@ class Connections:
                 if not server_is_full(error) or monotonic() >= give_up_at:
                     raise
             time.sleep(_FULL_SERVER_PAUSE_SECONDS)
+
+
+class _Loan(Generic[T]):
+    """A class, since a generator's context costs the hot path several times as much."""
+
+    __slots__ = ("_began", "_lender", "_places", "connection")
+    connection: T
+
+    def __init__(self, lender: Connections, places: _Places) -> None:
+        self._lender, self._places, self._began = lender, places, monotonic()
+
+    def __enter__(self) -> T:
+        return self.connection
+
+    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
+        self._lender.note_end(self._began, failed=error is not None)
+        self._places.release()

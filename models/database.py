@@ -42,7 +42,9 @@ class Database:
         self.probe: Probe = lambda point: None
         self._count, self._seconds = connections, statement_seconds
         self._stall_seconds = max(stall_seconds / 2, _LEAST_STALL_SECONDS)
-        self._urgent_seconds = min(max(stall_seconds / 5, _LEAST_URGENT_SECONDS), statement_seconds)
+        self._urgent_seconds = min(
+            max(stall_seconds / 5, _LEAST_URGENT_SECONDS), statement_seconds / 2
+        )
         self._inherited: list[Connections] = []
         self._own = Connections(self.url, connections, statement_seconds)
 

@@ -22,6 +22,8 @@ class Patience:
 
     def allows(self, usual_seconds: float) -> float:
         """The seconds that a wait which begins now may take."""
+        if self.until == inf:
+            return usual_seconds * self.factor
         return max(min(usual_seconds * self.factor, self.until - monotonic()), 0)
 
 

@@ -9,9 +9,6 @@ import sqlalchemy as sa
 
 from onceward.models import deadlines
 from onceward.models.database_errors import READ_ONLY
-from onceward.models.urls import parse_url
-
-__all__ = ["create_engine", "parse_url"]
 
 _SQLITE_STEPS_PER_CHECK = 1_000_000
 
