@@ -1,5 +1,6 @@
 """Accepting a turn, and stopping a run."""
 
+from functools import partial
 from uuid import uuid4
 
 from onceward.adapters import tracing
@@ -52,28 +53,21 @@ def _accept(
         return Applied(receipt, session, new.id)
 
     plain = not (command.run_id or new.artifacts or command.if_busy != "queue")
-    if plain and transaction is None and _accept_at_once(backend, command, receipt, new):
-        return receipt
-    return record(backend, command, TurnReceipt, apply, transaction)
-
-
-def _accept_at_once(
-    backend: Backend, command: TurnCommand, receipt: TurnReceipt, new: NewRun
-) -> bool:
-    if not backend.database.postgresql:
-        return False
+    general = partial(record, backend, command, TurnReceipt, apply, transaction)
+    if not (plain and transaction is None and backend.database.postgresql):
+        return general()
     try:
         outbox = shortcuts.accept(backend.database, command, receipt, new)
     except OutcomeUnknown as unknown:
         # Most often a pooled connection that the server had closed. The key makes a retry safe.
         try:
-            backend.read(lambda tx: commands.find(tx, command.id))
+            return general()
         except Unavailable:
-            raise unknown from None
-        return False
-    if outbox:
-        backend.publish(outbox)
-    return outbox is not None
+            raise unknown from None  # The first commit may yet land.
+    if outbox is None:
+        return general()
+    backend.publish(outbox)
+    return receipt
 
 
 def stop(backend: Backend, command: StopCommand, *, may_be_early: bool = False) -> StopReceipt:
