@@ -120,6 +120,7 @@ class Reconnecting(consumer.Consumer):  # type: ignore[misc]
                 return conn.ensure_connection(max_retries=0)
             except (OperationalError, *conn.connection_errors, *conn.channel_errors) as error:
                 self.on_connection_error_before_connected(error)
+                conn = conn.clone()  # Each failed try uses up one of a connection's channel ids.
 
     def on_connection_error_before_connected(self, exc: Exception) -> None:
         self.fetching.failed(describe(exc))

@@ -4,10 +4,14 @@ import asyncio
 import ipaddress
 import logging
 import signal
+import time
 from contextlib import suppress
+from typing import Any
 from urllib.parse import quote
 
+from celery.events import EventReceiver
 from flower.app import Flower
+from flower.events import Events
 from flower.options import options
 from flower.urls import settings
 from tornado.ioloop import IOLoop
@@ -15,10 +19,35 @@ from tornado.web import HTTPError
 
 from onceward.adapters.broker_url import parse_broker_url
 from onceward.adapters.celery_app import CeleryApp
-from onceward.adapters.redis_faults import FAULTS
+from onceward.adapters.redis_faults import FAULTS, describe
 from onceward.core.errors import ConfigurationError
+from onceward.core.outages import Outage
 
 log = logging.getLogger("onceward.flower")
+
+_RECONNECT_SECONDS = 1.0
+
+
+class _Events(Events):  # type: ignore[misc]
+    """Flower's own thread logs every try, and backs off for as long again as the outage."""
+
+    def run(self) -> None:
+        outage = Outage(log, f"Listening to the broker at {self.capp.address}")
+
+        class Receiver(EventReceiver):  # type: ignore[misc]
+            connect_max_retries = 0
+
+            def on_consume_ready(self, *args: Any, **options: Any) -> None:
+                super().on_consume_ready(*args, **options)
+                outage.succeeded()
+
+        while True:
+            try:
+                with self.capp.connection() as connection:
+                    Receiver(connection, handlers={"*": self.on_event}, app=self.capp).capture()
+            except Exception as error:
+                outage.failed(describe(error))
+                time.sleep(_RECONNECT_SECONDS)
 
 
 class _Flower(Flower):  # type: ignore[misc]
@@ -54,13 +83,20 @@ def run_flower(
     options.address, options.port = address, port
     options.basic_auth = [basic_auth] if basic_auth else []
     options.read_only = True
-    options.enable_events = False  # Our workers always send them.
     options.tasks_columns = "name,uuid,state,kwargs,result,received,runtime,worker"
     logging.getLogger("tornado.access").setLevel(logging.ERROR)
 
     loop = asyncio.new_event_loop()
     asyncio.set_event_loop(loop)
-    flower = _Flower(capp=app, options=options, io_loop=IOLoop.current(), **settings)
+    io_loop = IOLoop.current()
+    events = _Events(
+        app,
+        io_loop=io_loop,
+        enable_events=False,  # Our workers always send them.
+        max_workers_in_memory=options.max_workers,
+        max_tasks_in_memory=options.max_tasks,
+    )
+    flower = _Flower(capp=app, options=options, events=events, io_loop=io_loop, **settings)
     try:
         port = flower.start_http_server()
     except (OSError, OverflowError) as error:

@@ -108,3 +108,14 @@ def test_a_port_in_use_is_named(tmp_path):
         port = taken.getsockname()[1]
         with pytest.raises(ConfigurationError, match=f"port {port}"):
             run_flower(f"filesystem://{tmp_path}", port=port)
+
+
+@pytest.mark.long
+def test_flower_tells_of_an_outage_once_and_is_soon_back(own_redis, server, tmp_path):
+    server.config_set("maxclients", 1)
+    with Flower(tmp_path, own_redis.url) as flower:
+        until(lambda: server.info()["rejected_connections"] > 5)
+        server.config_set("maxclients", 100)
+        until(server.pubsub_numpat)
+        assert flower.output().count("is failing") == 1
+        assert "trying again" not in flower.output().lower()

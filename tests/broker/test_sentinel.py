@@ -8,6 +8,7 @@ from onceward.core.errors import Unavailable
 from onceward.core.wakeups import TurnWakeUp
 from tests.broker.flower_process import Flower
 from tests.broker.harness import Worker, send_command
+from tests.support.cluster import Cluster
 from tests.support.sentinel import SentinelSet
 from tests.support.waiting import until
 
@@ -68,6 +69,15 @@ def test_a_wrong_name_or_password_is_named(tmp_path, right, wrong, said):
         assert "swordfish" not in str(caught.value)
 
 
+def test_a_sentinel_user_needs_only_the_two_documented_commands(tmp_path):
+    rules = ["on", ">asking", "+sentinel|master", "+sentinel|get-master-addr-by-name"]
+    with SentinelSet(tmp_path, sentinels=1) as servers:
+        servers.sentinels[0].client.execute_command("ACL", "SETUSER", "finder", *rules)
+        url = servers.url.replace("=sentinel-swordfish", "=asking&sentinel_username=finder")
+        with closing(Broker(url)) as broker:
+            assert broker.publish([TurnWakeUp("1", "a")])
+
+
 def test_a_call_gives_up_when_no_sentinel_answers(tmp_path, monkeypatch):
     monkeypatch.setattr(redis_link, "TIMEOUT_SECONDS", 0.2)
     with SentinelSet(tmp_path, sentinels=1) as servers, closing(Broker(servers.url)) as broker:
@@ -98,3 +108,21 @@ def test_a_worker_and_flower_follow_one_failover_after_another(tmp_path):
             flower.wait_for_inspection()
             assert flower.json("/api/queues/length")["active_queues"]
         assert "swordfish" not in flower.request("/broker")[1] + flower.output() + worker.output()
+
+
+@pytest.mark.long
+def test_turns_streams_and_doctor_work_across_a_failover(sqlite_url, tmp_path):
+    with SentinelSet(tmp_path) as servers, Cluster(sqlite_url, servers.url, tmp_path) as cluster:
+        cluster.worker("tests.fleet.app:fleet")
+        run_ids = [cluster.submit("once", "paid", metadata={"gated": True}) for _ in range(5)]
+        cluster.world.wait_for("paid", 5)
+        stream = cluster.client.stream(run_ids[0])
+        next(stream)
+        servers.fail_over("kill")
+        run_ids.append(cluster.submit("once", "paid"))
+        cluster.world.open("paid")
+        assert "Did paid" in "".join(item.text for item in stream)
+        assert {cluster.ended(run_id).status for run_id in run_ids} == {"completed"}
+        assert sorted(cluster.world.entries("paid")) == sorted(run_ids)
+        assert not any("run/takeover" in cluster.types(run_id) for run_id in run_ids)
+        until(lambda: cluster.command("doctor").wait() == 0)

@@ -93,6 +93,7 @@ def test_a_worker_that_may_not_pop_never_claims_to_consume(own_redis, server, tm
         worker.expect("ready")
 
 
+@pytest.mark.long
 def test_a_worker_waits_out_too_many_clients_and_a_spell_as_a_replica(own_redis, server, tmp_path):
     server.config_set("maxclients", 4)
     with Worker(tmp_path, own_redis.url) as worker:
@@ -107,6 +108,7 @@ def test_a_worker_waits_out_too_many_clients_and_a_spell_as_a_replica(own_redis,
         assert len(worker.warnings()) == 2
 
 
+@pytest.mark.long
 def test_a_locked_down_server_that_closes_idle_connections_serves(tmp_path):
     port = free_port()
     settings = [f"port {port}", "bind 127.0.0.1", 'save ""', "databases 1", "timeout 1", "hz 2"]
@@ -130,6 +132,7 @@ def test_a_locked_down_server_that_closes_idle_connections_serves(tmp_path):
             assert worker.warnings() == []
 
 
+@pytest.mark.long
 def test_a_worker_serves_thousands_of_agents_in_turn(redis_url, tmp_path):
     agents = [f"agent-{n}" for n in range(3000)]
     publish(redis_url, *(TurnWakeUp(f"busy-{n}", agents[0]) for n in range(100)))

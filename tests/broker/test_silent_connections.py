@@ -60,6 +60,7 @@ def test_a_worker_replaces_each_kind_of_connection_that_goes_silent(own_redis, p
             until(events.get_message)
 
 
+@pytest.mark.long
 def test_a_worker_whose_every_connection_is_silent_says_so_once(own_redis, proxy, tmp_path):
     url = own_redis.url
     with Worker(tmp_path, proxy.url_of(url)) as worker:
