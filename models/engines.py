@@ -27,14 +27,18 @@ def create_engine(url: sa.URL, connections: int, statement_seconds: float) -> sa
     )
 
     @sa.event.listens_for(engine, "do_connect")
-    def connect(_: object, __: object, arguments: list[Any], options: dict[str, Any]) -> Any:
+    def connect(_: object, entry: Any, arguments: list[Any], options: dict[str, Any]) -> Any:
         if url.get_backend_name() == "sqlite":
             return _connect_to_sqlite(arguments[0], options, statement_seconds)
         from onceward.models import postgresql  # Importing psycopg is slow.
 
-        return postgresql.connect(options, statement_seconds)
+        replacing, entry.record_info["used"] = "used" in entry.record_info, True
+        return postgresql.connect(options, statement_seconds, replacing=replacing)
 
     if url.get_backend_name() == "postgresql":
+        # Many rows go in one statement, not a pipeline. A server that is waiting for the rest of a
+        # pipeline applies none of its timeouts, and keeps its locks.
+        engine.dialect.use_insertmanyvalues_wo_returning = True
         sa.event.listen(engine, "handle_error", _leave_demoted_server)
         sa.event.listen(engine, "checkin", _close_if_expired)
     return engine

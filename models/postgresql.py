@@ -28,6 +28,14 @@ _LIBPQ_DEFAULTS = {
 # The server reports these, and a pooler keeps them for each client. psycopg reads only ISO dates.
 _REPORTED_SETTINGS = {"DateStyle": "ISO", "TimeZone": "UTC", "standard_conforming_strings": "on"}
 
+_END_ABANDONED = """
+SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+WHERE datname = current_database() AND usename = session_user
+    AND application_name = current_setting('application_name') AND strpos(query, 'onceward_') > 0
+    AND state = 'active' AND wait_event = 'ClientRead'
+    AND query_start < now() - %s * interval '1 second'
+"""
+
 
 class _TimedOut(NoAnswer, psycopg.OperationalError):
     pass
@@ -54,7 +62,8 @@ class Connection(psycopg.Connection[Any]):
             raise _TimedOut(f"no answer in {round(seconds, 1):g} s") from None
 
 
-def connect(parameters: dict[str, Any], statement_seconds: float) -> Connection:
+def connect(parameters: dict[str, Any], statement_seconds: float, *, replacing: bool) -> Connection:
+    """`replacing` says that an earlier connection was lost."""
     with deadlines.scaled(min(deadlines.current().factor, 1)):
         seconds = min(deadlines.current().allows(statement_seconds), CONNECT_SECONDS)
         options: dict[str, Any] = {
@@ -71,6 +80,8 @@ def connect(parameters: dict[str, Any], statement_seconds: float) -> Connection:
         connection.statement_seconds = statement_seconds
         try:
             _set_up(connection, needs_primary=not wanted)
+            if replacing:
+                _end_abandoned_transactions(connection)
         except BaseException:
             connection.close()
             raise
@@ -85,6 +96,16 @@ def transaction_settings(statement_seconds: float) -> dict[str, object]:
         "lock_timeout": 0,
         "client_min_messages": "warning",
     }
+
+
+def _end_abandoned_transactions(connection: Connection) -> None:
+    """Behind a connection that went silent in mid-statement, the server waits for the rest with no
+    timeout, and keeps its locks. It has not begun to commit, so ending it is a rollback.
+    """
+    try:
+        connection.execute(_END_ABANDONED, [connection.statement_seconds * 0.8], prepare=False)
+    except psycopg.errors.InsufficientPrivilege:
+        return  # Some services withhold the view or the function.
 
 
 def _set_up(connection: Connection, *, needs_primary: bool) -> None:
