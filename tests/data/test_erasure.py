@@ -30,7 +30,7 @@ from tests.tickets.desk import refused
 from tests.turns.parts import LEASE, Act, acting, at
 
 SECRET = "SECRET"
-FLEET_TABLES = {"onceward_workers", "onceward_cooldowns"}
+FLEET_TABLES = {"onceward_workers", "onceward_cooldowns", "onceward_tool_sets"}
 TABLES_OF_UNFINISHED_RUNS = {"onceward_waits", "onceward_script_targets"}
 
 
