@@ -1,6 +1,6 @@
 """Admissions, and when their attempts can no longer land."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -54,13 +54,15 @@ def quiet(tx: Tx, run_id: str, effect: str) -> Quiet:
     return Quiet(at, (at - current).total_seconds())
 
 
-def keep_loud(tx: Tx, attempts: Iterable[tuple[str, str, int]], seconds: float) -> None:
-    """Put `quiet_at` off for attempts whose threads still live, so the whole fleet knows."""
-    for run_id, effect, attempt in attempts:
+def postpone_quiet(tx: Tx, effects: Collection[tuple[str, str]], seconds: float) -> None:
+    """Tell the fleet that an attempt at each of these effects, with its run's id, still lives."""
+    if effects:
+        c = ADMISSIONS.c
+        # Lists of plain values, since PostgreSQL runs out of stack on a long list of rows.
+        named = (sa.cast(c.run_id, sa.Text) + c.effect).in_([run + it for run, it in effects])
         tx.execute(
             ADMISSIONS.update()
-            .where(ADMISSIONS.c.run_id == run_id, ADMISSIONS.c.effect == effect)
-            .where(ADMISSIONS.c.attempt == attempt, ADMISSIONS.c.quiet_at < now(seconds))
+            .where(c.run_id.in_({run for run, _ in effects}), named, c.quiet_at < now(seconds))
             .values(quiet_at=now(seconds))
         )
 

@@ -1,7 +1,7 @@
 """What workers tell each other: that they live, which leases they hold, which models to spare."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
@@ -10,11 +10,15 @@ import sqlalchemy as sa
 from onceward.core import codec
 from onceward.core.wakeups import TurnWakeUp
 from onceward.models.columns import now
+from onceward.models.sessions import REPUBLISH_SECONDS
 from onceward.models.tables import COOLDOWNS, RUNS, WORKERS
 from onceward.models.tx import Tx
 
 WorkerState = Literal["serving", "draining", "not_consuming"]
 FORGET_WORKERS_AFTER_SECONDS = 3600
+WATCHED_BY_EACH = 16
+_DEAD = "dead"
+"""In place of a `broker_id`. It lasts only until the worker, if it lives, next announces itself."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -24,6 +28,10 @@ class Presence:
     slots: int
     busy: int
     state: WorkerState
+    stuck: dict[str, int] = field(default_factory=dict)
+    """For each tool or hook, how many of its calls are stuck."""
+    broker_id: str | None = None
+    """Set while the worker holds a subscription, on the Redis that this stands for."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +81,13 @@ def server_uptime(tx: Tx) -> float:
 
 
 def announce(tx: Tx, presence: Presence, seconds: float) -> None:
-    state = {"busy": presence.busy, "state": presence.state, "alive_until": now(seconds)}
+    state = {
+        "busy": presence.busy,
+        "state": presence.state,
+        "stuck": codec.encode(presence.stuck),
+        "broker_id": presence.broker_id,
+        "alive_until": now(seconds),
+    }
     insert = tx.insert(WORKERS).values(
         name=presence.name,
         agents=codec.encode(presence.agents),
@@ -82,6 +96,42 @@ def announce(tx: Tx, presence: Presence, seconds: float) -> None:
         **state,
     )
     tx.execute(insert.on_conflict_do_update(index_elements=["name"], set_=state))
+
+
+_WATCHED = (
+    sa.select(WORKERS.c.name)
+    .where(WORKERS.c.broker_id == sa.bindparam("broker_id"), WORKERS.c.alive_until > now())
+    .where(WORKERS.c.name != sa.bindparam("name"))
+    .order_by(WORKERS.c.name < sa.bindparam("name"), WORKERS.c.name)
+    .limit(WATCHED_BY_EACH)
+)
+
+
+def watched_by(tx: Tx, name: str, broker_id: str) -> list[str]:
+    """The subscribed workers that follow this one, in a ring by name."""
+    return list(tx.execute(_WATCHED, {"name": name, "broker_id": broker_id}).scalars())
+
+
+def declare_dead(tx: Tx, name: str, broker_id: str) -> int | None:
+    """End the worker's leases and say how many, unless it no longer claims a subscription."""
+    subscribed = (WORKERS.c.name == name) & (WORKERS.c.broker_id == broker_id)
+    dead = WORKERS.update().where(subscribed).values(broker_id=_DEAD, alive_until=now(-0.01))
+    if not tx.execute(dead).rowcount:
+        return None
+    held = sa.select(RUNS.c.id).where(RUNS.c.lease_until.is_not(None), RUNS.c.worker == name)
+    rows = tx.execute(
+        RUNS.update()
+        .where(RUNS.c.id.in_(held.with_for_update(skip_locked=True)))
+        .values(lease_until=now(-0.01), wake_at=now(REPUBLISH_SECONDS))
+        .returning(RUNS.c.id, RUNS.c.agent)
+    ).all()
+    tx.outbox.wakeups += [TurnWakeUp(run_id, agent, urgent=True) for run_id, agent in rows]
+    return len(rows)
+
+
+def was_seen_to_die(tx: Tx, name: str | None) -> bool:
+    query = sa.select(WORKERS.c.broker_id).where(WORKERS.c.name == name)
+    return bool(tx.execute(query).scalar() == _DEAD)
 
 
 def retire(tx: Tx, name: str) -> None:
@@ -100,6 +150,7 @@ def list_workers(tx: Tx) -> list[WorkerRecord]:
                 slots=row.slots,
                 busy=row.busy,
                 state=row.state,
+                stuck=codec.decode(dict[str, int], row.stuck or "{}"),
             ),
             row.started_at,
             bool(row.alive),

@@ -66,9 +66,18 @@ class Survey:
 
 
 def sweep_resuming(tx: Tx, agent: str, limit: int, *, takeovers: bool) -> None:
-    """Expired leases, ripe waits and holds that are due another look."""
-    for condition in (_RIPE, _RESUMING, _EXPIRED) if takeovers else (_RIPE, _RESUMING):
+    """Ripe waits, lost wake-ups of waiting runs, and expired leases."""
+    woken = _RESUMING & (RUNS.c.status == "waiting")
+    for condition in (_RIPE, woken, _EXPIRED) if takeovers else (_RIPE, woken):
         _stamp(tx, agent, _ids_where((RUNS.c.agent == agent) & condition, limit), urgent=True)
+
+
+def sweep_holds(tx: Tx, agent: str, limit: int) -> int:
+    """Holds that are due another look, the longest due first. Says how many."""
+    due = (RUNS.c.agent == agent) & _RESUMING & (RUNS.c.status == "reconciling")
+    before = len(tx.outbox.wakeups)
+    _stamp(tx, agent, _ids_where(due, limit).order_by(RUNS.c.wake_at), urgent=True)
+    return len(tx.outbox.wakeups) - before
 
 
 def sweep_queued(tx: Tx, agent: str, limit: int, *, urgent: bool = False) -> None:

@@ -25,6 +25,8 @@ class Attempt(ABC):
         self.timeout = timeout
         self.dispatch_by = -inf
         self.times_out_at = inf
+        self.alone = True
+        """Whether its run makes one call at a time."""
         self.dispatched = False
         self.left = False
         """Whether its execution has stopped awaiting it."""

@@ -43,6 +43,8 @@ class Execution:
         self.claimed = token is not None
         """Whether the claim is known to have been committed."""
         self.looked_up: set[str] = set()
+        self.busy_since = clock.now()
+        """Since when it has been in our own code and SQL, which should never be for long."""
         self.stopping = threading.Event()
         self.effect_key: Callable[[str], str] = lambda effect_id: derived_id(self.run_id, effect_id)
         self.on_end = on_end
@@ -91,6 +93,7 @@ class Execution:
             Admission(effect.id, number, attempt.name, attempt.recovery, window, quiet_in)
         )
         attempt.epoch, attempt.seconds_before = epoch, self.draft.run.active_seconds
+        attempt.alone = not (self.draft.run.config and self.draft.run.config.parallel_tools)
         self._attempts[effect.id] = attempt
         attempt.future.add_done_callback(lambda _: self.ring())
 
@@ -127,12 +130,21 @@ class Execution:
         started = clock.now()
         ends = [a.times_out_at - started for a in self._attempts.values() if a.outcome is None]
         ends += [] if seconds is None else [seconds]
-        with suppress(Empty):
+        with self.waiting(), suppress(Empty):
             self._bell.get(timeout=max(min(ends), 0) if ends else None)
         self.draft.run.active_seconds += clock.now() - started
         if self._disturbed:
             self._disturbed = False
             raise Stale
+
+    @contextmanager
+    def waiting(self) -> Iterator[None]:
+        """Surrounds a wait for something that has a deadline of its own."""
+        self.busy_since = inf
+        try:
+            yield
+        finally:
+            self.busy_since = clock.now()
 
     def ring(self) -> None:
         self._bell.put(None)
@@ -224,7 +236,7 @@ class Execution:
             key = (admission.effect, admission.attempt)
             self._attempts[admission.effect].dispatch_by = self._first_sent.setdefault(key, by)
         yield
-        self.claimed = True
+        self.claimed, self.busy_since = True, clock.now()
         self._first_sent.clear()
         self._notes.clear()
         self._attempts = {e: a for e, a in self._attempts.items() if a.outcome is None}

@@ -46,7 +46,7 @@ def seconds_until_quiet(execution: Execution, effect: Effect) -> float:
         for attempt, owner in runtime.stragglers.items()
     )
     seconds = runtime.backend.read(lambda tx: admissions.quiet(tx, run_id, effect.id)).seconds
-    return max(seconds, runtime.settings.grace_seconds) if lives else seconds
+    return max(seconds, runtime.settings.alive_seconds) if lives else seconds
 
 
 def _ask(

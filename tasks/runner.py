@@ -55,7 +55,7 @@ def _claimable(runtime: Runtime, tx: Tx, draft: Draft) -> bool:
         return False
     if run.lease_until is not None:
         # An outage expires every lease at once. Their holders get one lease's time to renew.
-        return runtime.may_take_over()
+        return runtime.may_take_over() or fleet.was_seen_to_die(tx, run.worker)
     return run.wake_at is not None or waits.any_ripe(tx, run.id)
 
 
@@ -126,11 +126,12 @@ class _Runner:
             try:
                 self._advance()
                 execution.commit()
+                self._runtime.outage.succeeded()
                 return execution.draft.run.status
             except Stale:
                 pass
             except (Unavailable, NotMigrated) as error:
-                log.warning("Run %s is waiting for the database: %s", execution.run_id, error.code)
+                self._runtime.outage.failed(error)
                 self._runtime.breathe()
             if not execution.reload():
                 if execution.claimed:
@@ -210,7 +211,8 @@ class _Runner:
         execution, runtime = self._execution, self._runtime
         assert runtime.isolate is not None
         execution.commit()
-        runtime.isolate(execution.run_id, execution.token)
+        with execution.waiting():
+            runtime.isolate(execution.run_id, execution.token)
         execution.claimed = False  # The heartbeat must not renew what is given up next.
         runtime.persist(
             lambda: runtime.backend.commit(

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from onceward.core.agents import Agent, Fleet
 from onceward.core.errors import NotMigrated, Unavailable
+from onceward.core.outages import Outage
 from onceward.core.outcomes import Declined, NotStarted, Replied, Returned
 from onceward.core.runs import RunRecord
 from onceward.models.shortcuts import Shortcuts
@@ -51,6 +52,7 @@ class Runtime:
         self.look_ups = Share(total=slots * 3 // 4, each=slots // 2)
         self.silent_reconcilers: set[str] = set()
         """The tools whose latest look-up timed out."""
+        self.outage = Outage(log, "Recording runs")
         self.draining = threading.Event()
         self.executions: dict[str, Execution] = {}
         """By claim token."""
@@ -104,7 +106,7 @@ class Runtime:
             try:
                 return work()
             except (Unavailable, NotMigrated) as error:
-                log.debug("Waiting for the database: %s", error)
+                self.outage.failed(error)
             self.breathe()
 
     def breathe(self) -> None:

@@ -37,7 +37,7 @@ class ToolAttempt(Attempt):
         super().__init__(effect, tool.name, strictest(effect.recovery, tool.recovery), tool.timeout)
         self._runtime = runtime
         self.tool = tool
-        self._arguments = arguments
+        self.arguments = arguments
         self._context = context
         self._run_out = effect.attempt - effect.tries
         self._call: Call[Outcome] | None = None
@@ -73,7 +73,7 @@ class ToolAttempt(Attempt):
         return super().time_out()
 
     def invoke(self, call: Call[Outcome], context: Context) -> Any:
-        return call.invoke(lambda: self.tool.invoke(context, self._arguments), self.tool.style)
+        return call.invoke(lambda: self.tool.invoke(context, self.arguments), self.tool.style)
 
     def _launch(self) -> None:
         context = self._context()

@@ -12,7 +12,7 @@ from onceward.adapters.redis_link import FAULTS, RedisLink
 from onceward.adapters.stores import Store, open_store
 from onceward.core.errors import OncewardError
 from onceward.core.settings import Settings
-from onceward.models import census, fleet
+from onceward.models import census, fleet, notes
 from onceward.models.database import Database
 from onceward.models.migrate import check_migrated
 from onceward.service.backend import Backend
@@ -21,6 +21,7 @@ Verdict = Literal["ok", "warning", "failed", "skipped"]
 Said = tuple[Verdict, str]
 
 _OVERDUE_SECONDS = 300
+_WEEK_SECONDS = 7 * 86400
 
 
 @dataclass(frozen=True, slots=True)
@@ -148,6 +149,12 @@ def _workers(database: Database) -> Iterator[Said]:
                 "failed",
                 f"{worker.name} takes no messages. Check its log and its ONCEWARD_BROKER_URL.",
             )
+        for label, count in worker.stuck.items():
+            calls = "1 call" if count == 1 else f"{count} calls"
+            yield (
+                "warning",
+                f"The {label} is stuck on {worker.name}, in {calls}. Its log says where.",
+            )
     if serving := [worker for worker in live if worker.state == "serving"]:
         agents = ", ".join(sorted({agent for worker in serving for agent in worker.agents}))
         busy, slots = sum(it.busy for it in serving), sum(it.slots for it in serving)
@@ -180,6 +187,9 @@ def _runs(database: Database) -> Iterator[Said]:
         if pile.age > _OVERDUE_SECONDS:
             message = f"A {kind} has been owed for {pile.age:.0f} s."
             said.append(("warning", f"{message} Look for onceward.{kind} in the workers' logs."))
+    if late := database.read(lambda tx: notes.runs_with_late_results(tx, _WEEK_SECONDS, 5)):
+        message = "A call succeeded after it was given up, and may have been repeated."
+        said.append(("warning", f"{message} See `onceward show` for: {', '.join(late)}."))
     yield from said or [("ok", "No run is stuck.")]
 
 

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from queue import Empty, SimpleQueue
-from typing import Literal
+from typing import Any, Literal
 
 import celery
 
@@ -21,6 +21,7 @@ from onceward.workers.celery_worker import CeleryWorker
 _POLL_SECONDS = 0.5
 # Once the tasks are done, an unreachable broker may delay the exit by this much.
 _GOODBYE_SECONDS = 3.0
+_SIGNALS = (signal.SIGTERM, signal.SIGINT)
 
 
 class Consumer:
@@ -54,6 +55,10 @@ class Consumer:
     def consuming(self) -> bool:
         """Whether the event loop turns and the broker answers. It stays true during a drain."""
         return self._worker.consuming()
+
+    def request_drain(self) -> None:
+        """As SIGTERM does, from any thread."""
+        self._news.put("signal")
 
     def run(self, on_ready: Callable[[], object] = lambda: None) -> None:
         """Consume until SIGTERM or SIGINT, then drain and return. Call it on the main thread.
@@ -109,9 +114,37 @@ class Consumer:
             self._signalled = True
             self._news.put("signal")
 
-        before = {it: signal.signal(it, on_signal) for it in (signal.SIGTERM, signal.SIGINT)}
+        before = {it: signal.signal(it, on_signal) for it in _SIGNALS}
+        _inherited_handlers.update(before)
         try:
             yield
         finally:
-            for number, handler in before.items():
-                signal.signal(number, handler)
+            _restore_handlers()
+
+
+_inherited_handlers: dict[signal.Signals, Any] = {}
+"""What handled each signal before the worker did."""
+_forking = threading.local()
+
+
+def _restore_handlers() -> None:
+    while _inherited_handlers:
+        signal.signal(*_inherited_handlers.popitem())
+
+
+def _before_fork() -> None:
+    """A signal that came before the child had its handlers back would be swallowed."""
+    _forking.mask = signal.pthread_sigmask(signal.SIG_BLOCK, _SIGNALS)
+
+
+def _after_fork() -> None:
+    signal.pthread_sigmask(signal.SIG_SETMASK, _forking.mask)
+
+
+def _in_child() -> None:
+    """A tool's child is no worker: `terminate` must end it, and not ask it to drain."""
+    _restore_handlers()
+    _after_fork()
+
+
+os.register_at_fork(before=_before_fork, after_in_parent=_after_fork, after_in_child=_in_child)

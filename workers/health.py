@@ -3,7 +3,7 @@
 import json
 import socket
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import closing
 from http.client import HTTPConnection, HTTPException
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -25,9 +25,15 @@ class StatusServer(ThreadingHTTPServer):
     """Listens from the moment it is made, and answers once started."""
 
     def __init__(
-        self, address: str, port: int, problems: Problems, registry: CollectorRegistry
+        self,
+        address: str,
+        port: int,
+        problems: Problems,
+        registry: CollectorRegistry,
+        stuck: Callable[[], Mapping[str, int]] = dict,
     ) -> None:
-        self.problems, self.registry = problems, registry
+        """`stuck` counts calls by tool or hook. A few of those leave a worker healthy."""
+        self.problems, self.registry, self.stuck = problems, registry, stuck
         self.address_family = socket.AF_INET6 if ":" in address else socket.AF_INET
         try:
             super().__init__((address, port), _Handler)
@@ -58,7 +64,9 @@ class _Handler(BaseHTTPRequestHandler):
         match self.path.partition("?")[0].rstrip("/"):
             case "/health":
                 problems = self.server.problems()
-                body = json.dumps({"healthy": not problems, "problems": problems})
+                report = {"healthy": not problems, "problems": problems}
+                stuck = self.server.stuck()
+                body = json.dumps(report | {"stuck": stuck} if stuck else report)
                 self._reply(503 if problems else 200, "application/json", body.encode())
             case "/metrics":
                 encode, media_type = choose_encoder(self.headers.get("Accept", ""))

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 from math import inf
-from time import monotonic
 
+from onceward.core import clock
 from onceward.models import admissions, fleet
 from onceward.models.fleet import Presence
 from onceward.models.tx import Tx
@@ -18,32 +18,32 @@ class Heartbeat:
         self._presence = presence
         self._lease = runtime.settings.lease_seconds
         self.interval = self._lease / BEATS_PER_LEASE
-        self._last_beat = monotonic()
+        self._last_beat = clock.now()
         self._outage_ended = -inf
 
     def start(self) -> None:
         """Beat for the first time. However long start-up took, that was no outage."""
-        self._last_beat = monotonic()
+        self._last_beat = clock.now()
         # A worker that starts just after the server did has seen no outage, but others may have.
-        self._outage_ended = monotonic() - self._runtime.backend.read(fleet.server_uptime)
+        self._outage_ended = clock.now() - self._runtime.backend.read(fleet.server_uptime)
         self.beat()
 
     def beat(self) -> None:
         runtime = self._runtime
         claims = {e.run_id: token for token, e in list(runtime.executions.items()) if e.claimed}
-        alive = [(run, a.effect, a.number) for a, run in list(runtime.stragglers.items())]
+        alive = {(run_id, attempt.effect) for attempt, run_id in runtime.stragglers.items()}
 
         def renew(tx: Tx) -> list[str]:
-            disturbed = fleet.renew(tx, claims, self._lease)
-            admissions.keep_loud(tx, alive, runtime.settings.grace_seconds)
-            if self._presence:
+            if self._presence:  # Its row before its runs, as when it is declared dead.
                 fleet.announce(tx, self._presence(), self._lease)
+            disturbed = fleet.renew(tx, claims, self._lease)
+            admissions.postpone_quiet(tx, alive, runtime.settings.alive_seconds)
             return disturbed
 
         disturbed, _ = runtime.backend.database.transact("heartbeat", renew, urgent=True)
         if not self.renewing():
-            self._outage_ended = monotonic()
-        self._last_beat = monotonic()
+            self._outage_ended = clock.now()
+        self._last_beat = clock.now()
         for run_id in disturbed:
             runtime.disturb(run_id)
 
@@ -52,8 +52,8 @@ class Heartbeat:
 
         Another worker may have beaten one interval earlier than this one, hence the margin.
         """
-        return monotonic() - self._last_beat < self._lease - self.interval
+        return clock.now() - self._last_beat < self._lease - self.interval
 
     def may_take_over(self) -> bool:
         """What kept this worker from the database may have kept the lease's holder from it too."""
-        return self.renewing() and monotonic() - self._outage_ended > self._lease
+        return self.renewing() and clock.now() - self._outage_ended > self._lease

@@ -1,10 +1,12 @@
 """What one worker has done since it started, and how it is now, for Prometheus."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from time import monotonic
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
+from prometheus_client.core import GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
 
 from onceward.core import events as ev
 from onceward.core.runs import ENDED, RunRecord
@@ -77,3 +79,17 @@ class WorkerMetrics(Observer):
         return Histogram(
             f"onceward_{name}_seconds", meaning, labels, buckets=_SECONDS, registry=self.registry
         )
+
+
+class StuckCalls(Collector):
+    """A series for each tool or hook that is stuck now."""
+
+    def __init__(self, read: Callable[[], Mapping[str, int]]) -> None:
+        self._read = read
+
+    def collect(self) -> Iterator[Metric]:
+        meaning = "Calls that live on past their deadlines, or block the event loop."
+        family = GaugeMetricFamily("onceward_worker_stuck_calls", meaning, labels=["code"])
+        for label, count in self._read().items():
+            family.add_metric([label], count)
+        yield family

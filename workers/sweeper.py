@@ -1,8 +1,10 @@
 """Publishing work that is due and that no message is known to be on its way to."""
 
+import random
 from collections.abc import Sequence
 from time import monotonic
 
+from onceward.core import clock
 from onceward.models import fairness, fleet, sweeps
 from onceward.models.tx import Tx
 from onceward.tasks.runtime import Runtime
@@ -19,12 +21,14 @@ class Sweeper:
         self._runtime = runtime
         self._survey = sweeps.Survey(agents)
         self._last_owner = ""
+        self.swept_at = clock.now()
         self.interval = min(runtime.settings.lease_seconds / 4, 0.5)
 
     def sweep(self) -> bool:
         """Says whether a whole batch was published, so that more may be waiting."""
         runtime, backend = self._runtime, self._runtime.backend
         due, cooldowns = backend.read(lambda tx: (self._survey(tx), fleet.cooldowns(tx)))
+        self.swept_at = clock.now()
         runtime.cooldowns.update({model: monotonic() + left for model, left in cooldowns.items()})
         resuming = [agent for agent in due.resuming if self._is_short(agent, urgent=True)]
         queued = [agent for agent in due.queued if self._is_short(agent)]
@@ -33,21 +37,25 @@ class Sweeper:
         overtaking = [it for it in blocked if backend.broker.depth(it, urgent=True) == 0]
         chores = due.chores and self._is_short(None)
 
-        def stamp(tx: Tx) -> int:
-            for agent in resuming:
+        def stamp(tx: Tx) -> bool:
+            # Wake-ups for held runs overtake turns, so no more are sent than can be served now.
+            room = min(runtime.look_ups.room, BATCH)
+            for agent in random.sample(resuming, len(resuming)):
                 sweeps.sweep_resuming(tx, agent, BATCH, takeovers=runtime.may_take_over())
+                room -= sweeps.sweep_holds(tx, agent, room) if room else 0
             for agent in queued:
                 sweeps.sweep_queued(tx, agent, BATCH)
             for agent in overtaking:
                 sweeps.sweep_queued(tx, agent, OVERTAKING, urgent=True)
             if chores:
                 sweeps.sweep_chores(tx, BATCH)
-            return len(tx.outbox.wakeups)
+            more_holds = bool(resuming) and not (room or runtime.look_ups.has_slow_work)
+            return more_holds or len(tx.outbox.wakeups) >= BATCH
 
         if due.parked:
             self._unpark()
         found = bool(resuming or queued or overtaking or chores)
-        return found and backend.commit("sweep", stamp) >= BATCH
+        return found and backend.commit("sweep", stamp)
 
     def _unpark(self) -> None:
         """A run that lets go wakes its owner's next. This covers a worker that died in between."""

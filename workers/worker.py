@@ -10,8 +10,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from onceward.adapters.providers import resolve_model
+from onceward.core import clock
 from onceward.core.agents import Fleet
-from onceward.core.errors import ConfigurationError, OncewardError
+from onceward.core.errors import ConfigurationError, OncewardError, Unavailable
 from onceward.core.results import describe_exception
 from onceward.core.settings import Settings
 from onceward.core.tools import ToolSource
@@ -24,17 +25,21 @@ from onceward.tasks.node import Node
 from onceward.tasks.observer import Observer
 from onceward.tasks.runtime import Runtime
 from onceward.workers.consumer import Consumer
+from onceward.workers.deaths import DeathWatch
 from onceward.workers.health import LOOPBACK, StatusServer
 from onceward.workers.heartbeat import Heartbeat
 from onceward.workers.isolation import Isolation
 from onceward.workers.loading import load_fleet
 from onceward.workers.logs import LogFormat, LogLevel
-from onceward.workers.metrics import WorkerMetrics
+from onceward.workers.metrics import StuckCalls, WorkerMetrics
 from onceward.workers.observers import observe
 from onceward.workers.periodic import Periodic, log
 from onceward.workers.sweeper import Sweeper
+from onceward.workers.watchdog import Watchdog
 
 DEFAULT_CONCURRENCY = 32
+_STATEMENTS_WITHOUT_PROGRESS = 3
+"""One statement may time out, and be tried again, in a healthy worker."""
 
 
 class Worker:
@@ -74,6 +79,9 @@ class Worker:
         self.node.runtime.isolate = Isolation(
             app, self.node.runtime, log_level=log_level, log_format=log_format
         )
+        self.watchdog = Watchdog(self.node.runtime, self.consumer.request_drain)
+        self._deaths = DeathWatch(self.node.runtime, self._announce)
+        self._sweeper = Sweeper(self.node.runtime, self._agents)
         self._observers: list[Observer] = []
         if http_port is not None:
             self._serve_status(http_address, http_port)
@@ -85,14 +93,16 @@ class Worker:
         start_fleet(self._fleet)
         self._load_models()
         flush = observe(runtime, *self._observers)
-        sweeper = Sweeper(runtime, self._agents)
         threads = [
             Periodic("heartbeat", self.heartbeat.interval, self.heartbeat.beat),
-            Periodic("sweeper", sweeper.interval, sweeper.sweep),
+            Periodic("sweeper", self._sweeper.interval, self._sweeper.sweep),
+            Periodic("watchdog", self.watchdog.interval, self.watchdog.check),
+            Periodic("death-watch", self._deaths.interval, self._deaths.tick),
         ]
         self._backend.broker.on_stop(runtime.disturb)
         # What start-up made lives for ever, and full collections need not walk it again.
         gc.freeze()
+        self._deaths.start()
         self.heartbeat.start()
         for thread in threads:
             thread.start()
@@ -105,9 +115,14 @@ class Worker:
                 thread.stop()
             self._close()
             flush()
+        if self.watchdog.verdict:
+            raise Unavailable(self.watchdog.verdict, code="worker_spoiled")
 
     def problems(self) -> list[str]:
         """Why this worker is unhealthy. Draining is no problem."""
+        runtime, now = self.node.runtime, clock.now()
+        patience = _STATEMENTS_WITHOUT_PROGRESS * runtime.settings.statement_seconds
+        stalled = sum(now - it.busy_since > patience for it in list(runtime.executions.values()))
         checks = {
             "The worker is not consuming: it is starting, or its broker is away.": (
                 self.consumer.consuming()
@@ -115,6 +130,13 @@ class Worker:
             "The worker is not renewing its leases: its database is away or blocked.": (
                 self.heartbeat.renewing()
             ),
+            "The worker finds no due work: its database does not answer it.": (
+                now - self._sweeper.swept_at < patience
+            ),
+            f"{stalled} runs have been unable to go on for {patience:g} s: see the log.": (
+                not stalled
+            ),
+            self.watchdog.verdict or "": self.watchdog.verdict is None,
         }
         return [problem for problem, passed in checks.items() if not passed]
 
@@ -128,8 +150,12 @@ class Worker:
         metrics.gauge("consuming", "Whether it takes messages.", self.consumer.consuming)
         metrics.gauge("renewing", "Whether it renews its leases.", self.heartbeat.renewing)
         metrics.gauge("draining", "Whether it is draining.", runtime.draining.is_set)
+        metrics.gauge("healthy", "Whether /health says 200.", lambda: not self.problems())
+        metrics.registry.register(StuckCalls(lambda: self.watchdog.stuck))
         self._observers.append(metrics)
-        server = StatusServer(address, port, self.problems, metrics.registry)
+        server = StatusServer(
+            address, port, self.problems, metrics.registry, lambda: self.watchdog.stuck
+        )
         server.start()
         log.info("Health and metrics are at %s", server.url)
 
@@ -146,7 +172,13 @@ class Worker:
             slots=self._concurrency,
             busy=len(runtime.executions),
             state="draining" if runtime.draining.is_set() else state,
+            stuck=dict(self.watchdog.stuck),
+            broker_id=self._deaths.broker_id,
         )
+
+    def _announce(self) -> None:
+        lease = self._backend.settings.lease_seconds
+        self._backend.commit("announce", lambda tx: workers.announce(tx, self._presence(), lease))
 
     def _load_models(self) -> None:
         """Importing a provider's SDK takes seconds, which the first turn should not pay."""
@@ -176,9 +208,9 @@ def start_fleet(fleet: Fleet) -> None:
 
 
 def await_stragglers(runtime: Runtime) -> None:
-    """A tool that is past its timeout gets one more lease to have its result recorded."""
+    """A tool that is past its timeout, or a slow `on_event`, gets one more lease to finish."""
     deadline = time.monotonic() + runtime.settings.lease_seconds
-    while runtime.stragglers and time.monotonic() < deadline:
+    while (runtime.stragglers or runtime.notifier.busy) and time.monotonic() < deadline:
         runtime.breathe()
 
 

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 import typer
 
 from onceward.cli.common import inert, table
+from onceward.core.notes import Note
 from onceward.core.timeline import QUOTE_CHARACTERS, Entry, Tone, call, fields, quote
 from onceward.core.views import Run, Usage, Wait
 
@@ -109,6 +110,11 @@ def _wait(run: Run, wait: Wait) -> Iterator[str]:
         yield wait.data["reason"]
     else:
         yield f"Awaits {wait.kind} {wait.id}{until}: {fields(wait.data, QUOTE_CHARACTERS)}"
+
+
+def note(note: Note) -> list[str]:
+    """Indented, so that no line of an exception's message can pass for one of ours."""
+    return [f"{note.title}:", *(f"  {line}" for line in note.text.splitlines())]
 
 
 def artifact_table(run: Run) -> list[str]:

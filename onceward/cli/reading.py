@@ -53,23 +53,28 @@ def show(
     full: Annotated[bool, typer.Option("--full", help="Do not shorten long text.")] = False,
     owner: AnyOwner = None,
 ) -> None:
-    """Show a run's timeline, its children and what it needs."""
+    """Show a run's timeline, its children, its tracebacks and what it needs."""
     from onceward.cli import display
     from onceward.core.timeline import QUOTE_CHARACTERS, timeline
+    from onceward.models import notes
     from onceward.service import reads
 
     run = reads.get(backend(), owner, run_id)
     events = reads.events(backend(), owner, run.id)
     admissions = reads.admissions_of(backend(), owner, run.id)
     descendants = _descendants(run)
-    emit(
-        {"run": run, "events": events, "admissions": admissions, "descendants": descendants},
-        [*display.summary(run), ""],
-    )
+    noted = backend().read(lambda tx: notes.of_run(tx, run.id))
+    shown = {"run": run, "events": events, "admissions": admissions, "descendants": descendants}
+    emit(shown | {"notes": noted}, [*display.summary(run), ""])
     if common.wants_json():
         return
     display.print_timeline(timeline(events, admissions, width=None if full else QUOTE_CHARACTERS))
-    for lines in (display.tree(run, descendants), display.artifact_table(run), display.needs(run)):
+    for lines in (
+        display.tree(run, descendants),
+        display.artifact_table(run),
+        *map(display.note, noted),
+        display.needs(run),
+    ):
         if text := "\n".join(lines):
             common.say(f"\n{text}")
 

@@ -16,3 +16,13 @@ class Note:
     text: str
     at: datetime | None = None
     """Set once it is stored."""
+
+    @property
+    def title(self) -> str:
+        place = f" at {self.effect}, attempt {self.attempt}" if self.effect else ""
+        if self.kind == "traceback":
+            return f"Traceback of the {self.subject}{place}"
+        return (
+            f"The {self.subject}{place} succeeded after it was given up, so the effect may have "
+            "been repeated. It returned"
+        )

@@ -22,6 +22,10 @@ class Settings(BaseSettings):
     broker_url: str = Field("redis://127.0.0.1:6379/0", repr=False)
     artifact_url: str | None = Field(None, repr=False)
     lease_seconds: float = Field(10, ge=0.2, le=3600)
+    takeover_seconds: float = Field(0.5, ge=0.1, le=3600)
+    """How long a worker's subscription must have been gone for it to count as dead."""
+    grace_seconds: float = Field(default_factory=lambda it: it["lease_seconds"], ge=0.2, le=86400)
+    """How long after its timeout an attempt is still expected to be able to land."""
     runs_per_owner: int | None = Field(None, ge=1)
     statement_seconds: float = Field(10, ge=0.2, le=3600)
     hook_seconds: float = Field(60, ge=0.1, le=86400)
@@ -30,14 +34,14 @@ class Settings(BaseSettings):
     provider_wait_seconds: float = Field(900, ge=0, le=7 * 86400)
 
     @property
+    def alive_seconds(self) -> float:
+        """How far off `quiet_at` is kept while an attempt lives. It must outlast a heartbeat."""
+        return max(self.grace_seconds, self.lease_seconds)
+
+    @property
     def dispatch_seconds(self) -> float:
         """How long an admission lets its worker start the attempt."""
         return self.lease_seconds / 2
-
-    @property
-    def grace_seconds(self) -> float:
-        """How long after its timeout an attempt is still expected to be able to land."""
-        return self.lease_seconds
 
 
 def load_settings(**given: object) -> Settings:
@@ -45,7 +49,8 @@ def load_settings(**given: object) -> Settings:
     try:
         settings = Settings(**{k: v for k, v in given.items() if v is not None})  # type: ignore[arg-type]
     except ValidationError as error:
-        problems = (f"ONCEWARD_{str(e['loc'][0]).upper()}: {e['msg']}" for e in error.errors())
+        found = (e for e in error.errors() if e["type"] != "default_factory_not_called")
+        problems = (f"ONCEWARD_{str(e['loc'][0]).upper()}: {e['msg']}" for e in found)
         raise ConfigurationError("; ".join(problems) + ".") from None
     if settings.model_fields_set.isdisjoint({"database_url", "broker_url"}):
         with suppress(OSError):

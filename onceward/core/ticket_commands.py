@@ -180,9 +180,7 @@ _Steps = Annotated[list[StepUpdate], within(PLAN_UPDATE_BYTES - 1, "The plan upd
 
 
 class PlanUpdate(Strict):
-    steps: _Steps = Field(
-        description="The whole plan, in order."
-    )
+    steps: _Steps = Field(description="The whole plan, in order.")
 
     @model_validator(mode="after")
     def _check_steps(self) -> Self:

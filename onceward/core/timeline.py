@@ -98,6 +98,8 @@ def describe(event: ev.Event, width: int | None = QUOTE_CHARACTERS) -> str:
             return f"attempt {data.attempt} may have happened: {cause}"
         case ev.EffectNotDone():
             return f"attempt {data.attempt} did not happen, says the {data.source}"
+        case ev.LateResult():
+            return f"attempt {data.attempt} did happen after all, and may have been repeated"
         case ev.RunHeld():
             return HOLD_REASONS[data.reason] + _aside(data.detail, width)
         case ev.RunResolved():
@@ -176,6 +178,8 @@ def _tone(data: object) -> Tone:
         case ev.SessionCreated() | ev.StepStart() | ev.ModelRequested() | ev.ModelAccepted():
             return "quiet"
         case ev.RunFailing() | ev.TurnEnd(outcome="failed") | ev.ToolResulted(status="error"):
+            return "bad"
+        case ev.LateResult():
             return "bad"
         case ev.TurnEnd(outcome="completed") | ev.ToolResulted(status="ok"):
             return "good"

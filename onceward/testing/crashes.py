@@ -133,6 +133,7 @@ class Trials(Harness):
         self._backend.commit("wipe", simulation.wipe)
         self._broker.wakeups.clear()
         self._witness.dispatches.clear()
+        self._witness.gated.clear()
         self._node.runtime.cooldowns.clear()
         self._holds, self._stopped, self._lives, error = [], False, 1, None
         if self._reset:
@@ -163,7 +164,7 @@ class Trials(Harness):
     def _examine(self, records: list[Record], runs: list[Run]) -> Iterator[Finding]:
         for record in records:
             yield from diagnose(record, self._witness, set(self._effects))
-        problems = broken_promises(records)
+        problems = broken_promises(records, self._witness.gated)
         paused = {(run.owner, run.session) for run in runs if run.waits or run.held}
         for run in runs:
             if not run.ended and (run.stop_requested_at or (run.owner, run.session) not in paused):

@@ -4,11 +4,13 @@ It reads the journal afresh, without the worker's own fold, so that a mistake th
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 from onceward.core import events as ev
+from onceward.core.recovery import strictest
 from onceward.core.runs import RunRecord
 from onceward.core.views import AdmissionRecord
 from onceward.models import admissions, journal, runs, simulation
@@ -16,6 +18,9 @@ from onceward.models.tx import Tx
 
 _ADMITTED = (ev.ToolAdmitted, ev.ModelRequested)
 _STATUS = {"completed": "completed", "failed": "failed", "interrupted": "cancelled"}
+
+Gated = tuple[str, str, int]
+"""A run's id, an effect, and the epoch under which it was dispatched."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,9 +46,13 @@ def read_records(tx: Tx) -> list[Record]:
     return [Record(r, journal.read(tx, r.id), admissions.of_run(tx, r.id)) for r in found if r]
 
 
-def broken_promises(records: Sequence[Record]) -> list[str]:
-    """What must hold at every moment, whether or not the runs have ended."""
-    checks = (_whole_journal, _not_lost, _admissions, _no_blind_repeat, _stop, _results, _approvals)
+def broken_promises(records: Sequence[Record], gated: Collection[Gated] = ()) -> list[str]:
+    """What must hold at every moment, whether or not the runs have ended.
+
+    `gated` are the attempts that needed approval as they ran, which a journal cannot show.
+    """
+    approvals = partial(_approvals, gated=gated)
+    checks = (_whole_journal, _not_lost, _admissions, _no_blind_repeat, _stop, _results, approvals)
     problems = [
         f"Run {record.run.id} {problem}."
         for record in records
@@ -92,11 +101,15 @@ def _admissions(record: Record) -> Iterator[str]:
 def _no_blind_repeat(record: Record) -> Iterator[str]:
     """The recovery policy of each attempt that may have happened, and that nothing has settled."""
     unsettled: dict[str, list[str]] = defaultdict(list)
+    policies: dict[str, str] = {}
     for event in record.events:
         match data := event.data:
             case ev.ToolAdmitted():
                 if "reconcile" in unsettled[data.effect]:
                     yield f"admitted call {data.effect} again while its outcome was unknown"
+                if strictest(policies.get(data.effect, ""), data.recovery) != data.recovery:
+                    yield f"admitted call {data.effect} again under a laxer policy"
+                policies[data.effect] = data.recovery
                 unsettled[data.effect].append(data.recovery)
             case ev.ToolNotStarted(reason="expired") if unsettled[data.effect]:
                 unsettled[data.effect].pop()
@@ -128,16 +141,19 @@ def _results(record: Record) -> Iterator[str]:
             yield f"has {calls[effect]} calls and {results[effect]} results at {effect}"
 
 
-def _approvals(record: Record) -> Iterator[str]:
-    unapproved: dict[str, str] = {}
+def _approvals(record: Record, gated: Collection[Gated]) -> Iterator[str]:
+    asked: dict[str, str] = {}
+    approved: set[str] = set()
     for event in record.events:
         match data := event.data:
             case ev.WaitStart(kind="approval"):
-                unapproved[data.id] = data.effect
-            case ev.WaitEnd(outcome="approved"):
-                unapproved.pop(data.id, None)
-            case ev.ToolAdmitted() if data.effect in unapproved.values():
-                yield f"admitted call {data.effect} without its approval"
+                asked[data.id] = data.effect
+            case ev.WaitEnd(outcome="approved") if data.id in asked:
+                approved.add(asked.pop(data.id))
+            case ev.ToolAdmitted() if data.effect not in approved:
+                needed = (record.run.id, data.effect, data.epoch) in gated
+                if needed or data.effect in asked.values():
+                    yield f"admitted call {data.effect} without its approval"
 
 
 def _in_order(records: Iterable[Record]) -> Iterator[str]:

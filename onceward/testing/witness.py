@@ -12,6 +12,7 @@ from onceward.core.errors import ToolError
 from onceward.core.tools import Tool
 from onceward.tasks.application.call import Call, NotBegun
 from onceward.tasks.tool_attempts import ToolAttempt
+from onceward.testing.promises import Gated
 
 
 @dataclass(eq=False, slots=True)
@@ -25,6 +26,8 @@ class Witness:
     def __init__(self) -> None:
         self.dispatches: defaultdict[str, list[Dispatch]] = defaultdict(list)
         """By effect key."""
+        self.gated: set[Gated] = set()
+        """The calls whose tools, asked again as they ran, said that they needed approval."""
 
     def returned(self, effect_key: str) -> list[Dispatch]:
         return [it for it in self.dispatches[effect_key] if it.outcome == "returned"]
@@ -38,6 +41,8 @@ class Witness:
         invoke = ToolAttempt.invoke
 
         def watched(attempt: ToolAttempt, call: Call[Any], ctx: Context) -> Any:
+            if _needs_approval(attempt, call, ctx):
+                self.gated.add((ctx.run_id, attempt.effect, attempt.epoch))
             with self._noting(attempt.tool, ctx) as dispatch:
                 dispatch.value = invoke(attempt, call, ctx)
             return dispatch.value
@@ -59,3 +64,14 @@ class Witness:
                 dispatch.outcome = "declined"
             raise
         dispatch.outcome = "returned"
+
+
+def _needs_approval(attempt: ToolAttempt, call: Call[Any], ctx: Context) -> bool:
+    """Beside other calls, what a predicate reads may rightly have changed since the admission."""
+    tool = attempt.tool
+    if not (attempt.alone or isinstance(tool.approval, bool)):
+        return False
+    try:
+        return bool(call.finish(tool.needs_approval(ctx, attempt.arguments)))
+    except Exception:
+        return True

@@ -119,7 +119,7 @@ class Call(Generic[T]):
 
         try:
             if style == "async":
-                return run_to_end(self._await(on_loop()), self._await)
+                return self.finish(self._await(on_loop()))
             if style == "wraps_async":  # The wrapper counts as begun, so see that the loop turns.
                 self._await(asyncio.sleep(0))
         except asyncio.CancelledError:
@@ -127,7 +127,10 @@ class Call(Generic[T]):
                 raise
             raise NotBegun from None
         self.begin()
-        return run_to_end(function(), self._await)
+        return self.finish(function())
+
+    def finish(self, value: Any) -> Any:
+        return run_to_end(value, self._await)
 
     @contextmanager
     def inside(self, hook: Callable[[Context], Any] | None, context: Context) -> Iterator[None]:

@@ -31,6 +31,10 @@ class Started:
     processes: list[asyncio.SubprocessTransport] = field(default_factory=list)
 
     @property
+    def overdue(self) -> bool:
+        return clock.now() > self.deadline
+
+    @property
     def off_the_loop(self) -> bool:
         """Whether a thread or a process of the call's still works."""
         processes = (it.get_returncode() is None for it in list(self.processes))

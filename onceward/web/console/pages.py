@@ -11,7 +11,7 @@ from fastapi.responses import RedirectResponse, StreamingResponse
 from onceward.core.commands import canonical_uuid
 from onceward.core.runs import Status
 from onceward.core.timeline import timeline
-from onceward.models import fleet, journal
+from onceward.models import fleet, journal, notes
 from onceward.models.attention import Need
 from onceward.models.views import RunFilter
 from onceward.service import artifacts, attention, reads
@@ -95,6 +95,7 @@ def add_routes(routes: APIRouter, backend: Backend) -> None:
             later=through if len(events) > EVENTS_PER_PAGE else None,
             full=full,
             admissions=admissions,
+            notes=backend.read(lambda tx: notes.of_run(tx, run.id)),
             children=children[:RUNS_PER_PAGE],
             more_children=len(children) > RUNS_PER_PAGE,
             recorded=recorded,
