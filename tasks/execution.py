@@ -19,6 +19,7 @@ from onceward.core.progress import Effect
 from onceward.core.runs import derived_id
 from onceward.models import boundaries, notes, runs, sessions
 from onceward.models.boundaries import EndHook, Stale
+from onceward.models.tables import RUNS
 from onceward.models.tx import Tx
 from onceward.tasks.attempts import Attempt
 from onceward.tasks.runtime import Runtime
@@ -182,8 +183,11 @@ class Execution:
     def reload(self) -> bool:
         """Read the run again, and say whether this execution's claim is the current one."""
         active_seconds = self.draft.run.active_seconds
-        backend = self.runtime.backend
-        draft = self.runtime.persist(lambda: backend.read(lambda tx: runs.load(tx, self.run_id)))
+        # An admission that this finds is then dispatched, so no failover may undo it.
+        database, run_id = self.runtime.backend.database, self.run_id
+        draft = self.runtime.persist(
+            lambda: database.read_back(RUNS, run_id, lambda tx: runs.load(tx, run_id))
+        )
         if draft is None:
             self.claimed = True  # The run was erased: there is nothing to claim afresh.
             return False

@@ -21,7 +21,10 @@ class Backend:
     def __init__(self, settings: Settings, *, connections: int = 8) -> None:
         self.settings = settings
         self.database = Database(
-            settings.database_url, connections=connections, stall_seconds=settings.lease_seconds
+            settings.database_url,
+            connections=connections,
+            stall_seconds=settings.lease_seconds,
+            statement_seconds=settings.statement_seconds,
         )
         self.broker = Broker(settings.broker_url)
         self.on_written: Callable[[RunRecord, list[EventData]], None] = lambda run, events: None

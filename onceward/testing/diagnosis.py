@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from onceward.core import events as ev
-from onceward.core.runs import derived_id
+from onceward.core.scripts.records import EffectKeys
 from onceward.core.views import Held
 from onceward.testing.promises import Record
 from onceward.testing.report import Finding
@@ -43,9 +43,12 @@ def diagnose(record: Record, witness: Witness, counted: set[str]) -> Iterator[Fi
         for event in record.events
         if isinstance(event.data, ev.EffectNotDone) and event.data.source == "reconciler"
     }
+    key_of = EffectKeys(record.run.id, record.events)
     for effect, call in record.calls.items():
-        key, result, tool = derived_id(record.run.id, effect), results.get(effect), call.tool
-        dispatches, made = witness.dispatches[key], witness.returned(key)
+        key, result, tool = key_of(effect), results.get(effect), call.tool
+        # A script's runs may share a key. Each answers for its own dispatches.
+        dispatches = [it for it in witness.dispatches[key] if it.run_id == record.run.id]
+        made = [it for it in dispatches if it.outcome == "returned"]
         if len(dispatches) > sum(it.effect == effect for it in record.admissions):
             yield Finding("broken", tool, "It was dispatched more often than it was admitted.")
         if result and result.source == "reconciler" and not witness.may_have_happened(key):

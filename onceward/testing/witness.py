@@ -17,6 +17,7 @@ from onceward.testing.promises import Gated
 
 @dataclass(eq=False, slots=True)
 class Dispatch:
+    run_id: str
     recovery: str
     outcome: Literal["returned", "declined", "unknown"] = "unknown"
     value: Any = None
@@ -52,7 +53,7 @@ class Witness:
 
     @contextmanager
     def _noting(self, tool: Tool[..., Any], ctx: Context) -> Iterator[Dispatch]:
-        dispatch = Dispatch(tool.recovery)
+        dispatch = Dispatch(ctx.run_id, tool.recovery)
         self.dispatches[ctx.effect_key].append(dispatch)
         try:
             yield dispatch
