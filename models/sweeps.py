@@ -85,9 +85,12 @@ def sweep_queued(tx: Tx, agent: str, limit: int, *, urgent: bool = False) -> Non
     _stamp(tx, agent, chosen, urgent=urgent)
 
 
-def sweep_chores(tx: Tx, limit: int) -> None:
+def sweep_chores(tx: Tx, limit: int, *, stops: bool | None = None) -> None:
+    """`stops` chooses only the stops, or only the others."""
     key = (CHORES.c.chore, CHORES.c.run_id, CHORES.c.ref)
     chosen = sa.select(*key).where(CHORES.c.wake_at <= now()).order_by(CHORES.c.wake_at)
+    if stops is not None:
+        chosen = chosen.where(CHORES.c.chore == "stop" if stops else CHORES.c.chore != "stop")
     rows = tx.execute(
         CHORES.update()
         .where(sa.tuple_(*key).in_(chosen.limit(limit).with_for_update(skip_locked=True)))

@@ -2,13 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import dataclass
 from typing import Literal
 
-from onceward.adapters.broker import Broker
-from onceward.adapters.broker_url import RedisAddress, parse_broker_url
-from onceward.adapters.redis_link import FAULTS, RedisLink
 from onceward.adapters.stores import Store, open_store
 from onceward.core.errors import OncewardError
 from onceward.core.settings import Settings
@@ -16,6 +12,7 @@ from onceward.models import census, fleet, notes
 from onceward.models.database import Database
 from onceward.models.migrate import check_migrated
 from onceward.service.backend import Backend
+from onceward.workers.broker_checkup import check_broker
 
 Verdict = Literal["ok", "warning", "failed", "skipped"]
 Said = tuple[Verdict, str]
@@ -56,7 +53,7 @@ def check_up(settings: Settings) -> list[Check]:
     unless = "" if run("database", with_database(_database)) else "Mend the database first."
     if not run("schema", with_database(_schema), unless):
         unless = unless or "Mend the schema first."
-    run("broker", _broker(settings.broker_url))
+    run("broker", check_broker(settings.broker_url))
     run("store", _store(settings), "" if settings.artifact_url else unless)
     run("workers", with_database(_workers), unless)
     run("runs", with_database(_runs), unless)
@@ -80,53 +77,6 @@ def _database(database: Database) -> Iterator[Said]:
 def _schema(database: Database) -> Iterator[Said]:
     check_migrated(database)
     yield "ok", "The tables are up to date."
-
-
-def _broker(url: str) -> Iterator[Said]:
-    address = parse_broker_url(url)
-    info = {} if isinstance(address, Path) else _redis_info(address)
-    if info.get("cluster_enabled") == "1":
-        yield (
-            "failed",
-            f"{address} is a Redis Cluster, which Celery cannot use. "
-            "Point ONCEWARD_BROKER_URL at a single Redis.",
-        )
-        return
-    with closing(Broker(url)) as broker:
-        broker.ping()
-    if isinstance(address, Path):
-        yield "warning", f"The folder {address} has no live text and slow wake-ups. Use Redis."
-    elif not info:
-        yield "warning", f"{address} refuses INFO. See that its maxmemory-policy is noeviction."
-    else:
-        yield from list(_redis_settings(info)) or [("ok", f"Redis at {address} answers.")]
-
-
-def _redis_info(address: RedisAddress) -> dict[str, str]:
-    """INFO, since hosted servers disable CONFIG, and on database 0, the only one of a Cluster."""
-    with closing(RedisLink(replace(address, db=0))) as link:
-        try:
-            (text,) = link.call([("INFO",)])
-        except FAULTS:
-            return {}
-    return dict(line.split(":", 1) for line in text.decode().splitlines() if ":" in line)
-
-
-def _redis_settings(info: dict[str, str]) -> Iterator[Said]:
-    if info.get("role") == "slave":
-        yield "failed", "This Redis is a replica. Point ONCEWARD_BROKER_URL at the primary."
-    if (policy := info.get("maxmemory_policy", "noeviction")) != "noeviction":
-        yield (
-            "failed",
-            f"Redis may drop queued messages under its policy {policy}. "
-            "Set maxmemory-policy noeviction.",
-        )
-    if info.get("aof_enabled") == "0":
-        yield (
-            "warning",
-            "A restart of Redis loses commands that were sent by Celery and are not yet "
-            "recorded. If you send any that way, set appendonly yes.",
-        )
 
 
 def _store(settings: Settings) -> Iterator[Said]:

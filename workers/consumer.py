@@ -51,9 +51,10 @@ class Consumer:
             concurrency=concurrency,
             hostname=name if "@" in name else f"{name}@{socket.gethostname()}",
         )
+        self.bypass = self._worker.bypass
 
     def consuming(self) -> bool:
-        """Whether the event loop turns and the broker answers. It stays true during a drain."""
+        """Whether the broker answers every lane that has room. It stays true during a drain."""
         return self._worker.consuming()
 
     def request_drain(self) -> None:

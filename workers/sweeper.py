@@ -1,13 +1,15 @@
 """Publishing work that is due and that no message is known to be on its way to."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from itertools import takewhile
 from time import monotonic
 
 from onceward.core import clock
 from onceward.models import fairness, fleet, sweeps
 from onceward.models.tx import Tx
 from onceward.tasks.runtime import Runtime
+from onceward.workers.bypass import Bypass
 
 BATCH = 100
 OWNERS_PER_SWEEP = 10
@@ -17,8 +19,10 @@ OVERTAKING = 10
 class Sweeper:
     """It adds to a queue only while that is short, so a backlog never multiplies its messages."""
 
-    def __init__(self, runtime: Runtime, agents: Sequence[str]) -> None:
-        self._runtime = runtime
+    def __init__(
+        self, runtime: Runtime, agents: Sequence[str], bypass: Bypass | None = None
+    ) -> None:
+        self._runtime, self._bypass = runtime, bypass
         self._survey = sweeps.Survey(agents)
         self._last_owner = ""
         self.swept_at = clock.now()
@@ -30,6 +34,10 @@ class Sweeper:
         due, cooldowns = backend.read(lambda tx: (self._survey(tx), fleet.cooldowns(tx)))
         self.swept_at = clock.now()
         runtime.cooldowns.update({model: monotonic() + left for model, left in cooldowns.items()})
+        if due.parked:
+            self._unpark()
+        if self._bypass and self._bypass.needed():
+            return self._fill_lanes(due, self._bypass)
         resuming = [agent for agent in due.resuming if self._is_short(agent, urgent=True)]
         queued = [agent for agent in due.queued if self._is_short(agent)]
         # Parked runs leave their wake-ups in the queue. Others need not wait for those to drain.
@@ -40,7 +48,7 @@ class Sweeper:
         def stamp(tx: Tx) -> bool:
             # Wake-ups for held runs overtake turns, so no more are sent than can be served now.
             room = min(runtime.look_ups.room, BATCH)
-            for agent in random.sample(resuming, len(resuming)):
+            for agent in _shuffled(resuming):
                 sweeps.sweep_resuming(tx, agent, BATCH, takeovers=runtime.may_take_over())
                 room -= sweeps.sweep_holds(tx, agent, room) if room else 0
             for agent in queued:
@@ -52,10 +60,32 @@ class Sweeper:
             more_holds = bool(resuming) and not (room or runtime.look_ups.has_slow_work)
             return more_holds or len(tx.outbox.wakeups) >= BATCH
 
-        if due.parked:
-            self._unpark()
         found = bool(resuming or queued or overtaking or chores)
         return found and backend.commit("sweep", stamp)
+
+    def _fill_lanes(self, due: sweeps.Due, bypass: Bypass) -> bool:
+        """With no broker, wake-ups go to this worker, so it stamps only what it has room for."""
+        runtime, turns = self._runtime, bypass.turns.room()
+        stops, chores = (lane.room() if due.chores else 0 for lane in (bypass.stops, bypass.chores))
+
+        def stamp(tx: Tx) -> bool:
+            look_ups = runtime.look_ups.room
+
+            def room() -> int:
+                return max(turns - len(tx.outbox.wakeups), 0)
+
+            for agent in takewhile(lambda _: room(), _shuffled(due.resuming)):
+                sweeps.sweep_resuming(tx, agent, room(), takeovers=runtime.may_take_over())
+                look_ups -= sweeps.sweep_holds(tx, agent, min(look_ups, room()))
+            for agent in takewhile(lambda _: room(), _shuffled(due.queued)):
+                sweeps.sweep_queued(tx, agent, room())
+            for limit, only_stops in ((stops, True), (chores, False)):
+                if limit:
+                    sweeps.sweep_chores(tx, limit, stops=only_stops)
+            return bool(tx.outbox.wakeups)
+
+        found = stops or chores or (turns and (due.resuming or due.queued))
+        return bool(found) and runtime.backend.commit("sweep", stamp)
 
     def _unpark(self) -> None:
         """A run that lets go wakes its owner's next. This covers a worker that died in between."""
@@ -76,3 +106,8 @@ class Sweeper:
     def _is_short(self, agent: str | None, *, urgent: bool = False) -> bool:
         depth = self._runtime.backend.broker.depth(agent, urgent=urgent)
         return depth is not None and depth < BATCH
+
+
+def _shuffled(agents: Collection[str]) -> list[str]:
+    """So that one agent's backlog does not always take the room."""
+    return random.sample(list(agents), len(agents))

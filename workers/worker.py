@@ -81,7 +81,8 @@ class Worker:
         )
         self.watchdog = Watchdog(self.node.runtime, self.consumer.request_drain)
         self._deaths = DeathWatch(self.node.runtime, self._announce)
-        self._sweeper = Sweeper(self.node.runtime, self._agents)
+        self._sweeper = Sweeper(self.node.runtime, self._agents, self.consumer.bypass)
+        self._backend.broker.fall_back_on(self.consumer.bypass)
         self._observers: list[Observer] = []
         if http_port is not None:
             self._serve_status(http_address, http_port)

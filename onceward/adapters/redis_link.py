@@ -12,8 +12,7 @@ from redis.exceptions import ReadOnlyError
 from redis.retry import Retry
 
 from onceward.adapters.broker_url import Endpoint, RedisAddress, Sentinels
-from onceward.adapters.redis_faults import FAULTS as FAULTS
-from onceward.adapters.redis_faults import describe
+from onceward.adapters.redis_faults import FAULTS, describe
 from onceward.adapters.sentinel import MasterFinder
 from onceward.core.outages import Outage
 

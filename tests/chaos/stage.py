@@ -119,7 +119,7 @@ class Stage:
         try:
             process.wait_until(lambda: "is ready" in process.output(), START_SECONDS)
         except Unavailable:
-            if "is unavailable" not in process.output():
+            if not any(it in process.output() for it in ("is unavailable", "is failing")):
                 raise
         return process.running
 
