@@ -40,15 +40,17 @@ class Survey:
     """One read that says whether there is anything to sweep. An idle sweeper writes nothing."""
 
     def __init__(self, agents: Sequence[str]) -> None:
-        mine = RUNS.c.agent.in_(agents)
+        # The query names no agent, so it is as small for thousands of them as for one.
+        self._mine = frozenset(agents)
         parts = [
-            sa.select(sa.literal("resuming"), RUNS.c.agent).where(mine, condition).distinct()
-            for condition in (_EXPIRED, _RIPE, _RESUMING)
+            sa.select(sa.literal("resuming"), RUNS.c.agent).where(condition).distinct()
+            for condition in (_EXPIRED, _RIPE)
         ]
-        for agent in agents:
-            first = _ids_where((RUNS.c.agent == agent) & _QUEUED, 1).order_by(RUNS.c.wake_at)
-            found = first.scalar_subquery().is_not(None)
-            parts.append(sa.select(sa.literal("queued"), sa.literal(agent)).where(found))
+        waking = _agents_with_wake_times()
+        for what, condition in (("resuming", _RESUMING), ("queued", _QUEUED)):
+            first = _ids_where((RUNS.c.agent == waking.c.agent) & condition, 1)
+            found = first.order_by(RUNS.c.status, RUNS.c.wake_at).scalar_subquery().is_not(None)
+            parts.append(sa.select(sa.literal(what), waking.c.agent).where(found))
         owed = sa.exists().where(CHORES.c.wake_at <= now())
         parts.append(sa.select(sa.literal("chores"), sa.literal("")).where(owed))
         parked = sa.select(RUNS.c.id).where(fairness.PARKED).exists()
@@ -58,8 +60,8 @@ class Survey:
     def __call__(self, tx: Tx) -> Due:
         rows = tx.execute(self._query).all()
         return Due(
-            {agent for what, agent in rows if what == "resuming"},
-            {agent for what, agent in rows if what == "queued"},
+            {agent for what, agent in rows if what == "resuming"} & self._mine,
+            {agent for what, agent in rows if what == "queued"} & self._mine,
             any(what == "chores" for what, _ in rows),
             any(what == "parked" for what, _ in rows),
         )
@@ -98,6 +100,15 @@ def sweep_chores(tx: Tx, limit: int, *, stops: bool | None = None) -> None:
         .returning(*key)
     )
     tx.outbox.wakeups += [ChoreWakeUp(*row) for row in rows]
+
+
+def _agents_with_wake_times() -> sa.CTE:
+    """One step along the index for each, however many runs it has. The last row is NULL."""
+    first = sa.select(RUNS.c.agent).where(RUNS.c.wake_at.is_not(None))
+    first = first.order_by(RUNS.c.agent).limit(1)
+    found = sa.select(first.scalar_subquery().label("agent")).cte("waking", recursive=True)
+    following = first.where(RUNS.c.agent > found.c.agent).scalar_subquery()
+    return found.union_all(sa.select(following).where(found.c.agent.is_not(None)))
 
 
 def _ids_where(condition: sa.ColumnElement[bool], limit: int) -> sa.Select[str]:

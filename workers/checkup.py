@@ -13,6 +13,7 @@ from onceward.models.database import Database
 from onceward.models.migrate import check_migrated
 from onceward.service.backend import Backend
 from onceward.workers.broker_checkup import check_broker
+from onceward.workers.logs import first_few
 
 Verdict = Literal["ok", "warning", "failed", "skipped"]
 Said = tuple[Verdict, str]
@@ -47,7 +48,8 @@ def check_up(settings: Settings) -> list[Check]:
         return True
 
     def with_database(examine: Callable[[Database], Iterator[Said]]) -> Iterator[Said]:
-        with closing(Database(settings.database_url, connections=1)) as database:
+        url, seconds = settings.database_url, settings.statement_seconds
+        with closing(Database(url, connections=1, statement_seconds=seconds)) as database:
             yield from examine(database)
 
     unless = "" if run("database", with_database(_database)) else "Mend the database first."
@@ -69,6 +71,12 @@ def _database(database: Database) -> Iterator[Said]:
             "failed",
             f"{name} is off, so a crash of PostgreSQL or its machine can lose an admission and "
             f"repeat its effect. Set {name} = on.",
+        )
+    if encoding := database.read(census.narrow_encoding):
+        yield (
+            "warning",
+            f"The database's encoding is {encoding}, so text outside it cannot be stored. "
+            "Move it to a UTF8 database.",
         )
     if not (unsafe or read_only):
         yield "ok", f"{database} answers."
@@ -106,7 +114,7 @@ def _workers(database: Database) -> Iterator[Said]:
                 f"The {label} is stuck on {worker.name}, in {calls}. Its log says where.",
             )
     if serving := [worker for worker in live if worker.state == "serving"]:
-        agents = ", ".join(sorted({agent for worker in serving for agent in worker.agents}))
+        agents = first_few(sorted({agent for worker in serving for agent in worker.agents}))
         busy, slots = sum(it.busy for it in serving), sum(it.slots for it in serving)
         yield "ok", f"{len(serving)} serving {agents}; {busy} of {slots} slots in use."
     else:

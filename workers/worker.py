@@ -30,7 +30,7 @@ from onceward.workers.health import LOOPBACK, StatusServer
 from onceward.workers.heartbeat import Heartbeat
 from onceward.workers.isolation import Isolation
 from onceward.workers.loading import load_fleet
-from onceward.workers.logs import LogFormat, LogLevel
+from onceward.workers.logs import LogFormat, LogLevel, first_few
 from onceward.workers.metrics import StuckCalls, WorkerMetrics
 from onceward.workers.observers import observe
 from onceward.workers.periodic import Periodic, log
@@ -161,7 +161,7 @@ class Worker:
         log.info("Health and metrics are at %s", server.url)
 
     def _on_ready(self) -> None:
-        agents = ", ".join(self._agents)
+        agents = first_few(self._agents)
         log.info("Worker %s is ready: %d slots for %s", self.name, self._concurrency, agents)
 
     def _presence(self) -> Presence:

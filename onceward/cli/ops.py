@@ -107,7 +107,8 @@ def metrics(
     from onceward.workers.logs import configure_logs
 
     configure_logs(log_level, "json" if wants_json() else log_format)
-    with closing(Database(settings().database_url, connections=2)) as database:
+    url, seconds = settings().database_url, settings().statement_seconds
+    with closing(Database(url, connections=2, statement_seconds=seconds)) as database:
         run_exporter(database, address=http_address, port=http_port)
 
 
