@@ -48,7 +48,10 @@ def autogenerate(folder, url, options):
 
 @pytest.mark.parametrize(
     "options",
-    ["target_metadata=SQLModel.metadata", "target_metadata=plain, include_schemas=True"],
+    [
+        "target_metadata=SQLModel.metadata",
+        pytest.param("target_metadata=plain, include_schemas=True", marks=pytest.mark.long),
+    ],
 )
 def test_autogenerate_with_the_filter_sees_only_the_applications_tables(
     tmp_path, database_url, options
@@ -57,6 +60,7 @@ def test_autogenerate_with_the_filter_sees_only_the_applications_tables(
     assert found == {("create_table", "order"), ("drop_table", "retired")}
 
 
+@pytest.mark.long
 def test_without_the_filter_it_would_drop_ours(tmp_path, sqlite_url):
     found = autogenerate(tmp_path, sqlite_url, "target_metadata=SQLModel.metadata")
     assert ("drop_table", "onceward_runs") in found
