@@ -53,16 +53,6 @@ def of_runs(tx: Tx, run_ids: Sequence[str]) -> list[Artifact]:
     return [_receipt(row) for row in tx.execute(query.order_by(*order))]
 
 
-def sizes_to_show(tx: Tx, run_ids: Sequence[str]) -> dict[str, int]:
-    """By artifact id. A run that failed is left out: its attachment may be what was refused."""
-    query = (
-        sa.select(ARTIFACTS.c.id, ARTIFACTS.c.size)
-        .join(RUNS, RUNS.c.id == ARTIFACTS.c.run_id)
-        .where(RUNS.c.id.in_(run_ids), RUNS.c.status != "failed")
-    )
-    return {row.id: row.size for row in tx.execute(query)}
-
-
 def staged_chunks(tx: Tx, artifact_id: str, numbers: range) -> list[bytes]:
     query = sa.select(CHUNKS.c.data).where(
         CHUNKS.c.artifact_id == artifact_id, CHUNKS.c.number.between(numbers[0], numbers[-1])

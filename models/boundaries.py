@@ -9,7 +9,18 @@ from onceward.core import events as ev
 from onceward.core.draft import Changes, Draft
 from onceward.core.needs import encode_config
 from onceward.core.wakeups import ChoreWakeUp, TurnWakeUp
-from onceward.models import admissions, artifacts, chores, fleet, journal, runs, sessions, waits
+from onceward.models import (
+    admissions,
+    artifacts,
+    chores,
+    fleet,
+    journal,
+    runs,
+    sessions,
+    tool_sets,
+    usage,
+    waits,
+)
 from onceward.models.columns import now
 from onceward.models.tables import RUNS
 from onceward.models.tx import Tx
@@ -68,13 +79,15 @@ def write(tx: Tx, draft: Draft, *, notify: bool = False, on_end: EndHook | None 
         raise Stale
     journal.append(tx, run.id, run.seq, entries)
     admissions.insert(tx, run, changes.admissions)
+    if changes.tool_set:
+        tool_sets.keep(tx, changes.tool_set)
     for artifact in changes.artifacts:
         artifacts.stage(tx, artifact)
     for seq, data in enumerate(changes.events, run.seq + 1):
         if isinstance(data, ev.WaitStart):
             waits.open_wait(tx, run.id, data)
-        if isinstance(data, ev.ModelTurnedAway) and data.retry_in and run.config:
-            fleet.cool_down(tx, run.config.model, data.retry_in)
+        if isinstance(data, ev.ModelTurnedAway) and data.cooldown:
+            fleet.cool_down(tx, data.cooldown.key, data.cooldown.seconds)
         if notify and isinstance(data, _NOTIFIED):
             chores.owe(tx, ChoreWakeUp("notify", run.id, str(seq)))
     if draft.progress.end:
@@ -101,7 +114,7 @@ def run_values(draft: Draft, entries: journal.Entries) -> dict[str, Any]:
         "taking": changes.lease_for is not None and run.lease_until is not None,
         "releasing": changes.release,
         "ending": progress.end is not None,
-        "lease_for": changes.lease_for,
+        "lease_for": changes.lease_for or changes.renew_for,
         "wake_in": sessions.REPUBLISH_SECONDS if changes.wake_in == 0 else changes.wake_in,
         "new_config": changes.config and encode_config(changes.config),
         "more_bytes": entries.message_bytes,
@@ -111,11 +124,7 @@ def run_values(draft: Draft, entries: journal.Entries) -> dict[str, Any]:
         "claim": run.claim,
         "worker": run.worker,
         "takeovers": run.takeovers,
-        "requests": progress.requests,
-        "lost_requests": progress.lost_requests,
-        "tool_calls": progress.tool_calls,
-        "input_tokens": progress.input_tokens,
-        "output_tokens": progress.output_tokens,
+        **usage.columns(progress),
         "active_seconds": run.active_seconds,
         "spilled_bytes": run.spilled_bytes,
     }

@@ -13,7 +13,6 @@ from onceward.models.tables import EVENTS
 from onceward.models.tx import Row, Tx
 
 LAST_SEQ = 2**31 - 1
-_MESSAGE_TYPES = [kind.type for kind in MESSAGE_EVENTS]
 
 _APPEND = EVENTS.insert().values(at=now())
 _READ = (
@@ -59,10 +58,16 @@ def read(tx: Tx, run_id: str, after: int = 0, through: int = LAST_SEQ) -> list[E
 
 def read_messages(tx: Tx, run_ids: Sequence[str]) -> dict[str, list[Event]]:
     """The events of these runs that make up the conversation, in the order of `run_ids`."""
+    return read_kinds(tx, run_ids, MESSAGE_EVENTS)
+
+
+def read_kinds(
+    tx: Tx, run_ids: Sequence[str], kinds: Sequence[type[EventData]]
+) -> dict[str, list[Event]]:
     found: dict[str, list[Event]] = {run_id: [] for run_id in run_ids}
     if run_ids:
         query = sa.select(EVENTS).where(
-            EVENTS.c.run_id.in_(run_ids), EVENTS.c.type.in_(_MESSAGE_TYPES)
+            EVENTS.c.run_id.in_(run_ids), EVENTS.c.type.in_([kind.type for kind in kinds])
         )
         for row in tx.execute(query.order_by(EVENTS.c.run_id, EVENTS.c.seq)):
             found[row.run_id].append(to_event(row))

@@ -69,6 +69,7 @@ WITH batch AS (
         one int, n int, run_id uuid, read_version int, status text, seq int, takeovers int,
         epoch int, claim text, worker text, lease_for float8, new_config text,
         requests int, lost_requests int, tool_calls int, input_tokens bigint, output_tokens bigint,
+        cached_tokens bigint, reasoning_tokens bigint, cost_nanos bigint, usage_checksum bigint,
         active_seconds float8, more_bytes bigint, read_seq int, types text, texts text,
         effect text, attempt int, name text, recovery text, dispatch_in float8, quiet_in float8,
         ending bool, session_id uuid, position int
@@ -89,6 +90,8 @@ WITH batch AS (
         config = coalesce(b.new_config, r.config),
         requests = b.requests, lost_requests = b.lost_requests, tool_calls = b.tool_calls,
         input_tokens = b.input_tokens, output_tokens = b.output_tokens,
+        cached_tokens = b.cached_tokens, reasoning_tokens = b.reasoning_tokens,
+        cost_nanos = b.cost_nanos, usage_checksum = b.usage_checksum,
         active_seconds = b.active_seconds, message_bytes = r.message_bytes + b.more_bytes,
         lease_until = CASE WHEN NOT b.ending
             THEN coalesce(now() + b.lease_for * interval '1 second', r.lease_until) END,
@@ -125,6 +128,12 @@ SELECT run.* FROM unnest(string_to_array(%(ids)s, ' ')::uuid[]) AS wanted, LATER
         AND stop_requested_at IS NULL
     LIMIT 1
 ) AS run
+"""
+
+KEEP_TOOL_SET = """
+INSERT INTO onceward_tool_sets (digest, schemas) VALUES (%(digest)s, %(text)s)
+ON CONFLICT (digest) DO UPDATE SET digest = excluded.digest
+RETURNING digest
 """
 
 _NEED_OTHER_ROWS = (ev.WaitStart, ev.ModelTurnedAway, ev.RunHeld, ev.RunTakenOver)
@@ -179,6 +188,10 @@ class Shortcuts:
             return None
         entries = journal.encode(changes.events)
         if entries.message_bytes > _LARGEST_WRITE:
+            return None
+        if (tools := changes.tool_set) and not self._database.run_statement(
+            KEEP_TOOL_SET, {"digest": tools.digest, "text": tools.text}
+        ):
             return None
         values = boundaries.run_values(draft, entries)
         values["read_seq"] = run.seq

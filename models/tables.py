@@ -101,6 +101,12 @@ class RunRow(Table, table=True):
     tool_calls: int = column(sa.Integer)
     input_tokens: int | None = column(sa.BigInteger, null=True)
     output_tokens: int | None = column(sa.BigInteger, null=True)
+    cached_tokens: int | None = column(sa.BigInteger, null=True)
+    reasoning_tokens: int | None = column(sa.BigInteger, null=True)
+    cost_nanos: int | None = column(sa.BigInteger, null=True)
+    """In billionths of a dollar, so that sums are exact."""
+    usage_checksum: int | None = column(sa.BigInteger, null=True)
+    """The requests plus the tokens, as of the last write of the three columns above."""
     active_seconds: float = column(sa.Double)
     spilled_bytes: int = column(sa.BigInteger)
     message_bytes: int = column(sa.BigInteger)
@@ -250,12 +256,21 @@ class WorkerRow(Table, table=True):
 
 
 class CooldownRow(Table, table=True):
-    """No worker asks this model before `until`."""
+    """No worker asks this model before `until`. `model` is its `cooldown_key`."""
 
     __tablename__ = "onceward_cooldowns"
 
     model: str = column(primary_key=True)
     until: datetime = column(INSTANT)
+
+
+class ToolSetRow(Table, table=True):
+    """One list of tool definitions that models were offered."""
+
+    __tablename__ = "onceward_tool_sets"
+
+    digest: str = column(primary_key=True)
+    schemas: str = column()
 
 
 COMMANDS = table_of(CommandRow)
@@ -271,3 +286,4 @@ EARLY_STOPS = table_of(EarlyStopRow)
 REFUSALS = table_of(RefusalRow)
 WORKERS = table_of(WorkerRow)
 COOLDOWNS = table_of(CooldownRow)
+TOOL_SETS = table_of(ToolSetRow)

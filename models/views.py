@@ -10,12 +10,11 @@ import sqlalchemy as sa
 from onceward.core import codec
 from onceward.core.events import TurnEnd
 from onceward.core.runs import ENDED, RunSpec, Status, session_id
-from onceward.core.views import HOLD_REASONS, PERSON_WAITS, Held, Run, Usage, Wait
-from onceward.models import admissions, artifacts, fleet, runs, scripts, waits
+from onceward.core.views import HOLD_REASONS, PERSON_WAITS, Held, Run, Wait
+from onceward.models import admissions, artifacts, fleet, runs, scripts, usage, waits
 from onceward.models.tables import ARTIFACTS, EVENTS, RUNS, WAITS
 from onceward.models.tx import Row, Tx
 
-_USAGE = ("requests", "lost_requests", "tool_calls", "input_tokens", "output_tokens")
 _CHILD = RUNS.alias("child")
 _ENDING = sa.select(EVENTS.c.data).where(
     EVENTS.c.run_id == RUNS.c.id, EVENTS.c.seq == RUNS.c.seq, RUNS.c.ended_at.is_not(None)
@@ -66,12 +65,6 @@ def page(tx: Tx, wanted: RunFilter, limit: int) -> list[Run]:
     return _views(tx, tx.execute(query.order_by(*map(sa.desc, order)).limit(limit)).all())
 
 
-def total_usage(tx: Tx, which: sa.ColumnElement[bool]) -> Usage:
-    row = tx.execute(sa.select(*(sa.func.sum(RUNS.c[name]) for name in _USAGE)).where(which)).one()
-    sums = {name: int(value) for name, value in zip(_USAGE, row, strict=True) if value is not None}
-    return Usage(descendants=None, **sums)
-
-
 def _views(tx: Tx, rows: Sequence[Row]) -> list[Run]:
     receipts = defaultdict(list)
     if spilled := [row.id for row in rows if row.has_artifacts]:
@@ -100,15 +93,16 @@ def _views(tx: Tx, rows: Sequence[Row]) -> list[Run]:
                 held=_held(tx, row.id) if row.status == "reconciling" else [],
                 waits=open_waits[row.id],
                 artifacts=receipts[row.id],
-                usage=Usage(
-                    descendants=total_usage(tx, _below(row.id)) if row.has_children else None,
-                    **{name: getattr(row, name) for name in _USAGE},
+                usage=usage.of_run(
+                    row, usage.total(tx, _below(row.id)) if row.has_children else None
                 ),
                 metadata=codec.decode(RunSpec, row.spec).metadata,
                 created_at=row.created_at,
                 stop_requested_at=row.stop_requested_at,
                 ended_at=row.ended_at,
                 blocked_by=blocked_by.get(row.id, []) if paused else [],
+                finish_reason=ending.finish_reason if ending else None,
+                model=ending.model if ending else None,
             )
         )
     return views

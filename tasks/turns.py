@@ -2,38 +2,38 @@
 
 from collections.abc import Mapping, Sequence
 from math import inf
-from time import monotonic
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
+from onceward.adapters.fallbacks import alternatives
 from onceward.adapters.providers import resolve_model
 from onceward.core import events as ev
+from onceward.core import needs, replies
 from onceward.core.agents import Agent
 from onceward.core.caching import cached_property
 from onceward.core.codec import too_deep
 from onceward.core.commands import explain
 from onceward.core.draft import Draft
 from onceward.core.errors import ConfigurationError, Failure, OncewardError
-from onceward.core.inference import Model, ModelReply, ModelRequest
+from onceward.core.inference import Model, ModelReply, ReplyPending, ToolSchema
 from onceward.core.limits import (
     DEFAULT_LIMITS,
     JSON_DEPTH,
-    MODEL_REQUEST_SECONDS,
     OUTPUT_RETRIES,
     layered,
     positive_seconds,
 )
 from onceward.core.messages import Message, Text
 from onceward.core.moves import end, limit_reached
-from onceward.core.outcomes import back_off
-from onceward.core.progress import Effect
+from onceward.core.outcomes import refuse_cut_off_calls
+from onceward.core.progress import SUMMARY_STEP, Effect
 from onceward.core.results import clean_text, describe_exception
 from onceward.core.runs import RunConfig, storable_settings
 from onceward.core.tools import Tool, ToolSource
-from onceward.service import artifacts, reads
-from onceward.tasks.artifact_reader import READER_NAME, artifact_reader, mentions_artifact
+from onceward.tasks.artifact_reader import READER_NAME, artifact_reader
 from onceward.tasks.builtins import Builtin
+from onceward.tasks.conversation import Conversation
 from onceward.tasks.driver import AnyTool, Driver, Lacking
 from onceward.tasks.hooks import (
     HookRaised,
@@ -43,7 +43,7 @@ from onceward.tasks.hooks import (
     hook_seconds,
     keep_traceback,
 )
-from onceward.tasks.model_attempts import ModelAttempt
+from onceward.tasks.model_requests import ModelRequests
 from onceward.tasks.runtime import log
 
 
@@ -80,12 +80,15 @@ class Turn(Driver):
             instructions = self._evaluate("instructions", instructions)
         if not isinstance(instructions, str):
             raise ConfigurationError(f"The instructions of agent {agent.name!r} are not text.")
+        settings, models = storable_settings(agent.model_settings), self._alternatives(chosen)
         return RunConfig(
-            model=chosen if isinstance(chosen, str) else resolve_model(chosen).name,
+            model=_name_of(chosen),
             model_by_name=isinstance(chosen, str),
+            fallbacks=tuple(map(_name_of, models)) if len(models) > 1 else (),
             instructions=clean_text(instructions),
             tools=tuple(self.tools),
-            model_settings=storable_settings(agent.model_settings),
+            model_settings=settings,
+            live_settings=tuple(name for name in agent.model_settings if name not in settings),
             output_schema=agent._output_schema,
             limits=layered(self.draft.run.spec.limits, agent.limits, DEFAULT_LIMITS),
             history=agent.history,
@@ -95,9 +98,16 @@ class Turn(Driver):
         )
 
     def proceed(self) -> None:
-        progress = self.draft.progress
-        if progress.answer is None:
-            self.draft.add(ev.StepStart(progress.step + 1))
+        draft, progress = self.draft, self.draft.progress
+        if progress.step == SUMMARY_STEP and self._summary_due():
+            draft.require(needs.SUMMARY)
+            draft.add(ev.StepStart(SUMMARY_STEP))
+        elif self._withheld_history():
+            draft.add(ev.StepStart(progress.step + 1))
+        elif failure := replies.failure_of(progress):
+            draft.add(ev.RunFailing(failure))
+        elif progress.answer is None:
+            draft.add(ev.StepStart(progress.step + 1))
         else:
             self.conclude(progress.answer)
 
@@ -113,8 +123,15 @@ class Turn(Driver):
     def conclude(self, text: str) -> None:
         """The model has answered. End the turn, or send an invalid output back."""
         adapter = self.agent._output if self.config.output_schema else None
+        reply = self.draft.progress.reply
         if adapter is None:
-            end(self.draft)
+            if failure := replies.empty_turn(self.draft.progress):
+                self.draft.add(ev.RunFailing(failure))
+            else:
+                end(self.draft)
+            return
+        if reply and reply.finish_reason == "length":  # What is left of it may well be valid.
+            self.draft.add(ev.UserMessage(Message("user", (Text(replies.ask_for_less(reply)),))))
             return
         try:
             output = self._parse_output(adapter, text)
@@ -156,85 +173,114 @@ class Turn(Driver):
 
     def start(self, effect: Effect) -> None:
         if effect.call:
-            super().start(effect)
+            if not refuse_cut_off_calls(self.draft):
+                super().start(effect)
         elif failure := limit_reached(self.draft, effect):
             self.draft.add(ev.RunFailing(failure))
+        elif isinstance(requests := self._requests(), Failure):
+            self.draft.add(ev.RunFailing(requests))
+        elif effect.is_summary:
+            requests.summarise(effect)
         else:
-            self._ask_model(effect)
+            requests.ask(effect)
 
     def retrieve(self, effect: Effect) -> ModelReply | None:
+        """Raises `ReplyPending`."""
+        model = self._model_asked()
         try:
-            model = self.model
-        except OncewardError:
-            return None
-        try:
-            return model.retrieve(effect.response_id or "")
+            return model.retrieve(effect.response_id or "") if model else None
+        except ReplyPending:
+            raise
         except Exception as error:
             log.warning("Run %s: retrieving a reply raised %s", self.draft.run.id, type(error))
             return None
 
+    def cancel_reply(self, effect: Effect) -> None:
+        if effect.response_id and (model := self._model_asked()):
+            model.cancel(effect.response_id)
+
     @cached_property
     def model(self) -> Model:
-        return resolve_model(self.config.model if self.config.model_by_name else self._chosen_model)
+        return resolve_model(self._model_given)
+
+    def fallback_models(self) -> Sequence[object]:
+        return self.agent.fallback_models
+
+    @property
+    def _model_given(self) -> object:
+        return self.config.model if self.config.model_by_name else self._chosen_model
 
     @cached_property
     def _chosen_model(self) -> object:
         model = self.agent.model
         return self._evaluate("model", model) if _is_function(model) else model
 
-    @cached_property
-    def _history(self) -> list[Message]:
-        backend, window = self.execution.runtime.backend, self.model.context_window
-        return reads.history_of(backend, self.draft.run, self.config.history, window)
+    def _alternatives(self, first: object) -> list[object]:
+        return [each for model in (first, *self.fallback_models()) for each in alternatives(model)]
 
-    def _ask_model(self, effect: Effect) -> None:
-        execution, draft, config = self.execution, self.draft, self.config
+    @cached_property
+    def _models(self) -> list[Model]:
+        """A deploy adds no model to a run that has begun."""
+        models = [self.model]
+        given = self._alternatives(self._model_given)
+        if len(given) > 1 and self.config.fallbacks:
+            known = [given[0], *(m for m in given[1:] if _name_of(m) in self.config.fallbacks)]
+            models = [resolve_model(model) for model in known]
+        hiding = [model.name for model in models if model.hidden_retries]
+        if hiding and self.config.model_recovery == "hold":
+            raise ConfigurationError(
+                f"The client of {hiding[0]} sends a request again by itself, so "
+                "model_recovery='hold' cannot be kept. Give it a client with retries turned off."
+            )
+        return models
+
+    def _model_asked(self) -> Model | None:
         try:
-            model = self.model
-        except OncewardError as error:
-            draft.add(ev.RunFailing(Failure(error.code, error.message)))
-            return
-        cooling = execution.runtime.cooldowns.get(model.name, 0) - monotonic()
-        if cooling > 0 and effect.answer is None:
-            back_off(draft, effect, cooling, f"{model.name} asked the fleet to wait.")
-            return
-        messages = self._history + draft.progress.transcript.messages
-        hidden = None if self._offers_reader() else READER_NAME
-        backend, owner = execution.runtime.backend, draft.run.owner
-        request = ModelRequest(
-            step=draft.progress.step,
-            instructions=config.instructions,
-            messages=messages,
-            tools=[self.tools[name].schema for name in config.tools if name != hidden],
-            settings={**self.agent.model_settings, **config.model_settings},
-            output_schema=config.output_schema,
-            read_file=lambda artifact_id: artifacts.read(backend, owner, artifact_id),
-        )
-        time_left = (config.limits.seconds or MODEL_REQUEST_SECONDS) - draft.run.active_seconds
-        attempt = ModelAttempt(
-            execution.runtime,
-            draft.run.id,
-            effect,
-            model,
-            request,
-            recovery=config.model_recovery,
-            timeout=min(MODEL_REQUEST_SECONDS, time_left),
-            on_news=execution.ring,
-        )
-        execution.admit(effect, attempt)
+            return self._models[self.draft.progress.model_index]
+        except (OncewardError, IndexError):
+            return None
 
-    def _offers_reader(self) -> bool:
-        """The reader is shown only once there is something to read."""
-        if self.tools[READER_NAME] is not artifact_reader(self.execution.runtime.backend):
-            return True
-        return self.draft.progress.spilled or self._history_has_artifact
+    def _requests(self) -> ModelRequests | Failure:
+        try:
+            return self._model_requests
+        except OncewardError as error:
+            return Failure(error.code, error.message)
 
     @cached_property
-    def _history_has_artifact(self) -> bool:
-        return mentions_artifact(self._history)
+    def _model_requests(self) -> ModelRequests:
+        settings = {**self.agent.model_settings, **self.config.model_settings}
+        return ModelRequests(self.execution, self._models, settings, self._schemas)
+
+    def _schemas(self, has_artifact: bool) -> list[ToolSchema]:
+        """The reader is shown only once there is something to read."""
+        ours = self.tools[READER_NAME] is artifact_reader(self.execution.runtime.backend)
+        hidden = READER_NAME if ours and not has_artifact else None
+        return [self.tools[name].schema for name in self.config.tools if name != hidden]
+
+    def _conversation(self) -> Conversation | None:
+        if isinstance(requests := self._requests(), Failure):
+            return None
+        requests.conversation.open(self._models[0])
+        return requests.conversation
+
+    def _summary_due(self) -> bool:
+        conversation = self._conversation() if self.config.history.summary else None
+        return conversation is not None and conversation.summary_due
+
+    def _withheld_history(self) -> bool:
+        """Some providers answer a prompt that their filter refuses with an empty reply."""
+        reply = self.draft.progress.reply
+        if reply is None or reply.finish_reason != "content_filter" or reply.message.parts:
+            return False
+        conversation = self._conversation()
+        return conversation is not None and conversation.withhold()
 
     def _evaluate(self, what: str, function: Any) -> Any:
         return evaluate(self.execution, self.agent, what, function)
+
+
+def _name_of(model: object) -> str:
+    return model if isinstance(model, str) else resolve_model(model).name
 
 
 def _is_function(model: object) -> bool:

@@ -1,6 +1,7 @@
 """Agents and the fleet: what a worker loads."""
 
 import re
+import sys
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, AbstractContextManager
@@ -15,6 +16,7 @@ from onceward.core.context import Context
 from onceward.core.errors import ConfigurationError
 from onceward.core.events import Event
 from onceward.core.history import History
+from onceward.core.inference import Model
 from onceward.core.limits import Limits, positive_seconds
 from onceward.core.signatures import runs_validators
 from onceward.core.tools import Tool, ToolSource
@@ -66,11 +68,14 @@ class Agent:
     """Lets the agent propose a plan, for a person to approve."""
     supervises: Sequence["Agent"] = ()
     """Gives the agent tools to manage its session's tickets, and to start these agents on them."""
+    fallback_models: Sequence[object] = ()
+    """Names or objects, asked in order when `model` is busy, unreachable or refuses a request."""
 
     def __post_init__(self) -> None:
         if not (isinstance(self.name, str) and AGENT_NAME.fullmatch(self.name)):
             raise ConfigurationError(f"An agent's name is {AGENT_NAME_RULE}, not {self.name!r}.")
-        object.__setattr__(self, "tools", tuple(self.tools))
+        self._check_model_options()
+        self._list("tools", "tools")
         for item in self.tools:
             if not isinstance(item, Tool | ToolSource | BuiltinSpec):
                 name = getattr(item, "__name__", item)
@@ -93,6 +98,27 @@ class Agent:
             _ = self._output_schema
         except PydanticUserError as error:
             raise self._invalid(f"output_type has no JSON schema: {error.message}") from None
+
+    def _list(self, name: str, of: str) -> None:
+        value = getattr(self, name)
+        if isinstance(value, str | Mapping) or not isinstance(value, Iterable):
+            raise self._invalid(f"{name} takes a list of {of}, as in {name}=[...]")
+        object.__setattr__(self, name, tuple(value))
+
+    def _check_model_options(self) -> None:
+        kinds = "a name such as 'anthropic:claude-sonnet-4-6', a Pydantic AI model, a ScriptedModel"
+        if not (_is_model(self.model) or _is_function(self.model)):
+            given = _describe(self.model)
+            raise self._invalid(f"model is {kinds} or a function that returns one, not {given}")
+        self._list("fallback_models", "models")
+        for model in self.fallback_models:
+            if not _is_model(model):
+                raise self._invalid(f"a fallback model is one of: {kinds}. Not {_describe(model)}")
+        if not (isinstance(self.instructions, str) or callable(self.instructions)):
+            given = _describe(self.instructions)
+            raise self._invalid(f"instructions is text or a function that returns it, not {given}")
+        if not isinstance(self.model_settings, Mapping):
+            raise self._invalid("model_settings takes a dict, such as {'max_tokens': 4096}")
 
     def as_delegate(
         self,
@@ -206,6 +232,26 @@ class Fleet:
         self.on_start = on_start
         self.around_tool = around_tool
         self.on_event = on_event
+
+
+def _is_model(value: object) -> bool:
+    """Pydantic AI is not imported for this: whoever has one of its models has done so."""
+    if isinstance(value, str):
+        return bool(value.strip())
+    theirs = sys.modules.get("pydantic_ai.models")
+    return isinstance(value, Model) or (theirs is not None and isinstance(value, theirs.Model))
+
+
+def _is_function(value: object) -> bool:
+    return callable(value) and not isinstance(value, type)
+
+
+def _describe(value: object) -> str:
+    """An SDK's client may show its key in its `repr`."""
+    if isinstance(value, type):
+        return f"the class {value.__name__} itself"
+    plain = isinstance(value, str | int | float | None)
+    return repr(value) if plain else f"an object of type {type(value).__name__}"
 
 
 def _with_their_children(listed: list[Agent]) -> list[Agent]:

@@ -60,6 +60,7 @@ def pack(
     """Everything comes from the child's own records, and nothing from its parent's."""
     progress, end = draft.progress, draft.progress.end
     assert end is not None
+    reported = progress.input_tokens is not None
     return Package(
         child_id=draft.run.id,
         parent_id=draft.run.parent_id,
@@ -76,9 +77,14 @@ def pack(
             tool_calls=progress.tool_calls,
             input_tokens=progress.input_tokens,
             output_tokens=progress.output_tokens,
+            cached_tokens=progress.cached_tokens if reported else None,
+            reasoning_tokens=progress.reasoning_tokens if reported else None,
+            cost=progress.cost if reported else None,
         ),
         blocks=_blocks(draft, end),
         artifacts=tuple(artifacts),
+        fallbacks=draft.run.config.fallbacks if draft.run.config else (),
+        finish_reason=end.finish_reason,
     )
 
 
@@ -124,6 +130,7 @@ def _forgery(launch: Launch, package: Package, answer: bytes) -> Failure | None:
     """The first way in which the package is not that of this launch."""
     route = launch.directive.route
     pinned = {route.name} if route else set(package.routes[:1])
+    pinned.update(package.fallbacks)
     same_run = (package.child_id, package.parent_id) == (launch.child_id, launch.parent_id)
     same_terms = package.directive_sha256 == launch.directive_sha256
     same_answer = package.stop_reason != "completed" or _matches(package.blocks, answer)

@@ -138,6 +138,10 @@ class Package:
     usage: Usage
     blocks: tuple[Block, ...]
     artifacts: tuple[Artifact, ...]
+    fallbacks: tuple[str, ...] = ()
+    """Every model that its configuration let answer, if there was more than one."""
+    finish_reason: str | None = None
+    """That of its last reply. With `length`, the answer is cut off."""
 
 
 @dataclass(frozen=True, slots=True)

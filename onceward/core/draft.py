@@ -12,6 +12,10 @@ from onceward.core import events as ev
 from onceward.core.artifacts import StagedArtifact
 from onceward.core.progress import Progress
 from onceward.core.runs import RunConfig, RunRecord, Status
+from onceward.core.tool_sets import ToolSet
+
+_RENEW_BELOW = 0.6
+"""A heartbeat that is on time keeps three quarters of the lease in hand."""
 
 _ENDINGS: dict[str, Status] = {
     "completed": "completed",
@@ -40,6 +44,9 @@ class Changes:
     config: RunConfig | None = None
     lease_for: float | None = None
     """Take the lease for this long."""
+    renew_for: float | None = None
+    tool_set: ToolSet | None = None
+    """Definitions to store, unless they are there already."""
     release: bool = False
     wake_in: float | None = None
     """With `release`: when a worker should take the run again, if time alone decides."""
@@ -88,6 +95,16 @@ class Draft:
         for effect in list(self.progress.effects.values()):
             if effect.phase == "admitted":
                 self.add(ev.EffectUnknown(effect.id, effect.attempt, "worker_lost"))
+
+    def renew(self, lease_seconds: float) -> None:
+        """For the claim's holder: have the next commit renew a lease that is running low.
+
+        The heartbeat skips a locked row, so it can keep missing a run that commits all the time.
+        Renewing at every commit would rewrite the index of leases each time.
+        """
+        until = self.run.lease_until
+        if until and (until - self.run.now).total_seconds() < lease_seconds * _RENEW_BELOW:
+            self.changes.renew_for = lease_seconds
 
     def release(self, status: Status, wake_in: float | None = None) -> None:
         self.run.status = status

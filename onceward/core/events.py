@@ -6,10 +6,12 @@ tool call of that step's reply.
 
 from dataclasses import dataclass, field
 from datetime import datetime
+from decimal import Decimal
 from typing import Any, ClassVar, Literal
 
 from onceward.core.codec import decode
 from onceward.core.errors import Failure
+from onceward.core.history import Window
 from onceward.core.messages import Message
 
 Decision = Literal["done", "not_done", "abandon"]
@@ -104,14 +106,73 @@ class ModelNotStarted(EventData):
 
 
 @dataclass(frozen=True, slots=True)
+class Cooldown:
+    """No worker asks the models with this `cooldown_key` for so long."""
+
+    key: str
+    seconds: float
+
+
+@dataclass(frozen=True, slots=True)
 class ModelTurnedAway(EventData):
-    """The provider did nothing. It is asked again after `retry_in` seconds, or never if None."""
+    """The provider gave no reply. The step asks again after `retry_in` seconds, or never."""
 
     type = "model/turned-away"
     effect: str
     attempt: int
     reason: str
     retry_in: float | None
+    code: str | None = None
+    remedy: str | None = None
+    """What the next attempt changes: `shorten`, `withhold`, `drop_files` or `fallback`."""
+    context_tokens: int | None = None
+    cooldown: Cooldown | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ModelChosen(EventData):
+    """From here on the run asks another of its models. The agent's own has the index 0."""
+
+    type = "model/chosen"
+    effect: str
+    index: int
+    model: str
+
+
+@dataclass(frozen=True, slots=True)
+class ToolsOffered(EventData):
+    """From here on the model is offered other tool definitions than the run began with."""
+
+    type = "model/tools"
+    digest: str
+
+
+@dataclass(frozen=True, slots=True)
+class HistoryWindow(EventData):
+    """From here on the model is shown this much of the earlier turns."""
+
+    type = "history/window"
+    cause: str
+    """`moved`, `summary`, `overflow` or `refusal`."""
+    window: Window
+
+
+@dataclass(frozen=True, slots=True)
+class HistorySummary(EventData):
+    """The result of step 0. Without a `text`, the turn goes on with a plain window."""
+
+    type = "history/summary"
+    effect: str
+    attempt: int
+    text: str | None
+    model: str
+    problem: str | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cached_tokens: int | None = None
+    reasoning_tokens: int | None = None
+    cost: Decimal | None = None
+    replied: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,6 +195,10 @@ class AssistantMessage(EventData):
     input_tokens: int | None = None
     output_tokens: int | None = None
     finish_reason: str | None = None
+    finish_detail: str | None = None
+    cached_tokens: int | None = None
+    reasoning_tokens: int | None = None
+    cost: Decimal | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -168,6 +233,13 @@ class ToolNotStarted(EventData):
 
 
 @dataclass(frozen=True, slots=True)
+class ResultImage:
+    artifact_id: str
+    media_type: str
+    size: int
+
+
+@dataclass(frozen=True, slots=True)
 class ToolResulted(EventData):
     """`content` is what the model reads: for a spilled result, a receipt and a preview."""
 
@@ -182,6 +254,8 @@ class ToolResulted(EventData):
     code: str | None = None
     artifact_id: str | None = None
     ends_turn: bool = False
+    images: tuple[ResultImage, ...] = ()
+    """Those that the model is shown with the result."""
 
     @property
     def is_error(self) -> bool:
@@ -292,3 +366,6 @@ class TurnEnd(EventData):
     text: str | None = None
     output: Any = None
     error: Failure | None = None
+    finish_reason: str | None = None
+    model: str | None = None
+    """Both are those of the last reply."""

@@ -1,30 +1,25 @@
 """How much of a session the model is shown. The journal itself stays whole."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 
 from onceward.core.errors import ConfigurationError
-from onceward.core.limits import KIB, MIB
-from onceward.core.messages import File, Message, Part, Text
 
 BYTES_PER_TOKEN = 3
 """Lower than any common tokenizer's ratio for prose, so that the estimate errs towards fitting."""
 UNKNOWN_WINDOW_TOKENS = 64_000
-EXCERPT_BYTES = KIB
-MOST_ABRIDGED = 4
-"""Each is read whole, so this bounds what a turn reads."""
-FILE_BYTES = 12 * MIB
-MOST_FILES = 20
-"""Of earlier attachments. Providers limit a request's bytes and images apart from its tokens."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class History:
-    """Show the newest whole turns that fit both bounds, so no call is parted from its result."""
+    """Show the newest whole turns within both bounds, so no call is parted from its result."""
 
     turns: int = 50
     tokens: int | None = None
     """An estimate. By default, half of the model's context window."""
+    summary: bool = False
+    """Have a model sum up the turns that leave the window, and show that in their place."""
+    summary_model: str | None = None
+    """The name of the model that does so, if not the agent's own."""
 
     def __post_init__(self) -> None:
         for name, value in (("turns", self.turns), ("tokens", self.tokens or 0)):
@@ -32,54 +27,68 @@ class History:
                 raise ConfigurationError(
                     f"History.{name} must be a whole number, 0 or more, not {value!r}."
                 )
+        if not isinstance(self.summary, bool):
+            raise ConfigurationError(f"History.summary is True or False, not {self.summary!r}.")
+        if self.summary_model is not None and not (
+            self.summary and self.summary_model and isinstance(self.summary_model, str)
+        ):
+            raise ConfigurationError(
+                "History.summary_model takes a model's name, such as "
+                "'anthropic:claude-haiku-4-5', and needs summary=True."
+            )
+
+    def budget(self, context_window: int | None, learned: int | None = None) -> int:
+        """In bytes. `learned` is a window that the provider's refusals have shown."""
+        tokens = self.tokens
+        if tokens is None:
+            tokens = (context_window or learned or UNKNOWN_WINDOW_TOKENS) // 2
+        return min(tokens, learned // 2 if learned else tokens) * BYTES_PER_TOKEN
 
 
-def turns_that_fit(
-    history: History, sizes: Sequence[int], context_window: int | None
-) -> list[bool]:
-    """For each earlier turn to show, whether it is shown whole. `sizes` are bytes, newest first.
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PastCall:
+    """A tool call of a turn that is not shown whole. Its arguments and result are excerpts."""
 
-    A turn that could never fit is abridged, or it would hide itself and all that went before.
+    position: int
+    tool: str
+    status: str
+    read_only: bool = False
+    arguments: str | None = None
+    result: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SummaryPlace:
+    position: int
+    """Of the run whose journal holds the text."""
+    before: int
+    """It covers the turns before this position."""
+    size: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Window:
+    """What the model is shown of earlier turns, which are named by position in their session.
+
+    It is journalled when it changes, and later turns go on with it. So their requests begin
+    alike, which a provider's cache needs, and any request can be rebuilt.
     """
-    tokens = history.tokens
-    if tokens is None:
-        tokens = (context_window or UNKNOWN_WINDOW_TOKENS) // 2
-    room = budget = tokens * BYTES_PER_TOKEN
-    whole: list[bool] = []
-    for size in sizes:
-        room -= size if size <= budget else 3 * EXCERPT_BYTES
-        if room < 0 or (size > budget and whole.count(False) == MOST_ABRIDGED):
-            break
-        whole.append(size <= budget)
-    return whole
 
-
-def abridged(turn: Sequence[Message]) -> list[Message]:
-    """The start of the question and of the last answer, with no calls."""
-    answers = [message for message in turn if message.role == "assistant" and message.text]
-    return [_excerpt(message) for message in (*turn[:1], *answers[-1:])]
-
-
-def files_that_fit(messages: Sequence[Message], sizes: Mapping[str, int]) -> list[Message]:
-    """Keep the newest files among those in `sizes`. Each other one leaves a note."""
-    kept: set[str] = set()
-    room = FILE_BYTES
-    for part in (part for message in reversed(messages) for part in message.parts):
-        if isinstance(part, File) and part.artifact_id in sizes:
-            room -= sizes[part.artifact_id]
-            if room >= 0 and len(kept) < MOST_FILES:
-                kept.add(part.artifact_id)
-
-    def shown(part: Part) -> Part:
-        if isinstance(part, File) and part.artifact_id not in kept:
-            return Text(f"[An attachment of type {part.media_type} is no longer shown.]")
-        return part
-
-    return [replace(message, parts=tuple(map(shown, message.parts))) for message in messages]
-
-
-def _excerpt(message: Message) -> Message:
-    text = message.text.encode()[:EXCERPT_BYTES].decode(errors="ignore")
-    if text != message.text or not text:
-        text += "\n[The rest is too long to show.]"
-    return Message(message.role, (Text(text),))
+    first: int = 0
+    abridged: tuple[int, ...] = ()
+    withheld: tuple[int, ...] = ()
+    """Turns that may hold what the provider's filter refused."""
+    files_from: int = 0
+    """The files of turns before this one are left out, as the provider may have refused one."""
+    calls: tuple[PastCall, ...] = ()
+    """What the tools did in turns before `first`."""
+    earlier_calls: dict[str, int] = field(default_factory=dict)
+    """By tool, how many more calls there is no room to list."""
+    summary: SummaryPlace | None = None
+    oldest: int = 0
+    """The session's oldest turn at the time. If that is gone, retention has been at work."""
+    turns: int | None = None
+    budget: int | None = None
+    """The bounds under which `first` was chosen."""
+    learned: dict[str, int] = field(default_factory=dict)
+    """Context windows in tokens, as overflows have shown them, by the model's `cooldown_key`."""

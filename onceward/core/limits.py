@@ -17,9 +17,6 @@ INLINE_RESULT_BYTES = 64 * KIB
 ATTEMPTS = 5
 PARALLEL_CALLS = 32
 OUTPUT_RETRIES = 2
-MODEL_REQUEST_SECONDS = 600.0
-PROVIDER_WAIT_SECONDS = 900.0
-"""How long one step may wait, in all, for a provider that turns it away."""
 EARLY_STOP_SECONDS = 3600.0
 ISOLATE_AT_TAKEOVER = 2
 """From this takeover without progress on, a run executes in a process of its own."""

@@ -1,7 +1,7 @@
 """What a run does next. Every function here is pure."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from onceward.core import events as ev
 from onceward.core.draft import Draft
@@ -132,10 +132,13 @@ def end(draft: Draft, output: object = None) -> None:
             message = f"The run {why} before this call was carried out."
             give_error(draft, effect, "interrupted", message, "interrupted")
     if stopped:
-        draft.add(ev.TurnEnd("interrupted", progress.last_text))
+        ending = ev.TurnEnd("interrupted", progress.last_text)
     elif progress.failure:
-        draft.add(ev.TurnEnd("failed", progress.last_text, error=progress.failure))
+        ending = ev.TurnEnd("failed", progress.last_text, error=progress.failure)
     else:
         text = progress.reply.message.text if progress.reply else None
-        draft.add(ev.TurnEnd("completed", text, output))
+        ending = ev.TurnEnd("completed", text, output)
+    if last := progress.last_reply:
+        ending = replace(ending, finish_reason=last.finish_reason, model=last.model)
+    draft.add(ending)
     draft.changes.release = True

@@ -12,7 +12,13 @@ from onceward.core.runs import RunConfig
 LATE_APPROVAL = "late-approval"
 """A call waits for approval after its first admission."""
 
-KNOWN = frozenset({LATE_APPROVAL})
+SUMMARY = "summary"
+"""The run makes a model request whose reply is no part of the conversation."""
+
+CHILD_FALLBACKS = "child-fallbacks"
+"""A child's package may have replies from other models than the one that it is pinned to."""
+
+KNOWN = frozenset({SUMMARY, CHILD_FALLBACKS, LATE_APPROVAL})
 """The needs that this version meets."""
 
 _PREFIX = "onceward:"  # No tool's name has a colon.

@@ -4,20 +4,26 @@ from dataclasses import dataclass, replace
 from json import dumps
 from typing import Any, Literal
 
-from onceward.core import artifacts
+from onceward.core import artifacts, prompts, replies
 from onceward.core import events as ev
 from onceward.core.codec import too_deep
 from onceward.core.draft import Draft
-from onceward.core.errors import Failure
+from onceward.core.history import SummaryPlace
 from onceward.core.inference import ModelReply
-from onceward.core.limits import DEFAULT_LIMITS, INLINE_RESULT_BYTES, KIB, PROVIDER_WAIT_SECONDS
+from onceward.core.limits import DEFAULT_LIMITS, INLINE_RESULT_BYTES, KIB
 from onceward.core.messages import Message, Part, Text, ToolCall
 from onceward.core.progress import Effect
+from onceward.core.refusals import TurnedAway as TurnedAway
+from onceward.core.refusals import back_off as back_off
+from onceward.core.refusals import next_wait_id as next_wait_id
+from onceward.core.refusals import retry_delay as retry_delay
+from onceward.core.refusals import turn_away
 from onceward.core.results import Encoded, clean_text, encode_result
 from onceward.core.runs import RunRecord, derived_id
 
 PREVIEW_BYTES = 2 * KIB
 SPILL_NOTICE = "[This result is stored as artifact"
+_USAGE = ("input_tokens", "output_tokens", "cached_tokens", "reasoning_tokens", "cost")
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,15 +42,6 @@ class Declined:
 @dataclass(frozen=True, slots=True)
 class Replied:
     reply: ModelReply
-
-
-@dataclass(frozen=True, slots=True)
-class TurnedAway:
-    """The provider did nothing. It may be asked again only if it is `busy`."""
-
-    error: Failure
-    busy: bool = False
-    retry_after: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,6 +77,11 @@ def settle(draft: Draft, effect: Effect, outcome: Outcome) -> None:
             draft.add(ev.EffectUnknown(effect.id, effect.attempt, "exception", outcome.message))
         case Declined():
             give_result(draft, effect, "error", encode_result(outcome.message), code=outcome.code)
+        case Unknown() if effect.is_summary:
+            draft.add(
+                ev.ModelLost(effect.id, effect.attempt, outcome.detail),
+                ev.HistorySummary(effect.id, effect.attempt, None, effect.model, outcome.detail),
+            )
         case Unknown():
             draft.add(ev.EffectUnknown(effect.id, effect.attempt, outcome.cause, outcome.detail))
         case NotStarted():
@@ -91,26 +93,62 @@ def settle(draft: Draft, effect: Effect, outcome: Outcome) -> None:
             partial = Message("assistant", (Text(outcome.text),), partial=True)
             give_reply(draft, effect, ModelReply(message=partial))
         case TurnedAway():
-            _turn_away(draft, effect, outcome)
+            turn_away(draft, effect, outcome)
 
 
 def give_reply(draft: Draft, effect: Effect, reply: ModelReply) -> None:
     """Journal the reply, and fix the position of each call that it asks for."""
     message = replace(reply.message, parts=tuple(map(_storable, reply.message.parts)))
     draft.run.takeovers = 0
+    used = {name: getattr(reply, name) for name in _USAGE}
+    if effect.is_summary:
+        _give_summary(draft, effect, replace(reply, message=message), used)
+        return
     draft.add(
         ev.AssistantMessage(
             effect.id,
             effect.attempt,
             message,
             effect.model,
-            reply.input_tokens,
-            reply.output_tokens,
-            reply.finish_reason,
+            finish_reason=reply.finish_reason,
+            finish_detail=reply.finish_detail and clean_text(reply.finish_detail),
+            **used,
         )
     )
     for index, call in enumerate(message.calls):
         draft.add(ev.ToolCalled(f"{effect.id}.{index}", call.id, call.tool, call.arguments))
+    refuse_cut_off_calls(draft)
+
+
+def refuse_cut_off_calls(draft: Draft) -> bool:
+    """Answer the latest reply's incomplete calls, and say whether there were any.
+
+    That is done in the reply's own commit, since a worker of the first release would make them.
+    One that such a worker journalled and left is answered when its turn comes.
+    """
+    reply, effects, refused = draft.progress.reply, draft.progress.effects, False
+    if reply is None:
+        return False
+    for effect in filter(None, map(effects.get, replies.cut_off_calls(reply))):
+        if effect.phase == "ready" and not (effect.wait or effect.answered):
+            give_error(draft, effect, "call_cut_off", replies.why_not_made(reply))
+            refused = True
+    return refused
+
+
+def _give_summary(draft: Draft, effect: Effect, reply: ModelReply, used: dict[str, Any]) -> None:
+    text, problem = reply.message.text.strip() or None, None
+    if text is None or reply.finish_reason in ("length", "content_filter"):
+        text, problem = None, f"The reply was empty or incomplete ({reply.finish_reason})."
+    draft.add(
+        ev.HistorySummary(
+            effect.id, effect.attempt, text, effect.model, problem, **used, replied=True
+        )
+    )
+    if text and (window := draft.progress.window):
+        size = min(len(text.encode()), prompts.summary_bytes(window))
+        place = SummaryPlace(position=draft.run.position, before=window.first, size=size)
+        draft.add(ev.HistoryWindow("summary", replace(window, summary=place)))
 
 
 def give_error(
@@ -134,10 +172,12 @@ def give_result(
     """Journal the call's one result, and spill it if it is large or not text."""
     call, run = effect.call, draft.run
     assert call is not None
-    size, media_type = len(value.data), value.media_type
-    if value.is_text and size <= INLINE_RESULT_BYTES:
-        content = value.data.decode()
-    elif size > spill_room(run):
+    if value.for_model and run.kind != "script":
+        value = value.for_model
+    inline = value.is_text and len(value.data) <= INLINE_RESULT_BYTES
+    size = sum(len(item.data) for item in (*value.images, *([] if inline else [value])))
+    media_type, images = value.media_type, []
+    if size and size > spill_room(run):
         ran = "The tool did run" if status == "ok" else "The tool failed"
         status, code, media_type = "error", "aggregate_tool_output_cap", "text/plain"
         content = (
@@ -145,18 +185,16 @@ def give_result(
             "and was not kept. Do not call it again to repeat the action."
         )
     else:
-        artifact_id = derived_id(run.id, f"artifact:{effect.id}")
-        staged = artifacts.stage(
-            value.data,
-            id=artifact_id,
-            run_id=run.id,
-            media_type=media_type,
-            tool=call.tool,
-            call_id=call.call_id,
-            effect=effect.id,
-        )
-        draft.attach(staged)
-        content = describe_spill(staged.receipt, value)
+        images = [_spill(draft, effect, it, f":{n}") for n, it in enumerate(value.images, 1)]
+        if inline:
+            content = value.data.decode()
+        else:
+            receipt = _spill(draft, effect, value)
+            artifact_id, content = receipt.id, describe_spill(receipt, value)
+            if media_type.startswith("image/"):
+                images, content = [receipt], f"[An image, stored as artifact {receipt.id}.]"
+        for image in (it for it in images if it.size > prompts.LARGEST_IMAGE):
+            content += f"\n[The image in artifact {image.id} is too large to show.]"
     if source != "runtime":
         run.takeovers = 0
     draft.add(
@@ -171,45 +209,34 @@ def give_result(
             code,
             artifact_id,
             ends_turn,
+            tuple(
+                ev.ResultImage(image.id, image.media_type, image.size)
+                for image in images
+                if image.size <= prompts.LARGEST_IMAGE
+            ),
         )
     )
+
+
+def _spill(draft: Draft, effect: Effect, value: Encoded, suffix: str = "") -> artifacts.Artifact:
+    assert effect.call is not None
+    staged = artifacts.stage(
+        value.data,
+        id=derived_id(draft.run.id, f"artifact:{effect.id}{suffix}"),
+        run_id=draft.run.id,
+        media_type=value.media_type,
+        tool=effect.call.tool,
+        call_id=effect.call.call_id,
+        effect=effect.id,
+    )
+    draft.attach(staged)
+    return staged.receipt
 
 
 def spill_room(run: RunRecord) -> int:
     chosen = (run.config and run.config.limits, run.spec.limits, DEFAULT_LIMITS)
     cap = next(c.spilled_bytes for c in chosen if c and c.spilled_bytes is not None)
     return cap - run.spilled_bytes
-
-
-def back_off(draft: Draft, effect: Effect, seconds: float, reason: str) -> None:
-    wait_id = next_wait_id(draft)
-    draft.add(ev.WaitStart(wait_id, "backoff", effect.id, {"reason": reason}, seconds))
-
-
-def next_wait_id(draft: Draft) -> str:
-    """Named after the event that starts the wait, so no two waits of a run share an id."""
-    return f"w{draft.run.seq + len(draft.changes.events) + 1}"
-
-
-def retry_delay(failures: int) -> float:
-    return float(min(0.25 * 2 ** min(failures, 8), 30))
-
-
-def _turn_away(draft: Draft, effect: Effect, outcome: TurnedAway) -> None:
-    error = Failure(outcome.error.code, clean_text(outcome.error.message))
-    delay = max(outcome.retry_after or retry_delay(effect.refusals + 1), 0.1)
-    if outcome.busy and effect.waited + delay <= PROVIDER_WAIT_SECONDS:
-        draft.add(ev.ModelTurnedAway(effect.id, effect.attempt, error.message, delay))
-        back_off(draft, effect, delay, error.message)
-        return
-    if outcome.busy:
-        error = Failure(
-            "provider_unavailable",
-            f"The provider would keep this step waiting for more than {PROVIDER_WAIT_SECONDS:.0f}"
-            f" s. Submit the turn again later. It said: {error.message}",
-        )
-    draft.add(ev.ModelTurnedAway(effect.id, effect.attempt, error.message, None))
-    draft.add(ev.RunFailing(error))
 
 
 def describe_spill(receipt: artifacts.Artifact, value: Encoded) -> str:

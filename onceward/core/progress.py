@@ -2,11 +2,18 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal
+from decimal import Decimal
+from typing import Literal, TypeVar
 
 from onceward.core import events as ev
 from onceward.core.errors import Failure
+from onceward.core.history import Window
+from onceward.core.inference import ModelBusy
 from onceward.core.transcript import Transcript
+
+SUMMARY_STEP = 0
+
+_N = TypeVar("_N", int, Decimal)
 
 
 @dataclass(slots=True)
@@ -39,6 +46,14 @@ class Effect:
     """How its wait for approval ended. That holds for every attempt."""
     refusals: int = 0
     waited: float = 0.0
+    refusal: ev.ModelTurnedAway | None = None
+    """The latest attempt's, until its remedy is applied."""
+    passed_over: dict[int, bool] = field(default_factory=dict)
+    """The models that have failed the step since it last waited, and whether each may recover."""
+
+    @property
+    def is_summary(self) -> bool:
+        return self.id == str(SUMMARY_STEP)
 
     @property
     def attempt_id(self) -> str:
@@ -60,7 +75,7 @@ class Effect:
         self.epoch, self.dismissed = epoch, False
         self.phase, self.attempt, self.tries = "admitted", attempt, self.tries + 1
         self.earlier_doubt = self.doubt
-        self.hold = self.held_since = self.answer = self.response_id = None
+        self.hold = self.held_since = self.answer = self.response_id = self.refusal = None
 
     def clear(self) -> None:
         """Nothing is unknown any more."""
@@ -76,7 +91,16 @@ class Progress:
     transcript: Transcript = field(default_factory=Transcript)
     reply: ev.AssistantMessage | None = None
     """The latest step's reply, until the model has been told something new."""
+    last_reply: ev.AssistantMessage | None = None
     last_text: str | None = None
+    cut_replies: int = 0
+    """How many of the latest replies in a row ran out of tokens."""
+    called: bool = False
+    window: Window | None = None
+    """Set if this run has changed the one that it inherited."""
+    summarised: bool = False
+    model_index: int = 0
+    tool_set: str | None = None
     abandoned: list[ev.ToolCalled] = field(default_factory=list)
     corrections: int = 0
     spilled: bool = False
@@ -91,6 +115,10 @@ class Progress:
     tool_calls: int = 0
     input_tokens: int | None = None
     output_tokens: int | None = None
+    cached_tokens: int | None = 0
+    reasoning_tokens: int | None = 0
+    cost: Decimal | None = Decimal(0)
+    """These three become None with the first whole reply that does not give them."""
 
     @property
     def answer(self) -> str | None:
@@ -115,6 +143,7 @@ class Progress:
                 self._take_reply(data)
             case ev.ToolCalled():
                 self.effects[data.effect] = Effect(data.effect, data)
+                self.called = True
             case ev.ToolAdmitted():
                 self.effects[data.effect].admit(data.attempt, data.epoch)
                 self.effects[data.effect].recovery = data.recovery
@@ -124,7 +153,10 @@ class Progress:
                 if call and data.status == "abandoned":
                     self.abandoned.append(call)
                 self.finished |= data.ends_turn
-                self.spilled |= data.artifact_id is not None
+                self.spilled |= data.artifact_id not in (
+                    None,
+                    *(i.artifact_id for i in data.images),
+                )
             case ev.TurnEnd():
                 self.end = data
                 self.effects.clear()
@@ -135,22 +167,44 @@ class Progress:
                 self.failure = self.failure or data.error
             case ev.WaitStart():
                 self.has_waited = True
-                self.effects[data.effect].wait = data
-                self.effects[data.effect].answer = None
+                effect = self.effects[data.effect]
+                effect.wait, effect.answer = data, None
+                effect.waited += data.seconds or 0
             case ev.WaitEnd():
                 for effect in self.effects.values():
                     if effect.wait and effect.wait.id == data.id:
                         if effect.wait.kind == "approval":
                             effect.approval = data
                         effect.wait, effect.answer = None, data
+            case ev.HistoryWindow():
+                self.window = data.window
+                for effect in self.effects.values():
+                    effect.refusal = None
+            case ev.HistorySummary():
+                del self.effects[data.effect]
+                self.summarised = True
+                if data.replied:
+                    self._count(data)
+            case ev.ModelChosen():
+                self.model_index = data.index
+            case ev.ToolsOffered():
+                self.tool_set = data.digest
             case _:
                 self._apply_setback(data, at)
 
     def _take_reply(self, reply: ev.AssistantMessage) -> None:
         self.effects.pop(reply.effect, None)
-        self.reply = reply
+        self.reply = self.last_reply = reply
+        self.cut_replies = self.cut_replies + 1 if reply.finish_reason == "length" else 0
         self.last_text = reply.message.text or self.last_text
         self.lost_requests += reply.message.partial
+        if not reply.message.partial:
+            self._count(reply)
+
+    def _count(self, reply: ev.AssistantMessage | ev.HistorySummary) -> None:
+        self.cached_tokens = _add(self.cached_tokens, reply.cached_tokens)
+        self.reasoning_tokens = _add(self.reasoning_tokens, reply.reasoning_tokens)
+        self.cost = _add(self.cost, reply.cost)
         if reply.input_tokens is not None:
             self.input_tokens = (self.input_tokens or 0) + reply.input_tokens
         if reply.output_tokens is not None:
@@ -165,10 +219,17 @@ class Progress:
             case ev.ModelTurnedAway():
                 effect = self.effects[data.effect]
                 self._take_back(effect)
-                effect.refusals += 1
-                effect.waited += data.retry_in or 0
+                effect.refusal = data
+                if data.remedy == "fallback":
+                    effect.passed_over[self.model_index] = data.code == ModelBusy.code
+                elif data.retry_in:
+                    effect.refusals += 1
+                    effect.passed_over.clear()
             case ev.ModelLost():
-                self.effects[data.effect].clear()
+                effect = self.effects[data.effect]
+                if effect.doubt and effect.doubt.cause != "worker_lost":
+                    effect.passed_over[self.model_index] = True
+                effect.clear()
                 self.lost_requests += 1
             case ev.EffectUnknown():
                 effect = self.effects[data.effect]
@@ -191,3 +252,7 @@ class Progress:
             effect.clear()
         effect.tries -= 1
         self.requests -= effect.call is None
+
+
+def _add(total: _N | None, more: _N | None) -> _N | None:
+    return None if total is None or more is None else total + more

@@ -44,8 +44,14 @@ class RunConfig:
     model: str = ""
     model_by_name: bool = False
     """Whether the name alone gives the model. If not, the agent's own object serves."""
+    fallbacks: tuple[str, ...] = ()
+    """The name of every model that may answer, if there is more than one."""
     instructions: str = ""
     model_settings: dict[str, Any] = field(default_factory=dict)
+    live_settings: tuple[str, ...] = ()
+    """The names of the settings that are not stored."""
+    tool_set: str | None = None
+    """The digest of the tool definitions that the first request offered."""
     output_schema: dict[str, Any] | None = None
     history: History = field(default_factory=History)
     hold_for: float | None = None

@@ -1,7 +1,7 @@
 """The conversation, derived from a journal."""
 
 from onceward.core import events as ev
-from onceward.core.messages import Message, ToolResult
+from onceward.core.messages import File, Message, Part, ToolResult
 
 MESSAGE_EVENTS = (ev.TurnStart, ev.UserMessage, ev.AssistantMessage, ev.ToolResulted)
 
@@ -9,21 +9,35 @@ MESSAGE_EVENTS = (ev.TurnStart, ev.UserMessage, ev.AssistantMessage, ev.ToolResu
 class Transcript:
     def __init__(self) -> None:
         self._messages: list[Message] = []
-        self._results: dict[int, ToolResult] = {}
+        self._for_model: list[Message] = []
+        self._results: dict[int, ev.ToolResulted] = {}
+        self.image_sizes: dict[str, int] = {}
+        """Of the images that tools returned, by artifact id."""
 
     def apply(self, data: object) -> None:
         if isinstance(data, ev.ToolResulted):
-            index = int(data.effect.partition(".")[2])
-            self._results[index] = ToolResult(data.call_id, data.tool, data.content, data.is_error)
+            self._results[int(data.effect.partition(".")[2])] = data
+            self.image_sizes.update((image.artifact_id, image.size) for image in data.images)
         elif isinstance(data, ev.TurnStart | ev.UserMessage | ev.AssistantMessage):
-            self._messages += [*self._tool_message(), data.message]
+            self._messages += [*self._tool_message(images=False), data.message]
+            self._for_model += self._tool_message(images=True)
+            self._for_model += [data.message] if data.message.parts else []
             self._results.clear()
 
     @property
     def messages(self) -> list[Message]:
-        return self._messages + self._tool_message()
+        return self._messages + self._tool_message(images=False)
 
-    def _tool_message(self) -> list[Message]:
+    @property
+    def for_model(self) -> list[Message]:
+        """With each image after the result that it belongs to, and with no empty reply."""
+        return self._for_model + self._tool_message(images=True)
+
+    def _tool_message(self, *, images: bool) -> list[Message]:
         """Results stand in the order of their calls, whatever order they arrived in."""
-        results = tuple(self._results[index] for index in sorted(self._results))
-        return [Message("tool", results)] if results else []
+        parts: list[Part] = []
+        for _, result in sorted(self._results.items()):
+            parts.append(ToolResult(result.call_id, result.tool, result.content, result.is_error))
+            if images:
+                parts += [File(image.artifact_id, image.media_type) for image in result.images]
+        return [Message("tool", tuple(parts))] if parts else []

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
+from decimal import Decimal
 from typing import Any
 
 from onceward.core.artifacts import Artifact
@@ -30,6 +31,12 @@ class Usage:
     tool_calls: int = 0
     input_tokens: int | None = None
     output_tokens: int | None = None
+    cached_tokens: int | None = None
+    """The part of the input that the provider read from its cache."""
+    reasoning_tokens: int | None = None
+    """The part of the output that was thinking."""
+    cost: Decimal | None = None
+    """In US dollars, at list prices. These three are None unless known of every whole reply."""
     descendants: "Usage | None" = None
     """The sum over all the runs below this one, if there are any."""
 
@@ -82,6 +89,10 @@ class Run:
     ended_at: datetime | None
     blocked_by: list[str] = field(default_factory=list)
     """While the run waits: the ids of the runs below it that need a person."""
+    finish_reason: str | None = None
+    """Once the run has ended, how its last reply did. With `length`, the text is cut off."""
+    model: str | None = None
+    """Once the run has ended, the model that gave its last reply."""
 
     @property
     def ended(self) -> bool:

@@ -6,13 +6,9 @@ from typing import get_args
 from onceward.core.commands import check_name
 from onceward.core.errors import InvalidCommand
 from onceward.core.events import Event
-from onceward.core.history import History, abridged, files_that_fit, turns_that_fit
-from onceward.core.messages import File, Message
-from onceward.core.runs import RunRecord, Status
-from onceward.core.transcript import Transcript
+from onceward.core.runs import Status
 from onceward.core.views import AdmissionRecord, Refusal, Run
-from onceward.models import admissions, artifacts, commands, journal, sessions, views
-from onceward.models.tx import Tx
+from onceward.models import admissions, commands, journal, views
 from onceward.models.views import RunFilter
 from onceward.service.access import Owner, known_id, no_such, owned_run
 from onceward.service.backend import Backend
@@ -52,29 +48,6 @@ def refusals(backend: Backend, owner: Owner, limit: int) -> list[Refusal]:
     check_count("limit", limit, 1, LARGEST_PAGE)
     check_optional_name("owner", owner)
     return backend.read(lambda tx: commands.list_refusals(tx, owner=owner, limit=limit))
-
-
-def history_of(
-    backend: Backend, run: RunRecord, history: History, context_window: int | None
-) -> list[Message]:
-    """The earlier messages that the model is shown. The cost is bounded by `history`."""
-
-    def work(tx: Tx) -> list[Message]:
-        turns = sessions.earlier_turns(tx, run.session_id, run.position, history.turns)
-        whole = turns_that_fit(history, [size for _, size in turns], context_window)
-        run_ids = [run_id for run_id, _ in turns[: len(whole)]]
-        messages: list[Message] = []
-        journals = journal.read_messages(tx, run_ids[::-1]).values()
-        for found, is_whole in zip(journals, reversed(whole), strict=True):
-            transcript = Transcript()
-            for event in found:
-                transcript.apply(event.data)
-            messages += transcript.messages if is_whole else abridged(transcript.messages)
-        if any(isinstance(part, File) for message in messages for part in message.parts):
-            return files_that_fit(messages, artifacts.sizes_to_show(tx, run_ids))
-        return messages
-
-    return backend.read(work) if run.position > 1 else []
 
 
 def check_count(name: str, value: object, least: int, most: int) -> None:

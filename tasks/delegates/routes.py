@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from onceward.adapters.fallbacks import alternatives
 from onceward.adapters.providers import resolve_model
 from onceward.core.agents import Agent
 from onceward.core.context import Context
@@ -17,6 +18,7 @@ class Pinned:
     route: Route
     source: ModelSource | None
     """None where the route's name alone gives the model."""
+    has_fallbacks: bool = False
 
 
 def choose_model(agent: Agent, source: ModelSource, execution: Execution) -> object:
@@ -42,7 +44,7 @@ def pin(agent: Agent, execution: Execution) -> Pinned:
     model, by_name = resolve_model(chosen), isinstance(chosen, str)
     name = chosen if isinstance(chosen, str) else model.name
     route = _route(name, model.context_window, agent.model_settings.get("thinking"))
-    return Pinned(route, None if by_name else source)
+    return Pinned(route, None if by_name else source, len(alternatives(chosen)) > 1)
 
 
 def pin_of_parent(agent: Agent, execution: Execution) -> Pinned:
@@ -60,7 +62,8 @@ def inherit(likely: Pinned, parent: RunRecord) -> Pinned:
     if config.model_by_name and config.model != likely.route.name:
         window = resolve_model(config.model).context_window
     route = _route(config.model, window, config.model_settings.get("thinking"))
-    return Pinned(replace(route, inherited=True), None if config.model_by_name else likely.source)
+    source = None if config.model_by_name else likely.source
+    return Pinned(replace(route, inherited=True), source, bool(config.fallbacks))
 
 
 def _route(name: str, context_window: int | None, thinking: object) -> Route:

@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from onceward.adapters.tracing import current_trace
 from onceward.core import events as ev
+from onceward.core import needs
 from onceward.core.agents import Agent, DelegateSpec
 from onceward.core.delegates import (
     DELEGATE_LIMITS,
@@ -18,6 +19,7 @@ from onceward.core.errors import OncewardError, ToolError
 from onceward.core.limits import DEFAULT_LIMITS, layered
 from onceward.core.outcomes import describe_spill
 from onceward.core.runs import RunRecord, derived_id
+from onceward.models import delegates
 from onceward.models.tx import Tx
 from onceward.service import delegate_runs
 from onceward.service.delegate_runs import Launcher
@@ -25,6 +27,7 @@ from onceward.tasks.builtins import Builtin, Invocation, Result, Waiting
 from onceward.tasks.delegates import routes
 from onceward.tasks.execution import Execution
 
+_CUT_OFF = "\n[This answer is incomplete: it was cut off by max_tokens or the context window.]"
 _NOT_UNDONE = "Whatever its tools did is not undone, and a new child could do it again."
 
 
@@ -74,6 +77,8 @@ class DelegateTool(Builtin[Task]):
             raise ToolError(pinned.message, code=pinned.code)
         if spec.inherit_model:
             pinned = routes.inherit(pinned, parent)
+        if pinned.has_fallbacks or spec.agent.fallback_models:
+            invocation.draft.require(needs.CHILD_FALLBACKS)
         by, child_id = launcher_of(parent), _child_id(invocation)
         limits = layered(spec.limits, spec.agent.limits, DELEGATE_LIMITS, DEFAULT_LIMITS)
         directive = Directive(
@@ -98,10 +103,12 @@ class DelegateTool(Builtin[Task]):
         if error := verdict.error:
             text = f"{error.code}: {error.message} {_NOT_UNDONE}"
             return Result(f"{text} {describe_evidence(verdict.evidence)}", error=error.code)
+        ending = delegates.ending(tx, child_id)
+        warning = _CUT_OFF if ending and ending.finish_reason == "length" else ""
         if len(said.data) <= INLINE_ANSWER_BYTES:
-            return Result(said.data.decode())
+            return Result(said.data.decode() + warning)
         artifact = delegate_runs.answer_artifact(tx, child_id, said)
-        return Result(describe_spill(artifact, said), artifact_id=artifact.id)
+        return Result(describe_spill(artifact, said) + warning, artifact_id=artifact.id)
 
 
 def _child_id(invocation: Invocation) -> str:

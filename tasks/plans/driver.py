@@ -1,6 +1,6 @@
 """The run that carries an approved plan out: a turn, under a grant."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -51,11 +51,15 @@ class PlanRun(Turn):
     def configure(self) -> RunConfig:
         config, grant = super().configure(), self.mandate.grant
         if grant.model is not None and grant.model != config.model:
-            config = replace(config, model=grant.model, model_by_name=True)
+            config = replace(config, model=grant.model, model_by_name=True, fallbacks=())
         if grant.language:
             instructions = f"{config.instructions}\n\nReply in this language: {grant.language}."
             config = replace(config, instructions=instructions.lstrip())
         return config
+
+    def fallback_models(self) -> Sequence[object]:
+        """A grant that names a model allows no other."""
+        return super().fallback_models() if self.mandate.grant.model is None else ()
 
     def prepare(self) -> None:
         """The configuration is frozen only with the acceptance, so no effect can precede that."""

@@ -1,0 +1,136 @@
+"""A session's earlier turns, as one run's model is shown them. `History` bounds what is read."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from onceward.core import events as ev
+from onceward.core import imports, past_calls, prompts, windows
+from onceward.core.history import History, PastCall, Window
+from onceward.core.limits import KIB
+from onceward.core.messages import File, Message
+from onceward.core.prompts import Past
+from onceward.core.runs import RunRecord
+from onceward.core.transcript import MESSAGE_EVENTS
+from onceward.core.windows import PastTurn
+from onceward.models import history, journal
+from onceward.models.tx import Tx
+
+_SHOWN = (*MESSAGE_EVENTS, ev.RunFailing)
+_MOST_CALL_EVENTS = 4000
+_MOST_CALL_BYTES = 16 * KIB
+
+
+def has_history(run: RunRecord, bounds: History, context_window: int | None) -> bool:
+    return bounds.budget(context_window) > 0 and bounds.turns > 0 and run.position > 1
+
+
+def inherited(tx: Tx, run: RunRecord, bounds: History) -> Window:
+    """A summary is worth looking further back for, past the turns of other agents."""
+    reach = bounds.turns * (4 if bounds.summary else 1) + 1
+    return windows.inherit(history.windows(tx, run, run.position - reach))
+
+
+def recent_turns(tx: Tx, run: RunRecord, bounds: History) -> list[PastTurn]:
+    """One more than may be shown, to tell whether all fit."""
+    return history.turns(tx, run, run.position - bounds.turns - 1, run.position)
+
+
+def advance(
+    tx: Tx, run: RunRecord, bounds: History, window: Window, turns: Sequence[PastTurn], budget: int
+) -> Window:
+    """The window for this run, from the one that it inherited."""
+    if window.oldest:
+        window = windows.forget_pruned(window, history.oldest(tx, run))
+    moved = windows.advance(window, turns, bounds, budget)
+    if moved.first == window.first:
+        return moved
+    since = 0
+    if not bounds.summary:  # Then only the effects that were made here count, within `turns`.
+        since, turns = run.position - bounds.turns, [t for t in turns if t.kind != imports.KIND]
+    before = window.first if moved.first > window.first else 0
+    return note_calls(tx, run, moved, turns, before, since, budget // 6)
+
+
+def note_calls(
+    tx: Tx,
+    run: RunRecord,
+    window: Window,
+    turns: Sequence[PastTurn],
+    old_first: int,
+    since: int,
+    room: int,
+) -> Window:
+    """List what the tools did in the turns that have just left the window."""
+    leaving = [turn for turn in turns if max(old_first, since) <= turn.position < window.first]
+    calls = [call for call in window.calls if since <= call.position < old_first]
+    calls += _calls_of(tx, window, leaving)
+    kept, counts = past_calls.newest(calls, min(room, _MOST_CALL_BYTES))
+    counts = counts if since > 0 else Counter(window.earlier_calls) + counts
+    return replace(
+        window,
+        calls=kept,
+        earlier_calls=dict(counts),
+        withheld=tuple(position for position in window.withheld if position >= old_first),
+        oldest=history.oldest(tx, run),
+    )
+
+
+def shown(tx: Tx, run: RunRecord, window: Window, turns: Sequence[PastTurn]) -> Past:
+    turns = [turn for turn in turns if turn.position >= window.first]
+    messages = prompts.preface(window, _summary(tx, run, window)) + _messages(tx, window, turns)
+    if not any(isinstance(part, File) for message in messages for part in message.parts):
+        return Past(messages)
+    # A failed run's attachment may be what was refused.
+    run_ids = [t.id for t in turns if t.status != "failed" and t.position >= window.files_from]
+    return Past(messages, {file.id: file.size for file in history.files(tx, run_ids)})
+
+
+def summary_request(
+    tx: Tx, run: RunRecord, bounds: History, window: Window
+) -> tuple[str, list[Message]]:
+    """It is made from the last summary, and the turns that have left the window since."""
+    first = max(window.summary.before if window.summary else 0, window.first - 2 * bounds.turns - 1)
+    budget = max((window.budget or 0) * 3 // 2, 4 * windows.ABRIDGED_BYTES)
+    turns = windows.fitting(history.turns(tx, run, first, window.first), budget, budget)
+    whole = replace(window, abridged=tuple(turn.position for turn in turns if turn.size > budget))
+    earlier = prompts.preface(
+        replace(window, calls=(), earlier_calls={}), _summary(tx, run, window)
+    )
+    return prompts.summary_request(window, earlier + _messages(tx, whole, turns))
+
+
+def _summary(tx: Tx, run: RunRecord, window: Window) -> str | None:
+    return history.summary(tx, run, window.summary.position) if window.summary else None
+
+
+def _messages(tx: Tx, window: Window, turns: Sequence[PastTurn]) -> list[Message]:
+    journals = journal.read_kinds(tx, [turn.id for turn in turns], _SHOWN)
+    brief = [
+        turn.id
+        for turn in turns
+        if turn.position in window.abridged + window.withheld
+        or past_calls.was_filtered(event.data for event in journals[turn.id])
+    ]
+    for run_id, calls in journal.read_kinds(tx, brief, (ev.ToolCalled, ev.ToolAdmitted)).items():
+        journals[run_id] = sorted(journals[run_id] + calls, key=lambda event: event.seq)
+    return [
+        message
+        for turn in reversed(turns)
+        for message in prompts.turn_as_shown(
+            window, turn.position, [event.data for event in journals[turn.id]]
+        )
+    ]
+
+
+def _calls_of(tx: Tx, window: Window, turns: Sequence[PastTurn]) -> list[PastCall]:
+    """Turn by turn, so that only one large journal is in memory at a time."""
+    calls: list[PastCall] = []
+    read = 0
+    for turn in turns:
+        events = [e.data for e in journal.read_kinds(tx, [turn.id], past_calls.EVENTS)[turn.id]]
+        withheld = turn.position in window.withheld
+        calls[:0] = past_calls.of_turn(turn.position, events, withheld=withheld)
+        if (read := read + len(events)) > _MOST_CALL_EVENTS:
+            break
+    return calls
