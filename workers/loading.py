@@ -2,49 +2,77 @@
 
 import importlib
 import sys
+import sysconfig
 import traceback
 from pathlib import Path
 
+import onceward
 from onceward.core.agents import Fleet
 from onceward.core.errors import ConfigurationError
 from onceward.core.results import describe_exception
+
+_FORMS = "APP is module:attribute, or the path of a .py file."
+_LIBRARIES = tuple(
+    f"{folder}/" for folder in (*onceward.__path__, *map(sysconfig.get_path, ("stdlib", "purelib")))
+)
 
 
 def load_fleet(app: str) -> Fleet:
     """Takes `shop:fleet`, `shop` (whose attribute is `fleet`), or a path such as `app/shop.py`."""
     target, _, attribute = app.strip().partition(":")
-    attribute, folder = attribute or "fleet", Path.cwd()
+    attribute, folder, path = attribute or "fleet", Path.cwd(), None
     if target.endswith(".py"):
         path = Path(target).expanduser().resolve()
-        inside = path.is_relative_to(folder)
-        folder = folder if inside else path.parent
-        target = ".".join(path.relative_to(folder).with_suffix("").parts)
+        if not path.is_file():
+            raise _invalid(f"Cannot import {target!r}: there is no file {path}. {_FORMS}")
+        folder, target = locate(path)
+        if str(path.parent) not in sys.path:
+            # It may import its neighbours, as a script may. But a package's `email.py` or
+            # `celery.py` must not hide the library of that name from the worker.
+            sys.path.insert(0 if path.parent == folder else len(sys.path), str(path.parent))
     if str(folder) not in sys.path:
         sys.path.insert(0, str(folder))
     try:
         module = importlib.import_module(target)
     except (Exception, SystemExit) as error:
-        raise _invalid(
-            f"Cannot import {target!r} from {folder}: {describe_exception(error)}{_place(error)}."
-        ) from None
+        raise _not_imported(target, folder, error) from None
+    if path and Path(module.__file__ or "").resolve() != path:
+        raise _invalid(f"The name {target!r} is already another module's. Rename {path}.")
     fleet = getattr(module, attribute, None)
     if not isinstance(fleet, Fleet):
         found = [f"{target}:{name}" for name, it in vars(module).items() if isinstance(it, Fleet)]
         hint = f"Did you mean {found[0]}?" if found else "Define fleet = Fleet([agent, ...])."
-        raise _invalid(f"{target}:{attribute} is not a Fleet. {hint}")
+        raise _invalid(f"{target}:{attribute} is not a Fleet. {hint} {_FORMS}")
     return fleet
 
 
+def locate(path: Path) -> tuple[Path, str]:
+    """The folder that a file is imported from, and its module's name there."""
+    path, folder = path.with_suffix(""), Path.cwd()
+    if not path.is_relative_to(folder) or any("." in it for it in path.relative_to(folder).parts):
+        folder = path.parent
+        while (folder / "__init__.py").is_file() and folder.name.isidentifier():
+            folder = folder.parent
+    return folder, ".".join(path.relative_to(folder).parts)
+
+
+def _not_imported(target: str, folder: Path, error: BaseException) -> ConfigurationError:
+    cause = describe_exception(error).rstrip(".")
+    missing = error.name if isinstance(error, ModuleNotFoundError) else None
+    is_itself = missing is not None and f"{target}.".startswith(f"{missing}.")
+    if is_itself or not target or target.startswith("."):
+        return _invalid(f"Cannot import {target!r} from {folder}: {cause}. {_FORMS}")
+    remedy = f" Install it for {sys.executable}, or correct the import." if missing else ""
+    return _invalid(f"Importing {target!r} raised {cause}{_place(error)}.{remedy}")
+
+
 def _invalid(problem: str) -> ConfigurationError:
-    message = " ".join(f"{problem} APP is module:attribute.".splitlines())
-    return ConfigurationError(message, code="app_not_loaded")
+    return ConfigurationError(" ".join(problem.splitlines()), code="app_not_loaded")
 
 
 def _place(error: BaseException) -> str:
-    """The deepest line of the application's own that led to the error."""
-    frames = [
-        frame
-        for frame in traceback.extract_tb(error.__traceback__)
-        if Path(frame.filename).is_relative_to(Path.cwd()) and frame.name == "<module>"
-    ]
+    """The deepest line of the application's own that led to the error, or else of any module."""
+    frames = [it for it in traceback.extract_tb(error.__traceback__) if it.filename[:1] != "<"]
+    own = [it for it in frames[1:] if not it.filename.startswith(_LIBRARIES)]
+    frames = own or [it for it in frames if it.name == "<module>"]
     return f" (at {frames[-1].filename}, line {frames[-1].lineno})" if frames else ""

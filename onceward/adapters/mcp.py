@@ -7,16 +7,19 @@ import os
 import re
 import threading
 from collections.abc import Callable, Collection, Mapping, Sequence
+from concurrent.futures import Future, wait
 from importlib.util import find_spec
+from math import inf
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack, get_args
 from urllib.parse import urlsplit
 
 from onceward.adapters.loop import Loop
+from onceward.core import clock
+from onceward.core.bindings import Binding, ContextParameter
 from onceward.core.context import Context
 from onceward.core.errors import ConfigurationError, ToolError, Unavailable
-from onceward.core.signatures import Binding
 from onceward.core.tools import Approval, Duration, Recovery, Tool, ToolSource
 
 if TYPE_CHECKING:
@@ -25,6 +28,10 @@ if TYPE_CHECKING:
     from onceward.adapters.mcp_connection import Connection, Transport
 
 _loop = Loop("onceward-mcp")
+
+_PATIENCE_SECONDS = 5.0
+"""Once a server has taken this long to list its tools, only one turn goes on waiting for it."""
+_GLANCE_SECONDS = 0.1
 
 
 class Options(TypedDict, total=False):
@@ -46,6 +53,7 @@ class MCPServer(ToolSource):
         self, name: str, transport: Callable[[ModuleType], "Transport"], options: Options
     ) -> None:
         self._label = f"The MCP server {name!r}"
+        self.label = f"the MCP server {name!r}"
         if find_spec("mcp") is None:
             raise ConfigurationError("MCPServer needs the extra: pip install 'onceward[mcp]'.")
         if problem := _problem_in(options):
@@ -54,6 +62,7 @@ class MCPServer(ToolSource):
         self._options = options
         self._tools: tuple[Tool[..., Any], ...] | None = None
         self._connections: dict[int, Connection] = {}  # by process: a forked child needs its own
+        self._listings: dict[int, tuple[Future[list[mcp_types.Tool]], float]] = {}
         self._lock = threading.Lock()
 
     @classmethod
@@ -86,19 +95,37 @@ class MCPServer(ToolSource):
         return cls(parts.hostname, lambda sdk: sdk.http(url, headers or {}), options)
 
     def tools(self) -> Sequence[Tool[..., Any]]:
-        if self._tools is None:
-            try:
-                listed = _loop.submit(self._connection().list_tools()).result()
-            except ToolError as error:
-                raise Unavailable(str(error), code="mcp_unavailable") from None
-            with self._lock:
-                if self._tools is None:
-                    self._tools = self._define_all(listed)
-        return self._tools
+        return self._list(lambda: False, inf) if self._tools is None else self._tools
+
+    def tools_unless(self, give_up: Callable[[], bool]) -> Sequence[Tool[..., Any]]:
+        return self._list(give_up, _PATIENCE_SECONDS) if self._tools is None else self._tools
 
     def close(self) -> None:
         if connection := self._connections.get(os.getpid()):
             _loop.submit(connection.close()).result()
+
+    def _list(self, give_up: Callable[[], bool], patience: float) -> Sequence[Tool[..., Any]]:
+        """Callers share one listing. Its starter sees it out, and the rest have `patience`."""
+        connection = self._connection()
+        with self._lock:
+            listing, since = self._listings.get(os.getpid(), (None, inf))
+            if listing is None or (listing.done() and listing.exception()):
+                listing = _loop.submit(connection.list_tools())
+                # While it keeps failing, patience is not renewed.
+                self._listings[os.getpid()] = listing, min(since, clock.now())
+                patience = inf
+        while not wait([listing], _GLANCE_SECONDS).done:
+            if give_up() or clock.now() > since + patience:
+                message = f"{self._label} has not listed its tools yet."
+                raise Unavailable(message, code="mcp_unavailable")
+        try:
+            listed = listing.result()
+        except ToolError as error:
+            raise Unavailable(str(error), code="mcp_unavailable") from None
+        with self._lock:
+            if self._tools is None:
+                self._tools = self._define_all(listed)
+            return self._tools
 
     def _connection(self) -> "Connection":
         from onceward.adapters import mcp_connection
@@ -122,9 +149,11 @@ class MCPServer(ToolSource):
                     f"It has: {', '.join(offered) or 'none'}."
                 )
         only = self._options.get("only", offered)
-        return tuple(self._define(each) for each in listed if each.name in only)
+        chosen = {each.name: each for each in listed if each.name in only}
+        names = _names_for_models(self._options.get("prefix", ""), list(chosen))
+        return tuple(self._define(each, names[each.name]) for each in chosen.values())
 
-    def _define(self, listed: "mcp_types.Tool") -> Tool[..., Any]:
+    def _define(self, listed: "mcp_types.Tool", shown_as: str) -> Tool[..., Any]:
         from onceward.adapters.mcp_arguments import SchemaArguments
         from onceward.adapters.mcp_connection import CallFailed
 
@@ -143,9 +172,9 @@ class MCPServer(ToolSource):
                 raise
 
         return Tool(
-            Binding(call, takes_context=True, is_async=True),
+            Binding(call, "async", (ContextParameter(),)),
             SchemaArguments(listed.input_schema),
-            name=_name_for_models(options.get("prefix", "") + name),
+            name=shown_as,
             description=listed.description or listed.title or "",
             recovery=recovery,
             approval=_pick(options.get("approval"), name),
@@ -189,9 +218,12 @@ def _pick(option: bool | Collection[str] | Mapping[str, Approval] | None, name: 
     return name in option if isinstance(option, Collection) else bool(option)
 
 
-def _name_for_models(name: str) -> str:
+def _names_for_models(prefix: str, names: Sequence[str]) -> dict[str, str]:
     """MCP allows dots and 128 characters. Model providers allow neither."""
-    plain = re.sub(r"[^A-Za-z0-9_-]", "_", name)
-    if len(plain) <= 64:
-        return plain
-    return f"{plain[:55]}_{hashlib.sha256(name.encode()).hexdigest()[:8]}"
+    shown: dict[str, str] = {}
+    for name in reversed(names):  # Of two that come to one name, the first release calls the last.
+        plain = re.sub(r"[^A-Za-z0-9_-]", "_", prefix + name)
+        if len(plain) > 64 or plain in shown.values():
+            plain = f"{plain[:55]}_{hashlib.sha256((prefix + name).encode()).hexdigest()[:8]}"
+        shown[name] = plain
+    return shown

@@ -2,8 +2,9 @@
 
 import asyncio
 import sys
-from collections.abc import AsyncIterator, Callable, Mapping, Sequence
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager
+from contextvars import ContextVar
 from datetime import UTC, datetime
 from typing import Any, cast
 
@@ -31,6 +32,11 @@ _PROBE_SECONDS = 10.0
 # The protocol layer gives these before it looks for the tool.
 _NEVER_STARTED = (types.HEADER_MISMATCH, types.UNSUPPORTED_PROTOCOL_VERSION)
 _CALL_ERRORS = (types.INVALID_PARAMS, types.METHOD_NOT_FOUND)
+# These refuse the request itself. A 5xx proves nothing: a proxy may give it after the work.
+_TURNED_AWAY = {401, 402, 403, 405, 406, 407, 411, 413, 414, 415, 421, 429, 431}
+
+# The SDK keeps an HTTP status to itself, but sends each request in its caller's context.
+_answers: ContextVar[list[httpx2.Response] | None] = ContextVar("onceward_mcp", default=None)
 
 
 class CallFailed(OncewardError):
@@ -49,8 +55,11 @@ def stdio(command: str, args: Sequence[str], env: dict[str, str], cwd: str | Non
 async def http(url: str, headers: Mapping[str, str]) -> AsyncIterator[Any]:
     # Each call has its own deadline, and none may wait for another's connection.
     timeout, limits = httpx2.Timeout(None, connect=10), httpx2.Limits(max_connections=None)
+    hooks = {"response": [_note_answer]}
     async with (
-        httpx2.AsyncClient(headers=headers, timeout=timeout, limits=limits) as client,
+        httpx2.AsyncClient(
+            headers=headers, timeout=timeout, limits=limits, event_hooks=hooks
+        ) as client,
         streamable_http_client(
             url,
             http_client=client,
@@ -59,6 +68,40 @@ async def http(url: str, headers: Mapping[str, str]) -> AsyncIterator[Any]:
         ) as streams,
     ):
         yield streams
+
+
+async def _note_answer(response: httpx2.Response) -> None:
+    answers = _answers.get()
+    if answers is not None and response.request.method == "POST":
+        answers.append(response)
+
+
+@contextmanager
+def _noting_answers() -> Iterator[list[httpx2.Response]]:
+    """The HTTP responses to the messages that are sent meanwhile. Over stdio there are none."""
+    answers: list[httpx2.Response] = []
+    token = _answers.set(answers)
+    try:
+        yield answers
+    finally:
+        _answers.reset(token)
+
+
+def _refusal(answer: httpx2.Response | None) -> str | None:
+    if answer is None or answer.status_code not in _TURNED_AWAY:
+        return None
+    status, seconds = answer.status_code, answer.headers.get("retry-after", "")
+    advice = f"; try again in {seconds[:9]} s" if seconds.isdecimal() else ""
+    return f"HTTP {status} {httpx2.codes.get_reason_phrase(status)}{advice}"
+
+
+def _never_ran(error: MCPError, answers: Sequence[httpx2.Response]) -> str | None:
+    """Why a call that failed is known not to have reached its tool, if it is."""
+    if not answers and isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout):
+        return "no connection could be made"
+    # Later answers are to other messages, such as the call's cancellation.
+    own = next((it for it in answers if it.status_code not in (307, 308)), None)
+    return None if isinstance(error, RequestTimeoutError) else _refusal(own)
 
 
 class _Link:
@@ -92,6 +135,8 @@ class _Link:
         self._unwanted.set()
 
     async def _hold(self, transport: Transport) -> None:
+        answers: list[httpx2.Response] = []
+        _answers.set(answers)
         try:
             # A result that does not fit its declared schema is still the result of an effect.
             async with Client(transport, validate_tool_results=False, cache=None) as client:
@@ -102,10 +147,11 @@ class _Link:
                     page = await client.list_tools(cursor=page.next_cursor)
                     self.tools += page.tools
                 self._session = client.session
+                answers.clear()
                 self._settled.set()
                 await self._unwanted.wait()
         except Exception as error:
-            self.failure = _describe(error)
+            self.failure = _refusal(answers[-1] if answers else None) or _describe(error)
         finally:
             self._session = None
             self.retired = True
@@ -132,16 +178,19 @@ class Connection:
             try:
                 # Not `Client.call_tool`, which sends the call again on a header mismatch and
                 # each time the server asks for input.
-                result = await session.call_tool(
-                    name,
-                    arguments,
-                    (ctx.deadline - datetime.now(UTC)).total_seconds(),
-                    meta=cast(types.RequestParamsMeta, meta),
-                    allow_input_required=True,
-                )
-            except (ConnectionClosedError, RequestTimeoutError):
-                raise
+                with _noting_answers() as answers:
+                    result = await session.call_tool(
+                        name,
+                        arguments,
+                        (ctx.deadline - datetime.now(UTC)).total_seconds(),
+                        meta=cast(types.RequestParamsMeta, meta),
+                        allow_input_required=True,
+                    )
             except MCPError as error:
+                if reason := _never_ran(error, answers):
+                    raise ToolError(f"{self._label} did not start the tool: {reason}.") from None
+                if isinstance(error, ConnectionClosedError | RequestTimeoutError):
+                    raise
                 if isinstance(error, SessionNotFoundError) or error.code in _NEVER_STARTED:
                     link.retired = True
                     raise ToolError(f"{self._label} did not start the tool: {error}") from None
@@ -178,16 +227,20 @@ class Connection:
             link.users += 1
             try:
                 session, limit = None, asyncio.timeout_at(deadline)
+                answers: list[httpx2.Response] = []
                 try:
                     async with limit:
                         session = await link.opened()
                         if not is_new:
-                            await _probe(session)
+                            with _noting_answers() as answers:
+                                await _probe(session)
                 except Exception as error:
                     if limit.expired():
                         # A server that is slow to start may be ready in time for the next call.
                         link.retired |= session is not None or seconds >= CONNECT_SECONDS
                         raise self._unreachable(f"no answer in {seconds:.3g} s") from None
+                    if answers and answers[0].status_code == 429:  # The session is sound.
+                        raise self._unreachable(str(_refusal(answers[0]))) from None
                     link.retired = True
                     if session is None:
                         raise self._unreachable(str(error)) from None

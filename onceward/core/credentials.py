@@ -14,7 +14,7 @@ _WITHOUT_SCHEME = re.compile(
     r"(?<![^\s'\"(=])(?!mailto:)[\w.%+-]++:(?!//)[^\s'\"@(=]++=*+@(?=[\w.-]++(?::\d|/|\())"
 )
 _ESCAPED_USER = re.compile(r"(?i)(%3A%2F%2F)(?:(?!%2F|%40)[\w.%~+-])++(?=%40)")
-_VALUE = r"(?:[^\s&#'\"<>)]|['\)]++(?=[\w%]))++"
+_VALUE = r"(?:(?!\\u0026)[^\s&#'\"<>)]|['\)]++(?=[\w%]))++"
 _PARAMETER = re.compile(rf"((?:[?&#]|&amp;|\\u0026)[\w.%$:\[\]-]++=){_VALUE}")
 _BARE_QUERY = re.compile(r"(?<=[\w/])\?[\w.~%+-]{16,}+(?![=\[:$])")
 _SETTING = re.compile(

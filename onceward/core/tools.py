@@ -1,20 +1,25 @@
 """Tools: functions that a model may call, each with a policy for when its outcome is unknown."""
 
 import functools
+import logging
 import math
 import re
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Any, Generic, Literal, ParamSpec, TypeVar, get_args, overload
 
+from onceward.core.bindings import Binding, bind
 from onceward.core.context import Context
 from onceward.core.errors import ConfigurationError
 from onceward.core.inference import ToolSchema
-from onceward.core.signatures import Arguments, Binding, SignatureArguments, bind
+from onceward.core.signatures import Arguments, SignatureArguments
+from onceward.core.wrappers import is_cached, layers, uncached
+
+log = logging.getLogger("onceward.tools")
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -57,15 +62,19 @@ class Tool(Generic[P, R]):
         approval_expires: Duration | None = None,
         fails_with: Failures = (),
         argument_names: Sequence[str] = (),
+        scope: Mapping[str, Any] | None = None,
     ) -> None:
         functools.update_wrapper(self, binding.function, updated=())
         self.name = name
         self.recovery = recovery
-        self.is_async = binding.is_async
+        self.is_async = binding.style == "async"
         self.style = binding.style
         self.has_validators = arguments.has_validators
         self.schema = ToolSchema(name, description, arguments.schema)
-        self._binding = binding
+        self._function = binding.function
+        # A cache may answer a question. It may not stand in for an effect, nor hold a coroutine.
+        may_cache = recovery == "read_only" and binding.style == "sync" and not binding.contexts
+        self._binding = binding if may_cache else _run_each_time(binding, f"Tool {name!r}")
         self._arguments = arguments
         self._argument_names = argument_names
         self._reconciler: Binding | None = None
@@ -78,7 +87,7 @@ class Tool(Generic[P, R]):
                 raise ValueError(f"recovery must be one of {get_args(Recovery)}, not {recovery!r}")
             self.timeout = _seconds("timeout", timeout)
             self.fails_with = _exception_types(fails_with)
-            self.approval = _approval(approval, argument_names)
+            self.approval = _approval(name, approval, scope or {}, argument_names)
             self.approval_expires: float | None = None
             if approval_expires is not None:
                 if approval is False:
@@ -86,7 +95,7 @@ class Tool(Generic[P, R]):
                 self.approval_expires = _seconds("approval_expires", approval_expires)
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
-        result: R = self._binding.function(*args, **kwargs)
+        result: R = self._function(*args, **kwargs)
         return result
 
     def __repr__(self) -> str:
@@ -95,13 +104,14 @@ class Tool(Generic[P, R]):
     def reconciler(self, function: F) -> F:
         """Register the function that finds out whether an interrupted call happened.
 
-        It takes any of the tool's arguments, after an optional `Context`, and returns
+        It takes any of the tool's arguments, and a `Context` if it likes, and returns
         `Done(result)`, `NotDone()`, or None if it cannot tell.
         """
         with _defining(self.name, "its reconciler: "):
             if self._reconciler is not None:
                 raise ValueError("there is one already")
-            self._reconciler = bind(function, self._argument_names)
+            binding = bind(function, sys._getframe(1).f_locals, self._argument_names)
+            self._reconciler = _run_each_time(binding, f"The reconciler of tool {self.name!r}")
         return function
 
     @property
@@ -110,7 +120,7 @@ class Tool(Generic[P, R]):
 
     @property
     def reconciler_is_async(self) -> bool:
-        return self._reconciler is not None and self._reconciler.is_async
+        return self._reconciler is not None and self._reconciler.style == "async"
 
     def validate(self, arguments: dict[str, Any] | str) -> dict[str, Any]:
         """The arguments as the function takes them, or a `ToolError` for the model to read."""
@@ -133,9 +143,16 @@ class Tool(Generic[P, R]):
 class ToolSource(ABC):
     """Tools that are known only once a server has been asked."""
 
+    label = "a server"
+    """Names it in messages, so it holds no credentials."""
+
     @abstractmethod
     def tools(self) -> Sequence[Tool[..., Any]]:
         """The tools. The first call may block or raise; the source remembers its answer."""
+
+    def tools_unless(self, give_up: Callable[[], bool]) -> Sequence[Tool[..., Any]]:
+        """As `tools`, for a worker's thread: it raises rather than wait on once `give_up()`."""
+        return self.tools()
 
     @abstractmethod
     def close(self) -> None:
@@ -174,7 +191,7 @@ def tool(
             `idempotent` sends it again under the same `effect_key`, and `reconcile` asks its
             reconciler or holds the run.
         approval: Whether a person approves each call first, or a predicate that says so. It takes
-            any of the tool's arguments, after an optional `Context`.
+            any of the tool's arguments, and a `Context` if it likes.
         approval_expires: How long an approval may stay unanswered, in seconds or as a timedelta.
         timeout: How long a call may take before its outcome counts as unknown.
         fails_with: Exception types that, like `ToolError`, mean that the call did nothing.
@@ -184,11 +201,11 @@ def tool(
     scope = sys._getframe(1).f_locals
 
     def define(function: Callable[P, R]) -> Tool[P, R]:
-        called = getattr(function, "__name__", repr(function)) if name is None else name
+        called = _name_of(function) if name is None else name
         with _defining(called):
             if isinstance(function, Tool):
                 raise ValueError("it is a tool already; apply @tool once")
-            binding = bind(function)
+            binding = bind(function, scope)
             arguments = SignatureArguments(binding, scope)
         return Tool(
             binding,
@@ -201,9 +218,27 @@ def tool(
             timeout=timeout,
             fails_with=fails_with,
             argument_names=arguments.names,
+            scope=scope,
         )
 
     return define if function is None else define(function)
+
+
+def _name_of(function: object) -> str:
+    """Never its `repr`, which for a partial shows what was fixed."""
+    names = (getattr(each, "__name__", None) for each in layers(function))
+    return next(filter(None, names), f"<{type(function).__name__} object>")
+
+
+def _run_each_time(binding: Binding, label: str) -> Binding:
+    if not is_cached(binding.function):
+        return binding
+    log.warning(
+        "%s is run at every call, whatever its cache holds. Only a sync, read_only tool "
+        "with no Context may answer from one.",
+        label,
+    )
+    return replace(binding, function=uncached(binding.function))
 
 
 @contextmanager
@@ -233,12 +268,14 @@ def _exception_types(given: Failures) -> tuple[type[BaseException], ...]:
     return types
 
 
-def _approval(given: Approval, offered: Sequence[str]) -> bool | Binding:
+def _approval(
+    name: str, given: Approval, scope: Mapping[str, Any], offered: Sequence[str]
+) -> bool | Binding:
     if isinstance(given, bool):
         return given
     if not callable(given):
         raise ValueError(f"approval must be True, False or a function, not {given!r}")
     try:
-        return bind(given, offered)
+        return _run_each_time(bind(given, scope, offered), f"The predicate of tool {name!r}")
     except ValueError as error:
         raise ValueError(f"its approval predicate: {error}") from None

@@ -9,11 +9,16 @@ import os
 import socket
 import sys
 from pathlib import Path
+from typing import Annotated
 
 import mcp_types as types
 from mcp.server.mcpserver import Context, Image, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.shared.exceptions import MCPError
+from pydantic import Field
+from starlette.responses import Response
+
+PNG = b"\x89PNG\r\n\x1a\n kettle IEND"
 
 server = MCPServer("shop", log_level="CRITICAL")
 
@@ -40,7 +45,17 @@ def tag(size: int) -> str:
 
 @server.tool(structured_output=False)
 def photo():
-    return ["The kettle", Image(data=b"PNG", format="png")]
+    return ["The kettle", Image(data=PNG, format="png")]
+
+
+@server.tool(name="greet.guest")
+def greet(name: Annotated[str, Field(pattern=r"^\p{L}+$")]) -> str:
+    return f"Hello {name}"
+
+
+@server.tool()
+def greet_guest() -> str:
+    return "Hello stranger"
 
 
 @server.tool()
@@ -65,11 +80,25 @@ async def refund(ctx: Context, cents: int, then: str = "") -> str | types.InputR
     return f"Refunded {cents}"
 
 
+def behind_gateway(app):
+    """A file beside the log names a method, and the status with which it is turned away."""
+
+    async def gateway(scope, receive, send):
+        rule = Path(sys.argv[1] + ".gateway")
+        method, status = rule.read_bytes().split() if rule.exists() else (None, None)
+        if method == b"*" or (b"mcp-method", method) in scope.get("headers", ()):
+            await Response("No", int(status), {"Retry-After": "7"})(scope, receive, send)
+        else:
+            await app(scope, receive, send)
+
+    return gateway
+
+
 if __name__ == "__main__":
     if len(sys.argv) == 2:
         server.run()
     else:
         import uvicorn
 
-        config = uvicorn.Config(server.streamable_http_app(), log_level="critical")
+        config = uvicorn.Config(behind_gateway(server.streamable_http_app()), log_level="critical")
         uvicorn.Server(config).run([socket.socket(fileno=int(sys.argv[2]))])

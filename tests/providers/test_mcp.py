@@ -13,8 +13,10 @@ from pathlib import Path
 import pytest
 
 from onceward.adapters.mcp import MCPServer
+from onceward.adapters.mcp_arguments import SchemaArguments
 from onceward.core.context import Context
 from onceward.core.errors import ConfigurationError, ToolError, Unavailable
+from onceward.core.results import encode_result
 from tests.support.waiting import until
 
 SCRIPT = Path(__file__).with_name("mcp_shop.py")
@@ -91,7 +93,7 @@ def named(server):
     return {tool.name: tool for tool in server.tools()}
 
 
-def call(server, name, ctx=None, **arguments):
+def call(server, name, ctx=None, /, **arguments):
     tool = named(server)[name]
     return asyncio.run(tool.invoke(ctx or context(), tool.validate(arguments)))
 
@@ -111,7 +113,9 @@ def test_a_call_is_sent_once_with_its_effect_key(shop):
 
 def test_large_and_mixed_results_arrive_whole(shop):
     assert call(shop.server, "orders_tag", size=2**21) == "x" * 2**21
-    assert [block.get("data") for block in call(shop.server, "photo")] == [None, "UE5H"]
+    shown = encode_result(call(shop.server, "photo")).for_model
+    assert b"The kettle" in shown.data and b'"[Image 1]"' in shown.data
+    assert [(it.media_type, it.data[9:15]) for it in shown.images] == [("image/png", b"kettle")]
 
 
 @pytest.mark.parametrize("arguments", [{}, {"cents": "x"}, {"cents": 1, "dry": True}, "[1]", "{"])
@@ -237,3 +241,74 @@ def test_without_the_extra_the_error_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "mcp", None)
     with pytest.raises(ConfigurationError, match=r"onceward\[mcp\]"):
         MCPServer.stdio("server")
+
+
+@pytest.fixture
+def gateway(shops):
+    shops["http"].log.write_text("")
+    rule = shops["http"].log.with_suffix(".gateway")
+    yield rule
+    rule.unlink(missing_ok=True)
+
+
+@pytest.mark.parametrize(
+    ("method", "status"), [("tools/call", 401), ("tools/call", 429), ("*", 401), ("*", 429)]
+)
+def test_a_call_that_is_turned_away_did_nothing(shops, connect, gateway, method, status):
+    server = connect()
+    server.tools()
+    gateway.write_text(f"{method} {status}")
+    with pytest.raises(ToolError, match=f"HTTP {status} .*try again in 7 s"):
+        call(server, "refund", cents=5)
+    gateway.unlink()
+    assert call(server, "refund", cents=6) == "Refunded 6"
+    assert len(shops["http"].calls()) == 1
+
+
+@pytest.mark.parametrize("status", [500, 502, 503, 504])
+def test_a_gateways_failure_proves_nothing(connect, gateway, status):
+    gateway.write_text(f"tools/call {status}")
+    with pytest.raises(Exception, match="error response") as raised:
+        call(connect(), "refund", cents=5)
+    assert not isinstance(raised.value, ToolError)
+
+
+def test_unicode_patterns_and_names_that_differ_by_a_dot_are_callable(shop):
+    (dotted,) = [name for name in named(shop.server) if name.startswith("greet_guest_")]
+    assert call(shop.server, dotted, name="Zoë") == "Hello Zoë"
+    assert call(shop.server, "greet_guest") == "Hello stranger"
+    with pytest.raises(ToolError, match="does not match"):
+        call(shop.server, dotted, name="R2")
+
+
+@pytest.mark.parametrize(
+    ("schema", "good", "bad"),
+    [
+        ({"pattern": r"^(?!x)\w+$"}, "a", "x"),
+        ({"pattern": r"^(a+)+$"}, "aa", "a" * 99 + "!"),
+        ({"type": "string", "pattern": r"^(?=\p{L})"}, "left to the server", 1),
+        (
+            {"patternProperties": {r"^\p{L}$": {}}, "additionalProperties": False},
+            {"é": 1},
+            {"1": 1},
+        ),
+        ({"patternProperties": {r"^\p{L}$": {"type": "null"}}}, {"é": None}, {"é": 1}),
+        ({"type": "number"}, 1.5, "12345678901234567.89"),
+    ],
+)
+def test_schemas_are_checked_as_far_as_they_can_be(schema, good, bad):
+    arguments = SchemaArguments({"properties": {"x": schema}})
+    assert arguments.validate({"x": good}) == {"x": good}
+    with pytest.raises(ToolError, match="- x"):
+        arguments.validate({"x": bad})
+
+
+def test_a_server_that_never_answers_keeps_no_thread_that_is_wanted(monkeypatch):
+    monkeypatch.setattr("onceward.adapters.mcp._PATIENCE_SECONDS", 0)
+    server = MCPServer.stdio(sys.executable, "-c", "import sys; sys.stdin.read()")
+    try:
+        for draining in (True, False):  # The second caller did not start the listing.
+            with pytest.raises(Unavailable, match="has not listed its tools yet"):
+                server.tools_unless(lambda draining=draining: draining)
+    finally:
+        server.close()
