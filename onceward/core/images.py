@@ -7,8 +7,9 @@ from binascii import Error as NotBase64
 MOST_IMAGES = 20
 """In one result. Any more stay in its text."""
 
-# A whole JSON string in either base64 alphabet, that begins as one of the formats does.
-_IN_JSON = re.compile(rb'"(?<!\\")((?:iVBORw0KGg|[/_]9j[/_]|R0lGOD|UklGR)[\w+/-]++=*+)"')
+# How each format begins, in either base64 alphabet.
+_BEGINNINGS = (b"iVBORw0KGg", b"/9j/", b"_9j_", b"R0lGOD", b"UklGR")
+_IN_JSON = re.compile(rb'"(?<!\\")((?:%b)[\w+/-]++=*+)"' % b"|".join(_BEGINNINGS))
 
 
 def image_type(data: bytes) -> str | None:
@@ -28,6 +29,8 @@ def take_images(json: bytes) -> tuple[bytes, list[tuple[bytes, str]]]:
 
     Bytes, attachments and MCP's content blocks all come to base64 in JSON, however they nest.
     """
+    if not any(map(json.__contains__, _BEGINNINGS)):  # Many times quicker than the pattern.
+        return json, []
     images: list[tuple[bytes, str]] = []
 
     def take(found: re.Match[bytes]) -> bytes:
