@@ -9,8 +9,9 @@ from pydantic import create_model
 from pydantic_ai import BinaryContent, BinaryImage
 from sqlalchemy import orm
 
-from onceward import Attachment
+from onceward import Agent, Attachment, tool
 from onceward.core.results import encode_result
+from onceward.testing import Call, Harness, ScriptedModel
 
 PNG, JPEG = b"\x89PNG\r\n\x1a\n\xff\xfe IEND", b"\xff\xd8\xff\xe0 \xff\xd9"
 
@@ -72,3 +73,16 @@ def test_images_are_taken_out_of_a_result_for_the_model(holder):
 def test_bytes_are_an_image_only_if_whole():
     assert encode_result(PNG).for_model.media_type == "image/png"
     assert encode_result(PNG[:-4]).for_model is encode_result([PNG[:-4]]).for_model is None
+
+
+@pytest.mark.parametrize(("result", "images"), [(PNG, [PNG]), (["Both", PNG, JPEG], [PNG, JPEG])])
+def test_the_model_is_sent_a_tools_images_as_files(result, images):
+    def look(request):
+        parts = request.messages[-1].parts
+        sent.extend(request.read_file(it.artifact_id) for it in parts if it.kind == "file")
+        return "Seen."
+
+    sent, photo = [], tool(name="photo")(lambda: result)
+    with Harness(Agent("clerk", model=ScriptedModel([Call(photo), look]), tools=[photo])) as h:
+        assert h.run("clerk", "Look").text == "Seen."
+    assert sent == images
