@@ -65,6 +65,7 @@ class _Runner:
         self._runtime = execution.runtime
         self._isolated = parent_token is not None
         self._driver: Driver | None = None
+        self._read_version = execution.draft.run.version
         self._failure: Failure | None = None
 
     def run(self) -> str | None:
@@ -102,7 +103,7 @@ class _Runner:
 
         Unclaimed, it would meet the same error for ever. This way its takeovers are counted.
         """
-        execution, version = self._execution, self._execution.draft.run.version
+        execution, version = self._execution, self._read_version
         if isinstance(error, Unavailable | NotMigrated):
             return
         if not execution.claimed:

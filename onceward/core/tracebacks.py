@@ -2,6 +2,7 @@
 
 import traceback
 from collections.abc import Iterable, Iterator
+from itertools import dropwhile
 from types import FrameType
 
 from onceward.core.limits import KIB
@@ -50,8 +51,12 @@ def stack_text(heading: str, frames: Frames) -> str:
 def _theirs(frames: Frames) -> list[tuple[FrameType, int]]:
     """Without the frames by which Onceward called the code, unless there are no others."""
     listed = list(frames)
-    theirs = [it for it in listed if not str(it[0].f_globals.get("__name__")).startswith(_OURS)]
+    theirs = list(dropwhile(lambda it: _module(it[0]).startswith(_OURS), listed))
     return (theirs or listed)[-_MOST_FRAMES:]
+
+
+def _module(frame: FrameType) -> str:
+    return str(frame.f_globals.get("__name__"))
 
 
 def _with_causes(error: BaseException) -> Iterator[BaseException]:

@@ -67,7 +67,13 @@ class _Walk:
 
     def _changed(self, items: Any, depth: int) -> dict[Any, Any]:
         lazy = [(key, item) for key, item in items if type(item) not in _PLAIN]
-        return {key: done for key, item in lazy if (done := self.finish(item, depth)) is not item}
+        try:
+            return {key: it for key, item in lazy if (it := self.finish(item, depth)) is not item}
+        except BaseException:
+            for _, item in lazy:  # The rest will not run, and need not warn that they did not.
+                if inspect.iscoroutine(item):
+                    item.close()
+            raise
 
 
 async def _collect(iterator: AsyncIterator[Any]) -> list[Any]:

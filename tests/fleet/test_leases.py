@@ -1,6 +1,7 @@
 """The heartbeat, and what an outage does to leases."""
 
 from contextlib import contextmanager
+from types import SimpleNamespace
 
 import pytest
 import sqlalchemy as sa
@@ -101,7 +102,7 @@ def test_other_workers_do_not_trust_not_done_while_a_timed_out_thread_lives(rig)
 @pytest.mark.parametrize("outage", [True, False])
 def test_after_an_outage_nothing_is_taken_over_for_one_lease(sqlite_rig, monkeypatch, outage):
     rig, clock, agent = sqlite_rig, [0.0], acting(Act(recovery="read_only"))
-    monkeypatch.setattr(heartbeat, "monotonic", lambda: clock[0])
+    monkeypatch.setattr(heartbeat, "clock", SimpleNamespace(now=lambda: clock[0]))
     run_id, node = rig.crash(agent, "after dispatch act"), rig.node(agent)
     heart = Heartbeat(node.runtime, None)
     node.runtime.may_take_over = heart.may_take_over
