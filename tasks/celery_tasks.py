@@ -10,7 +10,14 @@ from typing import Any, Literal, Protocol, get_args
 from celery.exceptions import Reject
 
 from onceward.adapters.queues import CHORES, COMMANDS
-from onceward.core.errors import InvalidCommand, NotMigrated, OncewardError, Unavailable
+from onceward.core.errors import (
+    InvalidCommand,
+    NotMigrated,
+    OncewardError,
+    OutcomeUnknown,
+    Unavailable,
+)
+from onceward.core.outages import Outage
 from onceward.core.wakeups import Chore, ChoreWakeUp
 from onceward.tasks.task_messages import TaskMessage
 
@@ -51,6 +58,8 @@ class Tasks:
     def __init__(self, app: Any, handlers: Handlers, draining: threading.Event) -> None:
         self._handlers = handlers
         self._draining = draining
+        self._database = Outage(log, "Reaching the database for new tasks")
+        self._recording = Outage(log, "Recording commands")
         actions: list[Action] = ["turn", *get_args(Chore)]
         self._tasks = {task.name: task for task in (self._register(app, it) for it in actions)}
 
@@ -62,10 +71,13 @@ class Tasks:
                     with self._requeued_in_outage():
                         self._handlers.refuse(message.name, message.command, problem)
                 raise problem
-            return str(self._tasks[message.name].run(queue, message))
+            outcome = str(self._tasks[message.name].run(queue, message))
         except Reject:
             raise
         except OncewardError as error:
+            if error.code in (Unavailable.code, OutcomeUnknown.code, NotMigrated.code):
+                self._database.failed(error.code)
+                raise TaskFailed(error.code) from None
             # A refusal's message may quote the command. Those about the envelope never do.
             advice = f" {error}" if error is message.problem else ""
             log.warning("Task %s[%s] failed: %s.%s", message.name, message.id, error.code, advice)
@@ -76,6 +88,8 @@ class Tasks:
             path = " > ".join(f"{frame.f_code.co_filename}:{line}" for frame, line in frames)
             log.error("Task %s[%s] raised %s at %s", message.name, message.id, kind, path)
             raise TaskFailed(kind) from None
+        self._database.succeeded()
+        return outcome
 
     def _unknown(self, name: str) -> InvalidCommand | None:
         advice = "No such task. Send onceward.turn, onceward.stop or onceward.spill."
@@ -106,6 +120,7 @@ class Tasks:
         try:
             yield
         except (Unavailable, NotMigrated) as error:
-            log.warning("A command cannot be recorded yet (%s). It stays queued.", error.code)
+            self._recording.failed(f"{error.code}. Each stays queued.")
             self._draining.wait(_BACK_OFF_SECONDS)
             raise Reject(error.code, requeue=True) from None
+        self._recording.succeeded()

@@ -43,6 +43,8 @@ class Execution:
         self.token = token or secrets.token_hex(8)
         self.claimed = token is not None
         """Whether the claim is known to have been committed."""
+        self.renewable = self.claimed
+        """Whether it may have been. Its reply can take longer than its lease."""
         self.looked_up: set[str] = set()
         self.busy_since = clock.now()
         """Since when it has been in our own code and SQL, which should never be for long."""
@@ -77,6 +79,7 @@ class Execution:
         self._notes.append(note)
 
     def claim(self) -> None:
+        self.renewable = True
         self.draft.claim(self.token, self.runtime.name, self.runtime.settings.lease_seconds)
 
     def admit(self, effect: Effect, attempt: Attempt) -> None:

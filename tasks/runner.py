@@ -214,7 +214,8 @@ class _Runner:
         execution.commit()
         with execution.waiting():
             runtime.isolate(execution.run_id, execution.token)
-        execution.claimed = False  # The heartbeat must not renew what is given up next.
+        # The heartbeat must not renew what is given up next.
+        execution.claimed = execution.renewable = False
         runtime.persist(
             lambda: runtime.backend.commit(
                 "child exit", lambda tx: fleet.give_up_lease(tx, execution.run_id, execution.token)

@@ -30,7 +30,9 @@ class Heartbeat:
 
     def beat(self) -> None:
         runtime = self._runtime
-        claims = {e.run_id: token for token, e in list(runtime.executions.items()) if e.claimed}
+        # Of two executions of one run, the one that is known to have the claim comes last.
+        executions = sorted(runtime.executions.copy().values(), key=lambda e: e.claimed)
+        claims = {e.run_id: e.token for e in executions if e.renewable}
         alive = {(run_id, attempt.effect) for attempt, run_id in runtime.stragglers.items()}
 
         def renew(tx: Tx) -> list[str]:

@@ -317,3 +317,17 @@ def test_a_transaction_that_got_only_half_of_a_statement_is_ended(
             rig.backend.commit("test", write)
         rig.rows(sa.select(1))
         assert rig.in_background(rig.resume, agent_of("hi"), run_id).result(30).ended
+
+
+def test_a_claim_whose_reply_has_not_come_is_renewed_meanwhile(postgres_url, redis_url):
+    """Its lease would otherwise lapse just as the statement's deadline passed."""
+    lease = sa.select(RUNS.c.lease_until).where(RUNS.c.lease_until.is_not(None))
+    with proxied(postgres_url, redis_url) as (proxy, rig):
+        node, run_id = rig.node(agent_of("hello")), rig.submit("a")
+        proxy.swallow_next(b"model/request", delivered=True)
+        executing = rig.in_background(node.execute, run_id)
+        before = until(lambda: rig.rows(lease))
+        Heartbeat(node.runtime, None).beat()
+        assert rig.rows(lease) > before
+        proxy.disconnect()
+        assert executing.result(60) == "completed"

@@ -1,9 +1,15 @@
 """How an outage is logged."""
 
 import logging
+from threading import Event
+from unittest.mock import Mock
+
+import pytest
+from celery import Celery
 
 from onceward.core.errors import Unavailable
 from onceward.core.outages import Outage
+from onceward.tasks.celery_tasks import TaskFailed, Tasks
 
 
 def test_an_outage_logs_its_start_a_reminder_each_minute_and_its_end(caplog):
@@ -27,3 +33,16 @@ def test_an_outage_logs_its_start_a_reminder_each_minute_and_its_end(caplog):
         "The database works again after 150 s and 150 tries",
         "The database is failing: OSError",
     ]
+
+
+def test_wake_ups_that_meet_a_database_outage_share_its_log_lines(caplog):
+    caplog.set_level(logging.INFO)
+    outcomes = [*[Unavailable("It is down.")] * 20, "completed"]
+    tasks = Tasks(Celery(set_as_current=False), Mock(**{"execute.side_effect": outcomes}), Event())
+    message = Mock(problem=None, kwargs={"run_id": "r"})
+    message.name = "onceward.turn"
+    for _ in range(20):
+        with pytest.raises(TaskFailed, match="database_unavailable"):
+            tasks.run("turns", message)
+    assert tasks.run("turns", message) == "completed"
+    assert [record.levelname for record in caplog.records] == ["WARNING", "INFO"]
