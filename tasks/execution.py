@@ -236,6 +236,8 @@ class Execution:
 
     @contextmanager
     def _committing(self) -> Iterator[None]:
+        if self.claimed:  # The heartbeat skips a row that is locked, as a busy run's often is.
+            self.draft.renew(self.runtime.settings.lease_seconds)
         # Measured from before the admission was first sent: a commit whose reply was lost may be
         # the one that lands.
         by = clock.now() + self.runtime.settings.dispatch_seconds

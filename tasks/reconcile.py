@@ -32,6 +32,12 @@ def _hold_for(draft: Draft) -> float | None:
     return draft.run.config.hold_for if draft.run.config else None
 
 
+def _holds_requests(draft: Draft, effect: Effect) -> bool:
+    """A summary is never asked for twice, so there is nothing to hold it for."""
+    config = draft.run.config
+    return config is not None and config.model_recovery == "hold" and not effect.is_summary
+
+
 def _abandon_if_overdue(draft: Draft, effect: Effect) -> None:
     hold_for = _hold_for(draft)
     if hold_for and recovery.held_seconds(draft, effect) >= hold_for:
@@ -49,7 +55,7 @@ def give_up(draft: Draft, failure: Failure | None = None) -> None:
             continue
         if effect.recovery == "read_only":
             draft.add(ev.EffectNotDone(effect.id, effect.attempt, "runtime"))
-        elif effect.call or (draft.run.config and draft.run.config.model_recovery == "hold"):
+        elif effect.call or _holds_requests(draft, effect):
             recovery.hold(draft, effect, "worker_lost")
         else:
             draft.add(ev.ModelLost(effect.id, effect.attempt, "Its worker was lost."))
@@ -109,7 +115,7 @@ def _reconcile_request(driver: Driver, effect: Effect) -> None:
         if reply := driver.retrieve(effect):
             give_reply(draft, effect, reply)
             return
-    if driver.config.model_recovery == "hold" and not draft.closing:
+    if _holds_requests(draft, effect) and not draft.closing:
         recovery.hold(draft, effect, "no_reconciler")
         return
     draft.add(ev.ModelLost(effect.id, effect.attempt, doubt.detail or "Its worker was lost."))

@@ -55,7 +55,7 @@ class WorkerMetrics(Observer):
     def committed(self, run: RunRecord, events: Sequence[ev.EventData]) -> None:
         for data in events:
             match data:
-                case ev.AssistantMessage():
+                case ev.AssistantMessage() | ev.HistorySummary():
                     used = {"input": data.input_tokens, "output": data.output_tokens}
                     for kind, tokens in used.items():
                         if tokens and tokens > 0:

@@ -50,6 +50,8 @@ def summary(run: Run) -> Iterator[str]:
         "created": instant(run.created_at),
         "stopped": run.stop_requested_at and instant(run.stop_requested_at),
         "ended": run.ended_at and instant(run.ended_at),
+        "model": run.model,
+        "finish": run.finish_reason if run.finish_reason != "stop" else None,
         "usage": _usage(run.usage),
         "children": run.usage.descendants and _usage(run.usage.descendants),
         "metadata": fields(run.metadata),
@@ -65,6 +67,9 @@ def _usage(usage: Usage) -> str:
         "tool calls": usage.tool_calls,
         "tokens in": usage.input_tokens,
         "tokens out": usage.output_tokens,
+        "cached": usage.cached_tokens or None,
+        "reasoning": usage.reasoning_tokens or None,
+        "cost": None if usage.cost is None else f"${usage.cost.normalize():f}",
     }
     return ", ".join(f"{name} {count}" for name, count in counts.items() if count is not None)
 

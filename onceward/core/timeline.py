@@ -71,6 +71,15 @@ def describe(event: ev.Event, width: int | None = QUOTE_CHARACTERS) -> str:
             return quote(data.session, width)
         case ev.TurnStart():
             return f"to {data.agent}: {_message(data.message, width)}"
+        case ev.AssistantMessage(finish_reason="length"):
+            return f"{_message(data.message, width)} (cut off)"
+        case ev.HistoryWindow():
+            first = max(data.window.first, 1)
+            return f"{data.cause}: the model is shown the session from turn {first}"
+        case ev.HistorySummary():
+            return quote(data.text, width) if data.text else f"none: {quote(data.problem, width)}"
+        case ev.ModelChosen():
+            return f"asking {data.model} from here on"
         case ev.UserMessage() | ev.AssistantMessage():
             return _message(data.message, width)
         case ev.StepStart():

@@ -10,7 +10,9 @@ import typer
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
+from tests.chaos.managed_stage import ManagedStage
 from tests.chaos.run import Chaos
+from tests.chaos.stage import Stage
 from tests.chaos.workloads import load_workloads
 
 
@@ -20,13 +22,23 @@ def main(
     seed: int = 1,
     workers: Annotated[int, typer.Option(min=1, max=16)] = 3,
     workload: Annotated[list[str] | None, typer.Option(help="Play only these.")] = None,
+    managed: Annotated[
+        bool, typer.Option(help="Use a standby and Sentinel, and fail over.")
+    ] = False,
 ):
     """Run turns under crashes, freezes and outages, and check that no effect was repeated."""
     if not set(workload or ()) <= (known := load_workloads().keys()):
         raise typer.BadParameter(f"choose from {', '.join(known)}", param_hint="--workload")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the servers are removed.
     folder = Path(tempfile.mkdtemp(prefix="onceward-chaos-"))
-    chaos = Chaos(turns=turns, faults=faults, seed=seed, workers=workers, only=workload)
+    chaos = Chaos(
+        turns=turns,
+        faults=faults,
+        seed=seed,
+        workers=workers,
+        only=workload,
+        stage=ManagedStage if managed else Stage,
+    )
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with Progress(*columns, console=Console(stderr=True), refresh_per_second=2) as progress:
         bars = progress.add_task("Turns", total=turns), progress.add_task("Faults", total=faults)

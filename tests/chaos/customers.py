@@ -87,6 +87,13 @@ class Desk:
         self._stage = stage
         self._waiting = {}
 
+    def read(self, work):
+        """A connection that a fault has silenced may still be in the pool."""
+        for _ in range(5):
+            with suppress(Unavailable):
+                return self.backend.read(work)
+        return self.backend.read(work)
+
     def await_end(self, run_id):
         ended = self._waiting.setdefault(run_id, threading.Event())
         while not ended.wait(3):

@@ -14,7 +14,8 @@ from onceward.models.columns import now
 from onceward.models.tables import CHORES
 from onceward.testing.promises import read_records
 from tests.chaos.customers import Abandoned, Desk, Stopped, Turn
-from tests.chaos.stage import FAULTS, Stage
+from tests.chaos.stage import Stage
+from tests.chaos.tools import ACTING, GATED, OnPurpose
 from tests.chaos.verdict import Verdict, judge, recoveries
 from tests.chaos.workloads import load_workloads
 
@@ -33,10 +34,10 @@ class Fault:
     """The part of its round's turns that are submitted before it."""
 
 
-def schedule(seed, faults, workers):
+def schedule(seed, faults, workers, kinds=Stage.FAULTS):
     """Dealt from a shuffled deck, so that even a short run has every kind. Workers get double."""
     chance, names = random.Random(seed), []
-    once, extra = list(FAULTS), [name for name, (_, target) in FAULTS.items() if target == "worker"]
+    once, extra = list(kinds), [name for name, (_, target) in kinds.items() if target == "worker"]
     while len(names) < faults:
         names += chance.sample(once, len(once)) + chance.sample(extra, len(extra))
     return [
@@ -46,10 +47,12 @@ def schedule(seed, faults, workers):
 
 
 class Chaos:
-    def __init__(self, *, turns, faults, seed, workers, app="tests.chaos.fleet", only=None):
+    def __init__(
+        self, *, turns, faults, seed, workers, app="tests.chaos.fleet", only=None, stage=Stage
+    ):
         """`only` names the workloads to play, if not all."""
         self._turns, self._seed, self._workers, self._app = turns, seed, workers, app
-        self._faults = schedule(seed, faults, workers)
+        self._stage, self._faults = stage, schedule(seed, faults, workers, stage.FAULTS)
         self._workloads = {k: v for k, v in load_workloads().items() if not only or k in only}
         self._played, self._errors = [], []
         self._struck, self._latest = [], {}
@@ -58,7 +61,7 @@ class Chaos:
         """`show` is told how many turns have ended and how many faults have begun."""
         self._show = lambda: show(len(self._played), len(self._struck))
         with (
-            Stage(folder, self._app, self._workers, self._seed) as stage,
+            self._stage(folder, self._app, self._workers, self._seed) as stage,
             Client("operator", **stage.urls) as client,
         ):
             desk, began = Desk(client, stage), time.monotonic()
@@ -87,17 +90,15 @@ class Chaos:
         self._wait("the turns to end", lambda: len(self._played) == self._turns)
         self._wait("every run to end", lambda: not desk.open_runs)
         owed = sa.select(sa.func.count()).where(CHORES.c.created_at <= now())
-        self._wait(
-            "the chores", lambda: not desk.backend.read(lambda tx: tx.execute(owed).scalar())
-        )
+        self._wait("the chores", lambda: not desk.read(lambda tx: tx.execute(owed).scalar()))
 
     def _strike(self, stage, threads, fault):
         """The turns wait too while the victim recovers from its last fault, so none goes unfelt."""
-        strike, target = FAULTS[fault.name]
+        method, target = stage.FAULTS[fault.name]
         victim = fault.worker if target == "worker" else target
         if last := self._latest.get(victim):
             self._wait("a fault to end", last.done)
-        self._latest[victim] = threads.submit(strike, stage, fault.worker, fault.seconds)
+        self._latest[victim] = threads.submit(getattr(stage, method), fault.worker, fault.seconds)
         self._struck.append(self._latest[victim])
 
     def _play_turn(self, turn):
@@ -130,11 +131,19 @@ class Chaos:
         errors = self._errors + [repr(f.exception()) for f in self._struck if f.exception()]
         errors += [f"a worker exited by itself: {w.log}" for w in stage.workers if not w.running]
         lines = (line for log in stage.logs() for line in log.splitlines())
+        lines = (line for line in lines if f"] raised {OnPurpose.__name__} " not in line)
         errors += [line for line in lines if "] raised " in line or line.startswith("Traceback")]
         for worker in stage.workers:
             worker.kill()
-        records, books = desk.backend.read(read_records), stage.ask_outside("totals")
-        allowed = {c for w in self._workloads.values() for c in getattr(w, "MAY_FAIL_WITH", ())}
+        records, books = desk.read(read_records), stage.ask_outside("totals")
+        allowed, acting, gated = (
+            {
+                getattr(it, "name", it)
+                for w in load_workloads().values()
+                for it in getattr(w, name, ())
+            }
+            for name in ("MAY_FAIL_WITH", "ACTING", "GATED")
+        )
         struck = Counter(fault.name for fault in self._faults[: len(self._struck)])
         title = (
             f"Seed {self._seed}: {self._turns:,} turns and {len(self._struck)} faults "
@@ -143,7 +152,7 @@ class Chaos:
         facts = {
             title: {f"workload: {name}": n for name, n in Counter(self._played).most_common()},
             "Faults": {
-                **{name: struck[name] for name in FAULTS},
+                **{name: struck[name] for name in stage.FAULTS},
                 **{f"messages {what}": count for what, count in stage.meddled.items()},
                 "Stops": len(desk.stopped),
             },
@@ -154,4 +163,7 @@ class Chaos:
             },
             "Recovery": recoveries(records),
         }
-        return Verdict(facts, judge(records, books, desk, may_fail_with=allowed, errors=errors))
+        tools = {"acting": acting | ACTING, "gated": gated | GATED}
+        return Verdict(
+            facts, judge(records, books, desk, may_fail_with=allowed, errors=errors, **tools)
+        )

@@ -1,10 +1,12 @@
 """The processes of a chaos run, and what can be done to them."""
 
 import os
+import random
 import sys
 import time
 from collections import Counter
 from contextlib import ExitStack, suppress
+from typing import ClassVar
 
 import redis
 
@@ -17,15 +19,32 @@ from tests.chaos import outside
 from tests.chaos.fleet import fleet
 from tests.support.cluster import ROOT
 from tests.support.postgres import PostgresServer
+from tests.support.proxy import Proxy
 
 START_SECONDS = 180
+STATEMENT_SECONDS = 4
+WORKER_FAULTS = {
+    "worker killed (SIGKILL)": ("kill_worker", "worker"),
+    "worker frozen past its lease (SIGSTOP)": ("freeze_worker", "worker"),
+}
 
 
 class Stage:
     """Faults may overlap, as long as each process suffers one at a time."""
 
+    FAULTS: ClassVar = {
+        **WORKER_FAULTS,
+        "Redis killed and restarted empty": ("kill_redis", "redis"),
+        "Redis frozen": ("freeze_redis", "redis"),
+        "connections to Redis gone silent": ("silence_redis", "redis"),
+        "PostgreSQL crashed and restarted": ("crash_postgres", "postgres"),
+        "spell of dropped messages": ("drop_messages", "redis"),
+        "spell of duplicated messages": ("duplicate_messages", "redis"),
+    }
+    """Each with its method, and the kind of process that it strikes."""
+
     def __init__(self, folder, app, workers, seed):
-        self._folder, self._app, self._seed = folder, app, seed
+        self.folder, self._app, self._seed = folder, app, seed
         self._stack = ExitStack()
         self.workers = [None] * workers
         self.meddled = Counter(dropped=0, duplicated=0)
@@ -36,16 +55,16 @@ class Stage:
             self._stack = stack
             self._env = {k: v for k, v in os.environ.items() if not k.startswith("ONCEWARD_")}
             world = self._start("outside", "tests.chaos.outside", self.port, self._seed)
-            self.postgres = stack.enter_context(PostgresServer(fsync=True))
-            self.redis = stack.enter_context(RedisServer(self._folder))
+            database_url, broker_url = self.start_servers(stack)
             self.urls = {
-                "database_url": self.postgres.create_database(),
-                "broker_url": self.redis.url,
-                "artifact_url": (self._folder / "artifacts").as_uri(),
+                "database_url": database_url,
+                "broker_url": broker_url,
+                "artifact_url": (self.folder / "artifacts").as_uri(),
             }
             migrate(self.urls["database_url"])
             self._env |= {f"ONCEWARD_{name.upper()}": url for name, url in self.urls.items()}
             self._env["ONCEWARD_LEASE_SECONDS"] = str(outside.LEASE_SECONDS)
+            self._env["ONCEWARD_STATEMENT_SECONDS"] = str(STATEMENT_SECONDS)
             self._env[outside.PORT_VARIABLE] = str(self.port)
             for number in range(len(self.workers)):
                 self._start_worker(number)
@@ -56,6 +75,13 @@ class Stage:
 
     def __exit__(self, *_):
         self._stack.close()
+
+    def start_servers(self, stack):
+        """Gives the URLs of the database and the broker."""
+        self.postgres = stack.enter_context(PostgresServer(fsync=True))
+        self.redis = stack.enter_context(RedisServer(self.folder))
+        self._to_redis = stack.enter_context(Proxy(self.redis.port))
+        return self.postgres.create_database(), self._to_redis.url_of(self.redis.url)
 
     def ask_outside(self, question, *arguments):
         return outside.ask(question, *arguments, port=self.port)
@@ -79,6 +105,10 @@ class Stage:
     def freeze_redis(self, _, seconds):
         _freeze(self.redis.process, seconds)
 
+    def silence_redis(self, _, seconds):
+        open_now = self._to_redis.connections
+        self._to_redis.swallow(*random.Random(seconds).sample(open_now, len(open_now) // 2))
+
     def crash_postgres(self, _, seconds):
         self.postgres.stop("immediate")
         time.sleep(seconds)
@@ -91,7 +121,7 @@ class Stage:
         self._meddle("duplicated", 3, seconds)
 
     def logs(self):
-        return [path.read_text(errors="replace") for path in self._folder.glob("worker-*.log")]
+        return [path.read_text(errors="replace") for path in self.folder.glob("worker-*.log")]
 
     def _meddle(self, what, copies, seconds):
         """Compete with the workers for wake-ups, and put back so many copies of each."""
@@ -129,7 +159,7 @@ class Stage:
 
     def _start(self, name, module, *arguments):
         command = [sys.executable, "-m", module, *map(str, arguments)]
-        process = ChildProcess(command, self._folder / f"{name}.log", env=self._env, cwd=ROOT)
+        process = ChildProcess(command, self.folder / f"{name}.log", env=self._env, cwd=ROOT)
         self._stack.callback(process.kill)
         return process
 
@@ -138,15 +168,3 @@ def _freeze(process, seconds):
     process.freeze()
     time.sleep(seconds)
     process.thaw()
-
-
-FAULTS = {
-    "worker killed (SIGKILL)": (Stage.kill_worker, "worker"),
-    "worker frozen past its lease (SIGSTOP)": (Stage.freeze_worker, "worker"),
-    "Redis killed and restarted empty": (Stage.kill_redis, "redis"),
-    "Redis frozen": (Stage.freeze_redis, "redis"),
-    "PostgreSQL crashed and restarted": (Stage.crash_postgres, "postgres"),
-    "spell of dropped messages": (Stage.drop_messages, "redis"),
-    "spell of duplicated messages": (Stage.duplicate_messages, "redis"),
-}
-"""Each with the kind of process that it strikes."""

@@ -1,7 +1,8 @@
 import pytest
 
+from tests.chaos.managed_stage import ManagedStage
 from tests.chaos.run import Chaos, schedule
-from tests.chaos.stage import FAULTS
+from tests.chaos.stage import Stage
 from tests.chaos.verdict import REPEATS
 
 pytestmark = pytest.mark.timeout(600)
@@ -11,10 +12,12 @@ def test_a_seed_fixes_the_schedule():
     assert schedule(1, 100, 3) == schedule(1, 100, 3) != schedule(2, 100, 3)
 
 
-def test_a_short_run_with_every_kind_of_fault_repeats_and_loses_nothing(tmp_path):
-    verdict = Chaos(turns=150, faults=len(FAULTS), seed=1, workers=2).run(tmp_path)
+@pytest.mark.parametrize("stage", [Stage, pytest.param(ManagedStage, marks=pytest.mark.long)])
+def test_a_short_run_with_every_kind_of_fault_repeats_and_loses_nothing(tmp_path, stage):
+    chaos = Chaos(turns=150, faults=len(stage.FAULTS), seed=1, workers=2, stage=stage)
+    verdict = chaos.run(tmp_path)
     assert verdict.passed, str(verdict)
-    assert all(verdict.facts["Faults"][name] for name in FAULTS)
+    assert all(verdict.facts["Faults"][name] for name in stage.FAULTS)
     assert verdict.facts["Runs"]["completed"] >= 120
     assert verdict.facts["Outside world"]["requests: landed late"]
     assert verdict.facts["Recovery"]["found done by the reconciler"]

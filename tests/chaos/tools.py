@@ -8,6 +8,10 @@ from tests.chaos.outside import TOOL_SECONDS, ask
 REPORT = "0123456789" * 10_000
 
 
+class OnPurpose(Exception):
+    """The one error that a worker may log."""
+
+
 def act(ctx, name, *, deduplicate=False):
     label = f"{ctx.metadata.get('turn', ctx.effect_key)} {name}"
     fate = ask("act", os.getpid(), ctx.effect_key, label, ctx.deadline.timestamp(), deduplicate)
@@ -64,3 +68,4 @@ def find_export(ctx: Context):
 
 
 ACTING = {each.name for each in (refund, email, ship, wire, export)}
+GATED = {wire.name}

@@ -4,9 +4,8 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from onceward.core import events as ev
-from onceward.core.runs import derived_id
+from onceward.core.scripts.records import EffectKeys
 from onceward.testing.promises import broken_promises
-from tests.chaos.tools import ACTING
 
 REPEATS = "effects repeated"
 _CHECKS = (
@@ -15,7 +14,7 @@ _CHECKS = (
     "dispatches with no admission",
     "runs lost, doubled or stuck",
     "runs that neither completed nor were stopped",
-    "journal faults (admission after Stop, blind retry, not one result per call)",
+    "journal faults (admission after Stop, blind retry, no approval, not one result per call)",
     "errors in workers or callers",
 )
 
@@ -38,24 +37,25 @@ class Verdict:
         return "\n".join([*lines, "PASSED" if self.passed else "FAILED"])
 
 
-def judge(records, books, desk, *, may_fail_with, errors):
-    """By check, what is wrong."""
+def judge(records, books, desk, *, may_fail_with, errors, acting, gated):
+    """By check, what is wrong. `acting` and `gated` name tools."""
     repeats, misreported, unadmitted, lost, unfinished, journal, _ = _CHECKS
     found = defaultdict(list)
     requests, effects = Counter(books["requests"]), Counter(books["effects"])
+    for key, uses in _calls_by_key(records).items():
+        record, call = uses[-1]
+        where = f"{call.tool} at {call.effect} of run {record.run.id}"
+        admitted = sum(it.effect == c.effect for r, c in uses for it in r.admissions)
+        results = [r.results[c.effect].status for r, c in uses if c.effect in r.results]
+        succeeded = results.count("ok")
+        if requests.pop(key, 0) > admitted:
+            found[unadmitted].append(f"{where} was sent more often than admitted")
+        if effects[key] > 1:
+            found[repeats].append(f"{where} took effect {effects[key]} times")
+        elif call.tool in acting and len(results) == len(uses) and effects[key] != succeeded:
+            found[misreported].append(f"{where} is {results}, with {effects[key]} effects")
     for record in records:
-        run, results = record.run, record.results
-        for effect, call in record.calls.items():
-            key, result = derived_id(run.id, effect), results.get(effect)
-            where = f"{call.tool} at {effect} of run {run.id}"
-            if requests.pop(key, 0) > sum(it.effect == effect for it in record.admissions):
-                found[unadmitted].append(f"{where} was sent more often than admitted")
-            if effects[key] > 1:
-                found[repeats].append(f"{where} took effect {effects[key]} times")
-            elif call.tool in ACTING and result and effects[key] != (result.status == "ok"):
-                found[misreported].append(
-                    f"{where} is {result.status}, with {effects[key]} effects"
-                )
+        run = record.run
         error = record.events[-1].data.error if run.status == "failed" else None
         if not run.ended:
             found[lost].append(f"run {run.id} is still {run.status}")
@@ -69,9 +69,27 @@ def judge(records, books, desk, *, may_fail_with, errors):
     found[lost] += [f"{key} has {n} runs" for key, n in turns.items() if key and n > 1]
     if not any(record.run.status == "completed" for record in records):
         found[unfinished].append("no run completed")
-    found[journal] += broken_promises(records)
+    found[journal] += broken_promises(
+        records,
+        {
+            (r.run.id, it.effect, it.epoch)
+            for r in records
+            for it in r.admissions
+            if it.name in gated
+        },
+    )
     found[_CHECKS[-1]] = errors
     return {check: found[check] for check in _CHECKS}
+
+
+def _calls_by_key(records):
+    """The runs of one script may each have a call with the same key."""
+    uses = defaultdict(list)
+    for record in records:
+        key_of = EffectKeys(record.run.id, record.events)
+        for effect, call in record.calls.items():
+            uses[key_of(effect)].append((record, call))
+    return uses
 
 
 def recoveries(records):

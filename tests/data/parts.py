@@ -5,7 +5,19 @@ from uuid import uuid4
 import pytest
 import sqlalchemy as sa
 
-from onceward import Agent, Attachment, Contract, Create, Grant, OncewardError, Ready, Script, Start
+from onceward import (
+    Agent,
+    Attachment,
+    Context,
+    Contract,
+    Create,
+    Grant,
+    OncewardError,
+    Ready,
+    Script,
+    Start,
+    tool,
+)
 from onceward.models.schema import metadata
 from onceward.models.tables import RUNS
 from onceward.testing import Call, ScriptedModel
@@ -15,6 +27,12 @@ from tests.turns.parts import Act
 
 DAY = 86400
 TALKER = Agent("talker", model=ScriptedModel(["Hello."]))
+
+
+@tool(recovery="read_only")
+def stumble(ctx: Context):
+    """Its traceback is stored, and quotes the run's metadata."""
+    raise ValueError(ctx.metadata)
 
 
 def tables_with(rig, text):
@@ -62,7 +80,10 @@ def passing_to(name, child):
     return Agent(name, model=model, tools=[child.as_delegate()])
 
 
-LEAD = passing_to("lead", passing_to("middle", Agent("leaf", model=ScriptedModel([repeat]))))
+LEAF = Agent(
+    "leaf", model=ScriptedModel([Call(stumble), lambda it: it.messages[0].text]), tools=[stumble]
+)
+LEAD = passing_to("lead", passing_to("middle", LEAF))
 CODER = Agent("coder", model=ScriptedModel([Call("submit_work", summary="Ok.", evidence=["Ok."])]))
 
 
