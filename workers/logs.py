@@ -10,6 +10,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from onceward.core.credentials import without_credentials
+from onceward.workers.loading import locate
+
 if TYPE_CHECKING:
     from onceward.tasks.execution import Execution
 
@@ -59,10 +62,7 @@ def _packages(app: str) -> list[str]:
     target = app.strip().partition(":")[0]
     if not target.endswith(".py"):
         return [target.partition(".")[0]] if target else []
-    # A file inside the working directory is imported from there, and any other by its own name.
-    path = Path(target).expanduser().resolve().with_suffix("")
-    inside = path.is_relative_to(Path.cwd())
-    return [path.relative_to(Path.cwd()).parts[0] if inside else path.name]
+    return [locate(Path(target).expanduser().resolve())[1].partition(".")[0]]
 
 
 class _Formatter(logging.Formatter):
@@ -73,7 +73,7 @@ class _Formatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         time = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
         run_id = _run_id.get()
-        message, traceback = self._content(record)
+        message, traceback = map(without_credentials, self._content(record))
         if self._form == "json":
             line = {"time": time, "level": record.levelname.lower(), "logger": record.name}
             optional = {"run_id": run_id, "traceback": traceback}

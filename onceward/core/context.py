@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from pydantic_core import core_schema
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Context:
-    """Given to a tool, reconciler or predicate that takes it as its first parameter."""
+    """Given to a tool, reconciler or predicate that takes it as a parameter."""
 
     run_id: str
     owner: str
@@ -23,6 +25,11 @@ class Context:
     deadline: datetime
     """When the attempt times out and its outcome counts as unknown."""
     _stop: threading.Event = field(default_factory=threading.Event, repr=False, compare=False)
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, *_: object) -> core_schema.CoreSchema:
+        """So that a tool may be wrapped in `validate_call`."""
+        return core_schema.is_instance_schema(cls)
 
     @property
     def stopping(self) -> bool:

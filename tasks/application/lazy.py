@@ -4,11 +4,14 @@ import dataclasses
 import inspect
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from concurrent.futures import Future
+from contextlib import _GeneratorContextManagerBase
 from copy import copy
 from itertools import islice
 from typing import Any
 
 from pydantic import BaseModel
+
+from onceward.core.rows import load_rows
 
 MOST_ITEMS = 1_000_000
 
@@ -53,6 +56,10 @@ class _Walk:
             return self.finish(_bounded(self._wait(_collect(value))), depth)
         if isinstance(value, Iterator):
             return self.finish(_bounded(list(islice(value, MOST_ITEMS + 1))), depth)
+        if isinstance(value, _GeneratorContextManagerBase):
+            raise TypeError("The result is a context manager that has not run. Enter it: `with`.")
+        if (rows := load_rows(value)) is not value:  # A query runs here, inside `around_tool`.
+            return self.finish(rows, depth)
         if isinstance(value, BaseModel):
             changed = self._changed(vars(value).items(), depth)
             # The model's own serializer would expect the lazy type.

@@ -1,8 +1,11 @@
+import logging
+
 import pytest
 
 from onceward import Agent, ToolError, tool
 from onceward.core.credentials import without_credentials
 from onceward.testing import Call, Harness, ScriptedModel
+from onceward.workers.logs import _Formatter
 
 
 @pytest.mark.parametrize(
@@ -60,3 +63,11 @@ def test_no_error_carries_them_to_the_journal_or_the_log(recovery, kind, caplog)
         stored = f"{run} {list(h.client.events(run.id))}"
     assert "pay.example/v1/balance?api_key=***" in stored
     assert "hush" not in stored + caplog.text
+
+
+def test_the_applications_own_log_lines_lose_them_too():
+    error = OSError("https://pay.example/?key=hush")
+    record = logging.makeLogRecord(
+        {"name": "shop", "msg": error, "exc_info": (OSError, error, None)}
+    )
+    assert _Formatter("text").format(record).count("?key=***") == 2

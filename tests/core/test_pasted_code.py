@@ -96,7 +96,7 @@ WRAPPERS = {
     "class_async": lambda f: Counted(awaitable(f)),
     "cache": functools.cache,
     "cache_async": lambda f: functools.cache(awaitable(f)),
-    "validate_call": validate_call(config={"arbitrary_types_allowed": True}),
+    "validate_call": validate_call,
     "celery": lambda f: TASKS.task(name=f"plain.{id(f)}", shared=False)(f),
     "celery_bound": as_bound_task,
     "contextmanager": span(),
