@@ -18,7 +18,10 @@ SUMMARY = "summary"
 CHILD_FALLBACKS = "child-fallbacks"
 """A child's package may have replies from other models than the one that it is pinned to."""
 
-KNOWN = frozenset({SUMMARY, CHILD_FALLBACKS, LATE_APPROVAL})
+KEPT_KEYS = "kept-keys"
+"""A script's action may have the `effect_key` of one in an earlier run."""
+
+KNOWN = frozenset({KEPT_KEYS, SUMMARY, CHILD_FALLBACKS, LATE_APPROVAL})
 """The needs that this version meets."""
 
 _PREFIX = "onceward:"  # No tool's name has a colon.
