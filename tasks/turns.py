@@ -30,7 +30,7 @@ from onceward.core.outcomes import refuse_cut_off_calls
 from onceward.core.progress import SUMMARY_STEP, Effect
 from onceward.core.results import clean_text, describe_exception
 from onceward.core.runs import RunConfig, storable_settings
-from onceward.core.tools import Tool, ToolSource
+from onceward.core.tools import Tool
 from onceward.tasks.artifact_reader import READER_NAME, artifact_reader
 from onceward.tasks.builtins import Builtin
 from onceward.tasks.conversation import Conversation
@@ -45,6 +45,7 @@ from onceward.tasks.hooks import (
 )
 from onceward.tasks.model_requests import ModelRequests
 from onceward.tasks.runtime import log
+from onceward.tasks.tool_sources import ServerTools
 
 
 class Turn(Driver):
@@ -59,21 +60,18 @@ class Turn(Driver):
         return self.execution.runtime.builtins(self.agent, self.draft.run)
 
     def offer_tools(self) -> Mapping[str, AnyTool]:
-        tools: list[AnyTool] = [artifact_reader(self.execution.runtime.backend)]
-        for item in self.agent.tools:
-            if isinstance(item, Tool):
-                tools.append(item)
-            elif isinstance(item, ToolSource):
-                try:
-                    tools[1:1] = item.tools()  # A server's tool never displaces the agent's own.
-                except Exception as error:
-                    raise Lacking(f"those of a server ({describe_exception(error)})") from None
-        return {tool.name: tool for tool in (*tools, *self.builtins())}
+        own = (*(it for it in self.agent.tools if isinstance(it, Tool)), *self.builtins())
+        self._own_names = {tool.name for tool in own}
+        self._servers = ServerTools(self.execution, self.agent.tools)
+        reader = artifact_reader(self.execution.runtime.backend)
+        tools: tuple[AnyTool, ...] = (reader, *self._servers.beside(self._own_names), *own)
+        return {tool.name: tool for tool in tools}
 
     def prepare(self) -> None:
         self.draft.freeze(self.configure())
 
     def configure(self) -> RunConfig:
+        self._servers.check_names(self._own_names)
         agent, chosen = self.agent, self._chosen_model
         instructions = agent.instructions
         if callable(instructions):
