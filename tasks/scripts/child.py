@@ -29,6 +29,13 @@ class ActionError(Exception):
         self.message = message
 
 
+def decimal_as_text(value: object) -> object:
+    """A tool's `Decimal` parameter reads text exactly, which it could not a float."""
+    from decimal import Decimal
+
+    return str(value) if isinstance(value, Decimal) else json.JSONEncoder().default(value)
+
+
 class Channel:
     def __init__(self, descriptor: int) -> None:
         self._reader = os.fdopen(descriptor, "rb", closefd=False)
@@ -36,7 +43,10 @@ class Channel:
         self.unanswered = False
 
     def send(self, kind: str, **fields: object) -> None:
-        line = json.dumps({"kind": kind, **fields}, ensure_ascii=False, allow_nan=False)
+        # Only for a call: state that came back as text would not be what the script saved.
+        default = decimal_as_text if kind == "call" else None
+        message = {"kind": kind, **fields}
+        line = json.dumps(message, ensure_ascii=False, allow_nan=False, default=default)
         data = line.encode() + b"\n"
         self.unanswered = True
         self._writer.write(data)
