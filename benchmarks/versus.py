@@ -1,9 +1,11 @@
 """Onceward and DBOS on the same work, in alternating rounds, each on an empty database."""
 
+import random
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from statistics import median
+from uuid import uuid4
 
 from benchmarks import effects
 from benchmarks.engines import Dbos, Engine, Onceward, Servers
@@ -52,24 +54,43 @@ def latency(servers: Servers, rounds: int) -> Iterator[Row]:
 
 
 def kill(servers: Servers, rounds: int) -> Iterator[Row]:
-    """SIGKILL with every turn's effect landed and its reply on the way, then a new worker."""
-    repeats, seconds = {}, {}
-    for engine in _alternating(servers, 1, poll=0.05):
-        ledger = servers.folder / f"{engine.name}.ledger"
-        doomed = engine.start_worker(env={effects.LEDGER: str(ledger), effects.HANG: "600"})
-        run_ids = [engine.submit("charging") for _ in range(KILLED_TURNS)]
-        until(lambda ledger=ledger: len(effects.charges(ledger)) == KILLED_TURNS)
-        doomed.kill()
-        killed = time.perf_counter()
-        engine.start_worker(env={effects.LEDGER: str(ledger)})
-        for run_id in run_ids:
-            engine.wait(run_id)
-        seconds[engine.name] = time.perf_counter() - killed
-        repeats[engine.name] = len(effects.charges(ledger)) - KILLED_TURNS
+    """SIGKILL with every turn's effect landed and its reply on the way."""
+    repeats: Counter[str] = Counter()
+    restarted: Samples = defaultdict(list)
+    for engine in _alternating(servers, rounds, poll=0.05):
+        seconds, repeated = _kill_and_finish(servers, engine, spare_is_up=False)
+        restarted[engine.name].append(seconds)
+        repeats[engine.name] = max(repeats[engine.name], repeated)
+    spared = []
+    for _ in range(rounds):
+        with Onceward(servers) as engine:
+            seconds, repeated = _kill_and_finish(servers, engine, spare_is_up=True)
+        spared.append(seconds)
+        repeats[engine.name] = max(repeats[engine.name], repeated)
     measure = f"`kill -9` with {KILLED_TURNS} turns in a tool: effects repeated"
     yield Row(measure, _both(repeats), "none", repeats["Onceward"] == 0)
-    shown = _both({name: f"{value:.1f}" for name, value in seconds.items()})
-    yield Row("The same: seconds to finish them", shown, "the lease + 3", seconds["Onceward"] <= 13)
+    measure = "The same: seconds to finish them, with a second worker up"
+    yield Row(measure, spread(spared, 1), "at most 2", median(spared) <= 2)
+    shown = _both({name: spread(values, 1) for name, values in restarted.items()})
+    yield Row("The same, when the only worker is started again", shown)
+
+
+def _kill_and_finish(servers: Servers, engine: Engine, *, spare_is_up: bool) -> tuple[float, int]:
+    """The seconds from the kill to the last result, and how many effects were repeated."""
+    ledger = servers.folder / f"{uuid4().hex}.ledger"
+    doomed = engine.start_worker(env={effects.LEDGER: str(ledger), effects.HANG: "600"})
+    run_ids = [engine.submit("charging") for _ in range(KILLED_TURNS)]
+    until(lambda: len(effects.charges(ledger)) == KILLED_TURNS)
+    if spare_is_up:
+        engine.start_worker(env={effects.LEDGER: str(ledger)})
+        time.sleep(random.uniform(1, 2))  # So that the kill comes at any phase of its watch.
+    killed = time.perf_counter()
+    doomed.kill()
+    if not spare_is_up:
+        engine.start_worker(env={effects.LEDGER: str(ledger)})
+    for run_id in run_ids:
+        engine.wait(run_id)
+    return time.perf_counter() - killed, len(effects.charges(ledger)) - KILLED_TURNS
 
 
 def _alternating(servers: Servers, rounds: int, *, poll: float) -> Iterator[Engine]:

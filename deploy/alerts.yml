@@ -73,6 +73,13 @@ groups:
         annotations:
           summary: "Commands sent through the broker were refused with {{ $labels.code }}."
 
+      - alert: OncewardCodeStuck
+        expr: sum by (code) (onceward_worker_stuck_calls) > 0
+        for: 10m
+        labels: {severity: ticket}
+        annotations:
+          summary: "The {{ $labels.code }} is stuck, past its deadline."
+
       - alert: OncewardTakeovers
         expr: sum by (agent) (increase(onceward_takeovers_total[15m])) > 0
         for: 20m

@@ -77,7 +77,7 @@ class Demo:
         (victim,) = (worker for worker in self._workers if worker.pid == landed["pid"])
         victim.kill()
         _tell(f"The shop paid $42. Before the worker could record that: kill -9 {victim.pid}")
-        _tell(f"Its lease runs out in {LEASE_SECONDS} s.\n")
+        _tell(f"Another worker takes over, within {LEASE_SECONDS} s.\n")
         run = self._ended(run_id)
         events = self._client.events(run_id)
         entries = [
