@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Any
 from uuid import uuid4
 
+from onceward.core import needs
 from onceward.core.draft import Draft
 from onceward.core.errors import RunEnded
 from onceward.core.events import StopRequested
@@ -26,7 +27,7 @@ from onceward.core.scripts.commands import (
 )
 from onceward.core.scripts.errors import ScriptConflict, ScriptError, ScriptFailure
 from onceward.core.scripts.ledger import Ledger
-from onceward.core.scripts.programs import KIND, QUEUE, Header, Program, session_of
+from onceward.core.scripts.programs import KIND, QUEUE, Header, Program, config_of, session_of
 from onceward.core.scripts.records import add_record
 from onceward.models import boundaries, fleet, runs, script_targets, scripts, sessions, views
 from onceward.models.runs import NewRun
@@ -179,6 +180,9 @@ def _following_run(tx: Tx, last: RunRecord, ledger: Ledger, program: Program, **
     if draft.run.position != last.position + 1:
         raise ledger.damaged("a later run of it has been erased")
     add_record(draft, "resume", len(ledger.actions), **who)
+    if ledger.undone:  # The first release would ask for these again under new keys.
+        draft.freeze(config_of(scripts.header_of(last), last.spec.limits))
+        draft.require(needs.KEPT_KEYS)
     return draft
 
 

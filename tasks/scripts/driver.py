@@ -8,19 +8,18 @@ from collections.abc import Mapping
 from time import monotonic
 
 from onceward.core import events as ev
+from onceward.core import needs
 from onceward.core.caching import cached_property
 from onceward.core.draft import Draft
 from onceward.core.errors import ArtifactReadFailed, Failure
-from onceward.core.limits import layered
 from onceward.core.moves import end
 from onceward.core.outcomes import give_error
 from onceward.core.progress import Effect
-from onceward.core.runs import RunConfig
 from onceward.core.scripts import endings, records
 from onceward.core.scripts.errors import ScriptError
 from onceward.core.scripts.ledger import Action, Ledger
-from onceward.core.scripts.limits import DRAIN_SECONDS, SCRIPT_LIMITS
-from onceward.core.scripts.programs import Header
+from onceward.core.scripts.limits import DRAIN_SECONDS
+from onceward.core.scripts.programs import Header, config_of
 from onceward.core.scripts.requests import (
     Acknowledge,
     Answer,
@@ -38,6 +37,7 @@ from onceward.service import artifacts
 from onceward.service.scripts import after_run
 from onceward.tasks.builtins import call_builtin
 from onceward.tasks.driver import AnyTool, Driver, Lacking
+from onceward.tasks.execution import Execution
 from onceward.tasks.scripts.process import Form, ScriptProcess
 from onceward.tasks.scripts.targets import AwaitTarget, Target
 
@@ -56,6 +56,12 @@ class ScriptRun(Driver):
     _has_target = False
     _leave_by: float | None = None
 
+    def __init__(self, execution: Execution) -> None:
+        super().__init__(execution)
+        run = execution.draft.run
+        self._keys = execution.runtime.backend.read(lambda tx: scripts.effect_keys(tx, run))
+        execution.effect_key = self._keys
+
     @cached_property
     def header(self) -> Header:
         return scripts.header_of(self.draft.run)
@@ -68,8 +74,7 @@ class ScriptRun(Driver):
         return {name: offered[name] for name in self.header.permissions}
 
     def prepare(self) -> None:
-        limits = layered(self.draft.run.spec.limits, SCRIPT_LIMITS)
-        self.draft.freeze(RunConfig(limits=limits, tools=self.header.permissions))
+        self.draft.freeze(config_of(self.header, self.draft.run.spec.limits))
 
     def start(self, effect: Effect) -> None:
         call = effect.call
@@ -182,7 +187,7 @@ class ScriptRun(Driver):
             case Call() if self._leave_by is not None:
                 self._hand_back()  # The less is recorded, the less its successor must match.
             case Call():
-                records.add_action(draft, last + 1, step.tool, step.arguments)
+                self._add_action(ledger, step)
             case Save(name=name, state=state, enterable=enterable):
                 records.add_record(
                     draft, "checkpoint", last, name=name, value=state, enterable=enterable
@@ -198,6 +203,14 @@ class ScriptRun(Driver):
                 self._fail(step.failure)
             case Failure():
                 self._fail(step)
+
+    def _add_action(self, ledger: Ledger, call: Call) -> None:
+        effect = records.add_action(self.draft, len(ledger.actions) + 1, call.tool, call.arguments)
+        # The first attempt may yet land. Only its key lets the receiver see that they are one.
+        if earlier := ledger.undone_like(call.tool, call.arguments):
+            self._keys.kept[effect] = earlier.effect_key
+            self.draft.add(records.ScriptKeyKept(effect, earlier.effect_key))
+            self.draft.require(needs.KEPT_KEYS)
 
     def _answer(self, process: ScriptProcess, action: Action) -> None:
         result, backend = action.result, self.execution.runtime.backend

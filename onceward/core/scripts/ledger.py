@@ -6,13 +6,16 @@ from datetime import datetime
 from hashlib import sha256
 
 from onceward.core import events as ev
+from onceward.core.runs import derived_id
 from onceward.core.scripts.errors import Evidence, ScriptError, ScriptFailure, Timings
 from onceward.core.scripts.records import (
     TARGET_EFFECT,
     ScriptDiverged,
     ScriptEntered,
+    ScriptKeyKept,
     ScriptRecord,
     Sealed,
+    canonical,
     covered,
 )
 
@@ -32,6 +35,7 @@ _PHASE_AFTER: dict[type, str | None] = {
 class Action:
     number: int
     call: ev.ToolCalled
+    effect_key: str
     result: ev.ToolResulted | None = None
 
     def __str__(self) -> str:
@@ -62,6 +66,8 @@ class Ledger:
     """The last checkpoint at which the script can be entered."""
     unconfirmed: list[ev.ToolCalled] = field(default_factory=list)
     """The calls that were abandoned, and that no replacement state has accounted for."""
+    undone: list[Action] = field(default_factory=list)
+    """The actions that were withdrawn, and that the script has not asked for again."""
     latest: Evidence | None = None
     revision: int = 0
     size: int = 0
@@ -89,6 +95,12 @@ class Ledger:
     def next_action(self, after: int) -> Action | None:
         following = (self.actions[index] for index in range(after, len(self.actions)))
         return next((action for action in following if not action.withdrawn), None)
+
+    def undone_like(self, tool: str, arguments: object) -> Action | None:
+        """The withdrawn action that this call asks for again, if there is one."""
+        similar = (action for action in self.undone if action.call.tool == tool)
+        same = (it for it in similar if canonical(it.call.arguments) == canonical(arguments))
+        return next(same, None)
 
     def failure(
         self,
@@ -125,14 +137,21 @@ class Ledger:
         self._time(at, data)
         match data:
             case ev.ToolCalled() if data.effect != TARGET_EFFECT:
-                self.actions.append(Action(len(self.actions) + 1, data))
+                if earlier := self.undone_like(data.tool, data.arguments):
+                    self.undone.remove(earlier)
+                key = derived_id(run_id, data.effect)
+                self.actions.append(Action(len(self.actions) + 1, data, key))
+            case ScriptKeyKept():
+                self.actions[-1].effect_key = data.effect_key
             case ev.ToolResulted() if data.effect != TARGET_EFFECT:
                 if not self.actions or self.actions[-1].call.effect != data.effect:
                     raise self.damaged(f"event {seq} of run {run_id} answers no action")
                 self.actions[-1].result = data
                 if data.status == "abandoned":
                     self.unconfirmed.append(self.actions[-1].call)
-                if data.status != "interrupted":
+                if data.status == "interrupted":
+                    self.undone.append(self.actions[-1])
+                else:
                     self.without_receipt[len(self.actions)] = data
                     self.idle_restarts = 0
             case ev.RunTakenOver():

@@ -15,10 +15,11 @@ from pydantic import AfterValidator, Field
 from onceward.core.attachments import known_charset
 from onceward.core.commands import Content, Json, Name, RunLimits, Strict, build
 from onceward.core.errors import InputTooLarge, InvalidCommand
-from onceward.core.limits import Limits
+from onceward.core.limits import Limits, layered
+from onceward.core.runs import RunConfig
 from onceward.core.scripts import syntax
 from onceward.core.scripts.errors import InvalidScript, ScriptFailure
-from onceward.core.scripts.limits import SOURCE_BYTES
+from onceward.core.scripts.limits import SCRIPT_LIMITS, SOURCE_BYTES
 from onceward.core.sizes import at_most
 
 KIND = "script"
@@ -86,6 +87,10 @@ class Header(Strict):
     target: str | None
     permissions: tuple[str, ...]
     restart: Restart
+
+
+def config_of(header: Header, limits: Limits | None) -> RunConfig:
+    return RunConfig(limits=layered(limits, SCRIPT_LIMITS), tools=header.permissions)
 
 
 def session_of(script_id: str) -> str:

@@ -106,10 +106,12 @@ def add_record(
     draft.add(replace(record, checksum=sha256(covered(record, sealed)).hexdigest()))
 
 
-def add_action(draft: Draft, number: int, tool: str, arguments: dict[str, Any]) -> None:
+def add_action(draft: Draft, number: int, tool: str, arguments: dict[str, Any]) -> str:
+    """Returns its effect."""
     call = ev.ToolCalled(f"{number}.0", f"action-{number}", tool, arguments)
     draft.add(call)
     add_record(draft, "marker", number, call, name=tool)
+    return call.effect
 
 
 def add_receipt(draft: Draft, result: ev.ToolResulted) -> None:
