@@ -5,6 +5,8 @@ x-database: &database
   ONCEWARD_DATABASE_URL: postgresql://onceward@postgres:5432/onceward
   # Apart from the URL, so that it needs no percent-encoding.
   PGPASSWORD: ${POSTGRES_PASSWORD:?copy .env.example to .env and fill it in}
+  # Passed on only if it is set.
+  ONCEWARD_STATEMENT_SECONDS:
 
 x-broker: &broker
   ONCEWARD_BROKER_URL: redis://:${REDIS_PASSWORD:?copy .env.example to .env and fill it in}@redis:6379/0
@@ -88,11 +90,24 @@ services:
       # These are passed on only if they are set.
       ONCEWARD_CONCURRENCY:
       ONCEWARD_LEASE_SECONDS:
+      ONCEWARD_TAKEOVER_SECONDS:
+      ONCEWARD_GRACE_SECONDS:
       ONCEWARD_RUNS_PER_OWNER:
+      ONCEWARD_HOOK_SECONDS:
+      ONCEWARD_LOST_THREADS:
+      ONCEWARD_MODEL_REQUEST_SECONDS:
+      ONCEWARD_PROVIDER_WAIT_SECONDS:
       ONCEWARD_LOG_LEVEL:
       SHOP_MODEL:
       ANTHROPIC_API_KEY:
+      ANTHROPIC_BASE_URL:
       OPENAI_API_KEY:
+      OPENAI_BASE_URL:
+      GOOGLE_API_KEY:
+      GOOGLE_GEMINI_BASE_URL:
+      AWS_BEARER_TOKEN_BEDROCK:
+      AWS_DEFAULT_REGION:
+      AWS_ENDPOINT_URL_BEDROCK_RUNTIME:
     # No port is published, so that any number of workers can run.
     expose: ["9465"]
     volumes: ["${APP_FOLDER:-./examples}:/app:ro", "data:/data"]

@@ -48,7 +48,8 @@ from onceward.core.ticket_commands import (
 )
 from onceward.core.tickets import Contract, Ticket
 from onceward.core.tools import Done, NotDone, tool
-from onceward.core.views import Run, Usage
+from onceward.core.views import Run, SentRequest, Usage
+from onceward.models.alembic_filter import alembic_include_name
 
 if TYPE_CHECKING:
     from onceward.adapters.mcp import MCPServer
@@ -113,6 +114,7 @@ __all__ = [
     "Script",
     "ScriptError",
     "ScriptStatus",
+    "SentRequest",
     "SessionBusy",
     "Start",
     "StreamItem",
@@ -124,5 +126,6 @@ __all__ = [
     "Unavailable",
     "Usage",
     "WaitTimeout",
+    "alembic_include_name",
     "tool",
 ]

@@ -136,5 +136,5 @@ class Conversation:
         turns = history.recent_turns(tx, run, bounds)
         key, memory = model.cooldown_key, memory_of(self._execution.runtime)
         learned = inherited.learned.get(key) or memory.context_window(key)
-        budget = bounds.budget(model.context_window, learned)
+        budget = windows.budget_of(bounds, model.context_window, learned)
         return _Start(turns, inherited, history.advance(tx, run, bounds, inherited, turns, budget))

@@ -83,6 +83,7 @@ class Turn(Driver):
             model=_name_of(chosen),
             model_by_name=isinstance(chosen, str),
             fallbacks=tuple(map(_name_of, models)) if len(models) > 1 else (),
+            fallbacks_by_name=tuple(model for model in models[1:] if isinstance(model, str)),
             instructions=clean_text(instructions),
             tools=tuple(self.tools),
             model_settings=settings,

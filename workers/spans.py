@@ -9,8 +9,10 @@ from contextlib import contextmanager
 
 from opentelemetry import trace
 from opentelemetry.trace import Span, SpanKind, StatusCode, Tracer
+from opentelemetry.util.types import AttributeValue
 
 from onceward.adapters.tracing import parent_from
+from onceward.core.inference import ModelRequest
 from onceward.core.outcomes import (
     Aborted,
     Declined,
@@ -22,6 +24,7 @@ from onceward.core.outcomes import (
 )
 from onceward.tasks.attempts import Attempt
 from onceward.tasks.execution import Execution
+from onceward.tasks.model_attempts import ModelAttempt
 from onceward.tasks.observer import Observer
 
 _FLUSH_SECONDS = 3.0
@@ -32,6 +35,27 @@ _PROVIDERS = {
     "azure": "azure.ai.openai",
     "bedrock": "aws.bedrock",
     "mistral": "mistral_ai",
+    "google": "gcp.gemini",
+    "google-gla": "gcp.gemini",
+    "google-cloud": "gcp.vertex_ai",
+    "google-vertex": "gcp.vertex_ai",
+    "xai": "x_ai",
+}
+_SETTINGS = (
+    "max_tokens",
+    "temperature",
+    "top_p",
+    "top_k",
+    "seed",
+    "frequency_penalty",
+    "presence_penalty",
+)
+_USAGE = {
+    "input_tokens": "gen_ai.usage.input_tokens",
+    "output_tokens": "gen_ai.usage.output_tokens",
+    "cached_tokens": "gen_ai.usage.cache_read.input_tokens",
+    "cache_write_tokens": "gen_ai.usage.cache_creation.input_tokens",
+    "reasoning_tokens": "gen_ai.usage.reasoning.output_tokens",
 }
 
 
@@ -64,6 +88,7 @@ class Spans(Observer):
 
     @contextmanager
     def dispatching(self, execution: Execution, attempt: Attempt) -> Iterator[None]:
+        named: dict[str, AttributeValue]
         if call := execution.draft.progress.effects[attempt.effect].call:
             operation, subject, kind = "execute_tool", attempt.name, SpanKind.INTERNAL
             named = {
@@ -75,7 +100,9 @@ class Spans(Observer):
             provider, subject = _route(attempt.name)
             operation, kind = "chat", SpanKind.CLIENT
             named = {"gen_ai.provider.name": provider, "gen_ai.request.model": subject}
-        attributes: dict[str, str | int] = {
+            if isinstance(attempt, ModelAttempt):
+                named |= _request_attributes(attempt.request)
+        attributes: dict[str, AttributeValue] = {
             "gen_ai.operation.name": operation,
             **named,
             "onceward.run.id": execution.run_id,
@@ -101,6 +128,16 @@ def _route(model: str) -> tuple[str, str]:
     return _PROVIDERS.get(provider, provider), name or provider
 
 
+def _request_attributes(request: ModelRequest) -> dict[str, AttributeValue]:
+    settings = {name: request.settings.get(name) for name in _SETTINGS}
+    found: dict[str, AttributeValue] = {
+        f"gen_ai.request.{name}": value
+        for name, value in settings.items()
+        if isinstance(value, int | float)
+    }
+    return found | ({"gen_ai.output.type": "json"} if request.output_schema else {})
+
+
 def _end_execution(span: Span, execution: Execution) -> None:
     run, end = execution.draft.run, execution.draft.progress.end
     span.set_attributes({"onceward.run.status": run.status, "onceward.epoch": run.epoch})
@@ -115,9 +152,13 @@ def _end_attempt(span: Span, attempt: Attempt, outcome: Outcome) -> None:
     error = _error(attempt.outcome or outcome)
     if isinstance(outcome, Replied):
         reply = outcome.reply
-        for direction, tokens in (("input", reply.input_tokens), ("output", reply.output_tokens)):
-            if tokens is not None:
-                span.set_attribute(f"gen_ai.usage.{direction}_tokens", tokens)
+        for name, attribute in _USAGE.items():
+            if (tokens := getattr(reply, name)) is not None:
+                span.set_attribute(attribute, tokens)
+        if reply.cost is not None:
+            span.set_attribute("onceward.cost", float(reply.cost))
+        if attempt.response_id:
+            span.set_attribute("gen_ai.response.id", attempt.response_id)
         if reply.finish_reason:
             span.set_attribute("gen_ai.response.finish_reasons", [reply.finish_reason])
     _end(span, error)

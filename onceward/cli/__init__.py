@@ -15,6 +15,7 @@ from onceward.cli import (
     ops,
     plans,
     reading,
+    requests,
     scripts,
     stack,
     tickets,
@@ -29,7 +30,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for _commands in (stack, turns, reading, ops, console, data):
+for _commands in (stack, turns, reading, requests, ops, console, data):
     app.add_typer(_commands.app)
 for _group in (delegates, tickets, plans, scripts):
     app.add_typer(_group.app, name=_group.__name__.rpartition(".")[2])

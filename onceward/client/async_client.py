@@ -74,6 +74,7 @@ class AsyncClient(AsyncFacade[Client]):
     stop = awaitable(Client.stop)
     get = awaitable(Client.get)
     events = awaitable(Client.events)
+    request = awaitable(Client.request)
     runs = awaitable(Client.runs)
     transcript = awaitable(Client.transcript)
     import_messages = awaitable(Client.import_messages)

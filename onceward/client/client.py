@@ -13,6 +13,7 @@ from onceward.client.settling import until_settled
 from onceward.client.streams import Stream
 from onceward.client.tickets import Tickets
 from onceward.client.waiting import first
+from onceward.core.agents import Agent
 from onceward.core.artifacts import Artifact
 from onceward.core.commands import (
     AnswerCommand,
@@ -32,9 +33,9 @@ from onceward.core.removal import Removed
 from onceward.core.runs import Status
 from onceward.core.settings import load_settings
 from onceward.core.streaming import StreamItem
-from onceward.core.views import Run, Usage
+from onceward.core.views import Run, SentRequest, Usage
 from onceward.models.views import RunFilter
-from onceward.service import artifacts, conversations, decisions, erasure, reads, turns
+from onceward.service import artifacts, conversations, decisions, erasure, reads, requests, turns
 from onceward.service.backend import Backend
 from onceward.service.conversations import SessionMessage
 from onceward.service.joining import Transaction
@@ -136,6 +137,20 @@ class Client:
 
     def events(self, run_id: str, after: int = 0) -> list[Event]:
         return reads.events(self._scope.backend, self.owner, run_id, after)
+
+    def request(
+        self,
+        run_id: str,
+        step: int | None = None,
+        *,
+        attempt: int | None = None,
+        agent: Agent | None = None,
+    ) -> SentRequest:
+        """What a step sent to its model; by default the run's last request. It sends nothing.
+
+        `agent` supplies what is never stored: model objects and structured settings.
+        """
+        return requests.sent(self._scope.backend, self.owner, run_id, step, attempt, agent)
 
     def stream(
         self, run_id: str, after: str | None = None, *, timeout: float | None = None

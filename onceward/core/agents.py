@@ -107,12 +107,12 @@ class Agent:
 
     def _check_model_options(self) -> None:
         kinds = "a name such as 'anthropic:claude-sonnet-4-6', a Pydantic AI model, a ScriptedModel"
-        if not (_is_model(self.model) or _is_function(self.model)):
+        if not (is_model(self.model) or _is_function(self.model)):
             given = _describe(self.model)
             raise self._invalid(f"model is {kinds} or a function that returns one, not {given}")
         self._list("fallback_models", "models")
         for model in self.fallback_models:
-            if not _is_model(model):
+            if not is_model(model):
                 raise self._invalid(f"a fallback model is one of: {kinds}. Not {_describe(model)}")
         if not (isinstance(self.instructions, str) or callable(self.instructions)):
             given = _describe(self.instructions)
@@ -234,7 +234,7 @@ class Fleet:
         self.on_event = on_event
 
 
-def _is_model(value: object) -> bool:
+def is_model(value: object) -> bool:
     """Pydantic AI is not imported for this: whoever has one of its models has done so."""
     if isinstance(value, str):
         return bool(value.strip())

@@ -6,7 +6,6 @@ from onceward.core.errors import ConfigurationError
 
 BYTES_PER_TOKEN = 3
 """Lower than any common tokenizer's ratio for prose, so that the estimate errs towards fitting."""
-UNKNOWN_WINDOW_TOKENS = 64_000
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -36,13 +35,6 @@ class History:
                 "History.summary_model takes a model's name, such as "
                 "'anthropic:claude-haiku-4-5', and needs summary=True."
             )
-
-    def budget(self, context_window: int | None, learned: int | None = None) -> int:
-        """In bytes. `learned` is a window that the provider's refusals have shown."""
-        tokens = self.tokens
-        if tokens is None:
-            tokens = (context_window or learned or UNKNOWN_WINDOW_TOKENS) // 2
-        return min(tokens, learned // 2 if learned else tokens) * BYTES_PER_TOKEN
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -46,6 +46,8 @@ class RunConfig:
     """Whether the name alone gives the model. If not, the agent's own object serves."""
     fallbacks: tuple[str, ...] = ()
     """The name of every model that may answer, if there is more than one."""
+    fallbacks_by_name: tuple[str, ...] = ()
+    """Those of them that the name alone gives."""
     instructions: str = ""
     model_settings: dict[str, Any] = field(default_factory=dict)
     live_settings: tuple[str, ...] = ()

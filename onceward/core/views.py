@@ -108,6 +108,18 @@ class Run:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class SentRequest:
+    """One attempt at a model request, rebuilt from the journal."""
+
+    step: int
+    attempt: int
+    model: str
+    body: dict[str, Any] = field(repr=False)
+    gaps: list[str]
+    """Each way in which `body` may differ from what was sent. With none, it is exact."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class AdmissionRecord:
     effect: str
     attempt: int

@@ -12,6 +12,7 @@ from onceward.core.events import HistoryWindow
 from onceward.core.history import BYTES_PER_TOKEN, History, Window
 from onceward.core.limits import KIB
 
+UNKNOWN_WINDOW_TOKENS = 64_000
 ABRIDGED_BYTES = 4 * KIB
 MOST_ABRIDGED = 4
 """Each is read whole, so this bounds what a turn reads."""
@@ -28,6 +29,14 @@ class PastTurn:
     size: int
     """What it adds to a prompt, in bytes, with its files."""
     kind: str
+
+
+def budget_of(history: History, context_window: int | None, learned: int | None = None) -> int:
+    """In bytes. `learned` is a context window that the provider's refusals have shown."""
+    tokens = history.tokens
+    if tokens is None:
+        tokens = (context_window or learned or UNKNOWN_WINDOW_TOKENS) // 2
+    return min(tokens, learned // 2 if learned else tokens) * BYTES_PER_TOKEN
 
 
 def file_weight(media_type: str, size: int) -> int:

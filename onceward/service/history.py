@@ -22,7 +22,7 @@ _MOST_CALL_BYTES = 16 * KIB
 
 
 def has_history(run: RunRecord, bounds: History, context_window: int | None) -> bool:
-    return bounds.budget(context_window) > 0 and bounds.turns > 0 and run.position > 1
+    return windows.budget_of(bounds, context_window) > 0 and bounds.turns > 0 and run.position > 1
 
 
 def inherited(tx: Tx, run: RunRecord, bounds: History) -> Window:

@@ -180,6 +180,12 @@ def test_every_setting_in_the_example_file_is_used(tmp_path):
     assert [name for name, value in values.items() if value.strip(".") not in done.stdout] == []
 
 
+def test_every_setting_and_each_providers_base_url_reaches_the_workers(services):
+    wanted = {f"ONCEWARD_{name.upper()}" for name in Settings.model_fields}
+    wanted |= {"OPENAI_BASE_URL", "ANTHROPIC_BASE_URL", "GOOGLE_GEMINI_BASE_URL"}
+    assert wanted - set(services["worker"]["environment"]) == set()
+
+
 def test_ports_are_on_loopback_and_workers_can_be_scaled(services):
     published = [port for service in services.values() for port in service.get("ports", ())]
     assert {port["host_ip"] for port in published} == {"127.0.0.1"}

@@ -2,15 +2,22 @@ import json
 import signal
 import subprocess
 import sys
+from decimal import Decimal
 
 import pytest
 from opentelemetry import trace
+from opentelemetry.sdk.trace import TracerProvider
+from opentelemetry.sdk.trace.export import SimpleSpanProcessor
+from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 
 from onceward import IdempotencyConflict
 from onceward.service import intake
+from onceward.workers.spans import Spans
 from tests.ops.traced import SECRET, provider_for
 from tests.support.cluster import Cluster
 from tests.support.world import World
+from tests.turns.chats import reply
+from tests.turns.parts import agent_of
 
 
 @pytest.fixture(scope="module")
@@ -121,3 +128,26 @@ def test_nothing_needs_opentelemetry_unless_it_is_set_up(sqlite_rig, sqlite_url,
     )
     subprocess.run([sys.executable, "-c", program, sqlite_url, redis_url], check=True)
     assert [run.agent for run in sqlite_rig.client.runs()] == ["teller"]
+
+
+def test_a_models_span_has_its_settings_its_kinds_of_token_and_its_cost(sqlite_rig):
+    from opentelemetry.semconv._incubating.attributes import gen_ai_attributes as conventions
+
+    used = {"cached_tokens": 8, "cache_write_tokens": 2, "reasoning_tokens": 3}
+    answer = reply("7", cost=Decimal("0.25"), **used)
+    agent = agent_of(answer, output_type=int, model_settings={"max_tokens": 9, "user": SECRET})
+    provider, exporter = TracerProvider(shutdown_on_exit=False), InMemorySpanExporter()
+    provider.add_span_processor(SimpleSpanProcessor(exporter))
+    node = sqlite_rig.node(agent)
+    node.runtime.observe(Spans(provider.get_tracer("test")))
+    node.execute(sqlite_rig.submit(agent))
+    found = dict(exporter.get_finished_spans()[0].attributes)
+    assert found.items() >= {
+        (conventions.GEN_AI_REQUEST_MAX_TOKENS, 9),
+        (conventions.GEN_AI_OUTPUT_TYPE, "json"),
+        (conventions.GEN_AI_USAGE_CACHE_READ_INPUT_TOKENS, 8),
+        (conventions.GEN_AI_USAGE_CACHE_CREATION_INPUT_TOKENS, 2),
+        (conventions.GEN_AI_USAGE_REASONING_OUTPUT_TOKENS, 3),
+        ("onceward.cost", 0.25),
+    }
+    assert SECRET not in repr(found)

@@ -14,7 +14,7 @@ from alembic import context
 from sqlmodel import Field, SQLModel
 
 import onceward.models.schema  # As any use of the client does.
-from onceward.models.alembic_filter import alembic_include_name
+from onceward import alembic_include_name
 
 
 class Order(SQLModel, table=True):

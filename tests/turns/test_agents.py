@@ -8,8 +8,8 @@ from uuid import UUID
 import pytest
 from pydantic import BaseModel
 
-from onceward import Agent, Attachment, Context, Done, Limits, ToolError, tool
-from onceward.testing import Call
+from onceward import Agent, Attachment, ConfigurationError, Context, Done, Limits, ToolError, tool
+from onceward.testing import Call, ScriptedModel
 from tests.support.cluster import key
 from tests.support.waiting import until
 from tests.turns.parts import LEASE, Act, Recorded, agent_of, results, stored
@@ -201,3 +201,23 @@ def test_credentials_in_the_model_settings_reach_the_model_and_are_never_stored(
     agent = agent_of("hi", model_settings=settings)
     rig.run(agent)
     assert (agent.model.requests[0].settings, "hunter2" in stored(rig)) == (settings, False)
+
+
+@pytest.mark.parametrize(
+    ("options", "named"),
+    [
+        ({"model": 42}, "model is a name such as .* not 42"),
+        ({"model": None}, "not None"),
+        ({"model": " "}, "model is a name"),
+        ({"model": ScriptedModel}, "the class ScriptedModel itself"),
+        ({"model": {"api_key": "secret"}}, "not an object of type dict"),
+        ({"fallback_models": "openai:gpt-4o"}, r"fallback_models=\[\.\.\.\]"),
+        ({"fallback_models": [7]}, "a fallback model is"),
+        ({"instructions": ["Be brief."]}, "instructions is text or a function"),
+        ({"model_settings": [("seed", 1)]}, "model_settings takes a dict"),
+        ({"tools": len}, r"tools=\[\.\.\.\]"),
+    ],
+)
+def test_an_option_of_the_wrong_kind_is_refused_when_the_agent_is_defined(options, named):
+    with pytest.raises(ConfigurationError, match=named):
+        Agent("a", **{"model": "openai:gpt-4o", **options})
