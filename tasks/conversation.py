@@ -114,6 +114,14 @@ class Conversation:
         files_from = draft.run.position + bool(draft.progress.transcript.image_sizes)
         draft.add(ev.HistoryWindow("refusal", replace(self.window, files_from=files_from)))
 
+    def restore(self) -> None:
+        """Leaving things out did not help one model, so the next is shown them again."""
+        assert self._start is not None
+        draft = self._execution.draft
+        window = draft.progress.untrimmed_window or self._start.inherited
+        if window != self.window:
+            draft.add(ev.HistoryWindow("moved", window))
+
     def shorten(self, model: Model, fixed_bytes: int, stated: int | None) -> None:
         """`fixed_bytes` are those of the instructions and tools."""
         draft, old, turns = self._execution.draft, self.window, self._turns

@@ -9,7 +9,7 @@ from onceward.adapters.providers import resolve_model
 from onceward.core import events as ev
 from onceward.core import tool_sets
 from onceward.core.errors import OncewardError
-from onceward.core.inference import Model, ModelRequest, ToolSchema
+from onceward.core.inference import Model, ModelBusy, ModelRequest, ToolSchema
 from onceward.core.messages import Message
 from onceward.core.progress import Effect
 from onceward.core.runs import RunConfig
@@ -108,6 +108,8 @@ class ModelRequests:
             self.conversation.withhold()
         elif refusal.remedy == "drop_files":
             self.conversation.drop_files()
+        elif refusal.code not in (None, ModelBusy.code):
+            self.conversation.restore()
 
     def _offer(self, reader: bool) -> tuple[Sequence[ToolSchema], ToolSet]:
         if reader not in self._offers:

@@ -156,6 +156,10 @@ class HistoryWindow(EventData):
     """`moved`, `summary`, `overflow` or `refusal`."""
     window: Window
 
+    @property
+    def is_remedy(self) -> bool:
+        return self.cause in ("overflow", "refusal")
+
 
 @dataclass(frozen=True, slots=True)
 class HistorySummary(EventData):

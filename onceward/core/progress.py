@@ -98,6 +98,8 @@ class Progress:
     called: bool = False
     window: Window | None = None
     """Set if this run has changed the one that it inherited."""
+    untrimmed_window: Window | None = None
+    """Likewise, but for what it has left out because of a refusal."""
     summarised: bool = False
     model_index: int = 0
     tool_set: str | None = None
@@ -178,6 +180,8 @@ class Progress:
                         effect.wait, effect.answer = None, data
             case ev.HistoryWindow():
                 self.window = data.window
+                if not data.is_remedy:
+                    self.untrimmed_window = data.window
                 for effect in self.effects.values():
                     effect.refusal = None
             case ev.HistorySummary():

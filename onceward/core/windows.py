@@ -54,7 +54,7 @@ def inherit(earlier: Iterable[tuple[HistoryWindow, str]]) -> Window:
     """
     learned: dict[str, int] = {}
     for event, status in earlier:
-        if event.cause in ("overflow", "refusal") and status != "completed":
+        if event.is_remedy and status != "completed":
             continue
         learned = event.window.learned | learned
         if event.cause != "overflow":
@@ -62,14 +62,19 @@ def inherit(earlier: Iterable[tuple[HistoryWindow, str]]) -> Window:
     return Window(learned=learned)
 
 
+def reopen(window: Window, history: History, budget: int) -> Window:
+    """Bounds that have grown bring earlier turns back, unless a summary stands for those."""
+    grown = history.turns > (window.turns or 0) or budget > (window.budget or 0)
+    if grown and window.turns is not None and window.summary is None:
+        return replace(window, first=0, calls=(), earlier_calls={}, turns=None, budget=None)
+    return window
+
+
 def advance(window: Window, turns: Sequence[PastTurn], history: History, budget: int) -> Window:
     """The same start for as long as all since then fits. Then a jump that leaves room to grow.
 
     `turns` has one more than `history` allows, if there are that many.
     """
-    grown = history.turns > (window.turns or 0) or budget > (window.budget or 0)
-    if grown and window.turns is not None and window.summary is None:
-        window = replace(window, first=0, calls=(), earlier_calls={}, turns=None, budget=None)
     room = budget - preface_bytes(window)
     since = [turn for turn in turns if turn.position >= window.first]
     shown = fitting(since[: history.turns], budget, room)
@@ -86,7 +91,8 @@ def shorten(window: Window, turns: Sequence[PastTurn], own: int, stated: int | N
     `own` is the size of the rest of the request, and `stated` the provider's limit in tokens.
     """
     since = [turn for turn in turns if turn.position >= window.first]
-    budget = shown_bytes(window, turns) // 2
+    shown_now = shown_bytes(window, turns)
+    budget = min(shown_now, window.budget or shown_now) // 2
     if stated:
         budget = min(budget, stated * BYTES_PER_TOKEN // 2, stated * BYTES_PER_TOKEN - own)
     if budget < _SMALLEST_BUDGET or not since:

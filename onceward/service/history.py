@@ -42,14 +42,14 @@ def advance(
     """The window for this run, from the one that it inherited."""
     if window.oldest:
         window = windows.forget_pruned(window, history.oldest(tx, run))
+    window = windows.reopen(window, bounds, budget)
     moved = windows.advance(window, turns, bounds, budget)
     if moved.first == window.first:
         return moved
     since = 0
     if not bounds.summary:  # Then only the effects that were made here count, within `turns`.
         since, turns = run.position - bounds.turns, [t for t in turns if t.kind != imports.KIND]
-    before = window.first if moved.first > window.first else 0
-    return note_calls(tx, run, moved, turns, before, since, budget // 6)
+    return note_calls(tx, run, moved, turns, window.first, since, budget // 6)
 
 
 def note_calls(

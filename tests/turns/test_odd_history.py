@@ -2,11 +2,11 @@
 
 import pytest
 
-from onceward import Attachment, History
+from onceward import Attachment, History, Limits
 from onceward.core.inference import ContextOverflow, ModelRefused, PromptFiltered
 from onceward.core.messages import File
 from onceward.testing import Call
-from tests.turns.chats import Chat, Session, reply, sent
+from tests.turns.chats import Chat, Session, failing, reply, sent
 from tests.turns.parts import KIB, Act
 
 PNG = b"\x89PNG\r\n\x1a\n...IEND"
@@ -156,3 +156,34 @@ def test_a_model_that_takes_no_images_still_hears_of_a_tools_result(sqlite_rig):
     chat = Session(sqlite_rig, Chat(no_files), tools=[act.tool])
     chat.talk("act 1", "act 2")
     assert (act.calls, chat.last.count("is no longer shown")) == ([1, 2], 2)
+
+
+def test_shortening_ends_even_where_the_list_of_calls_outweighs_the_turns(sqlite_rig):
+    def check(request):
+        if request.messages[-1].text == "!":
+            raise ContextOverflow("too long")
+
+    chat = Session(
+        sqlite_rig, Chat(check), tools=[Act("r" * 200).tool], history=History(tokens=2500)
+    )
+    chat.talk(*(f"act {n}" for n in range(9)), "a")
+    run = chat.say("!", limits=Limits(seconds=5))
+    assert run.error.code == "provider_context_budget_exhausted"
+    note, _ = chat.model.requests[-1].messages
+    assert note.text.endswith("- act: 9 earlier, not listed]")
+
+
+@pytest.mark.parametrize("error", [ContextOverflow("too long"), ModelRefused("401")])
+def test_a_fallback_is_shown_what_was_left_out_in_vain_for_the_model_before_it(sqlite_rig, error):
+    photo, standby = Attachment(data=PNG, media_type="image/png"), Chat(name="standby")
+    Session(sqlite_rig, Chat()).say("My name is Ada.", attachments=[photo])
+    Session(sqlite_rig, Chat(failing(*[error] * 9)), fallback_models=[standby]).talk("one")
+    (later := Session(sqlite_rig, Chat())).talk("two")
+    assert all("Ada" in text and "IEND" in text for text in (sent(standby.requests[0]), later.last))
+
+
+def test_slightly_wider_bounds_lose_no_call_from_the_list(sqlite_rig):
+    for tokens, texts in ((2000, ["act 7", *["x" * KIB] * 5]), (2001, ["a"])):
+        chat = Session(sqlite_rig, Chat(), tools=[Act().tool], history=History(tokens=tokens))
+        chat.talk(*texts)
+        assert 'act({\\"n\\": 7}) done' in chat.last
