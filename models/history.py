@@ -16,7 +16,7 @@ _MOST_WINDOWS = 64
 _IN_SESSION = RUNS.c.session_id == sa.bindparam("session_id")
 _IN_RANGE = (RUNS.c.position >= sa.bindparam("first")) & (RUNS.c.position < sa.bindparam("before"))
 _TURNS = (
-    sa.select(RUNS.c["id", "position", "status", "kind", "message_bytes", "spilled_bytes"])
+    sa.select(*RUNS.c["id", "position", "status", "kind", "message_bytes", "spilled_bytes"])
     .where(_IN_SESSION, _IN_RANGE, RUNS.c.message_bytes > 0)
     .order_by(RUNS.c.position.desc())
 )
@@ -44,7 +44,7 @@ def turns(tx: Tx, run: RunRecord, first: int, before: int) -> list[PastTurn]:
 
 def files(tx: Tx, run_ids: Sequence[str]) -> Sequence[Row]:
     """The attachments of these runs, and the images that their tools returned."""
-    query = sa.select(ARTIFACTS.c["id", "run_id", "size", "media_type"])
+    query = sa.select(*ARTIFACTS.c["id", "run_id", "size", "media_type"])
     shown = ARTIFACTS.c.tool.is_(None) | ARTIFACTS.c.media_type.startswith("image/")
     return tx.execute(query.where(ARTIFACTS.c.run_id.in_(run_ids), shown)).all() if run_ids else ()
 

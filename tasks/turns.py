@@ -60,7 +60,8 @@ class Turn(Driver):
         return self.execution.runtime.builtins(self.agent, self.draft.run)
 
     def offer_tools(self) -> Mapping[str, AnyTool]:
-        own = (*(it for it in self.agent.tools if isinstance(it, Tool)), *self.builtins())
+        own: list[AnyTool] = [it for it in self.agent.tools if isinstance(it, Tool)]
+        own += self.builtins()
         self._own_names = {tool.name for tool in own}
         self._servers = ServerTools(self.execution, self.agent.tools)
         reader = artifact_reader(self.execution.runtime.backend)

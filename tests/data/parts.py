@@ -45,8 +45,9 @@ def tables_with(rig, text):
 
 
 def contents(rig):
-    """The rows of each table that has any."""
+    """The rows of each table that has any. Tool definitions are code, and outlast every owner."""
     rows = {name: set(rig.rows(sa.select(table))) for name, table in metadata.tables.items()}
+    del rows["onceward_tool_sets"]
     return {name: found for name, found in rows.items() if found}
 
 

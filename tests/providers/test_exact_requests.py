@@ -26,7 +26,9 @@ def rebuilt(rig, **options):
 
 def answer(request):
     acts = request.prompt.endswith("act") and request.transcript[-1][0] == "user"
-    return Reply(calls=[("act", {"n": 1})], thinking="Hm.") if acts else Reply("ok")
+    # What a worker leaves out after Bedrock has refused a signature is not in the journal.
+    thinking = "" if request.protocol == "bedrock" else "Hm."
+    return Reply(calls=[("act", {"n": 1})], thinking=thinking) if acts else Reply("ok")
 
 
 @pytest.mark.parametrize("protocol", ALL_MODELS)
