@@ -2,11 +2,13 @@
 
 import logging
 import os
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from onceward.cli.common import command, emit, note, settings, warn
+from onceward.core.errors import InvalidCommand
 
 if TYPE_CHECKING:
     from onceward.workers.dev import DevStack
@@ -33,24 +35,63 @@ def demo() -> None:
 
 @command(app, urls=False)
 def dev(
-    fleet: Annotated[str, typer.Argument(metavar="APP", help="The fleet, as module:attribute.")],
+    fleet: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="APP", envvar="ONCEWARD_APP", help="The fleet, as module:attribute."
+        ),
+    ] = None,
+    env_file: Annotated[
+        Path | None,
+        typer.Option(exists=True, dir_okay=False, help="In place of .env. /dev/null gives none."),
+    ] = None,
+    reload: Annotated[
+        bool, typer.Option(help="Replace the worker when a .py file or .env is saved.")
+    ] = True,
+    watch: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="PATTERN", help="Reload for these too, as in '*.md'. May be repeated."
+        ),
+    ] = None,
     flower_port: Annotated[
         int | None, typer.Option(min=1, max=65535, help="Default: 5555, or another if it is taken.")
     ] = None,
 ) -> None:
-    """Run SQLite, a broker, a worker and Flower, with no settings."""
-    from onceward.workers.dev import URL_VARIABLES, run_dev
+    """Run SQLite, a broker, a worker and Flower. It reads .env, and reloads changed code."""
+    from onceward.workers.dev import run_dev
+    from onceward.workers.dev_worker import Terminal
+    from onceward.workers.env_file import DEFAULT_ENV_FILE, read_env_file
+    from onceward.workers.local_stack import URL_VARIABLES
 
+    env_file = env_file or DEFAULT_ENV_FILE
+    if not (fleet := fleet or read_env_file(env_file).variables.get("ONCEWARD_APP")):
+        raise InvalidCommand(
+            "Name the fleet, as in `onceward dev shop:fleet`, or set ONCEWARD_APP.",
+            code="invalid_usage",
+        )
+    if not all(Path(pattern).parts for pattern in watch or ()):
+        raise InvalidCommand("--watch takes a pattern, such as '*.md'.", code="invalid_usage")
     if ignored := [name for name in URL_VARIABLES if os.environ.get(name)]:
         advice = f"To reach this stack from another terminal, first run: unset {' '.join(ignored)}"
         warn("settings_ignored", f"`dev` uses its own database, broker and store. {advice}")
-    raise typer.Exit(run_dev(fleet, flower_port=flower_port, on_ready=_announce, on_log=note))
+    status = run_dev(
+        fleet,
+        flower_port=flower_port,
+        env_file=env_file,
+        reload=reload,
+        patterns=watch or (),
+        on_ready=_announce,
+        terminal=Terminal(note=note, warn=warn),
+    )
+    raise typer.Exit(status)
 
 
 def _announce(stack: "DevStack") -> None:
     text = f"""
-Onceward is running. Ctrl-C stops it.
+Onceward is running. {"Saving your code reloads it. " if stack.reloads else ""}Ctrl-C stops it.
   Agents    {", ".join(stack.agents)}
+  Settings  {f"the environment, then {stack.env_file}" if stack.env_file else "the environment"}
   Flower    {stack.flower_url}
   Database  {stack.database_url}
   Broker    {stack.broker_url}

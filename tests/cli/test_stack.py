@@ -116,3 +116,84 @@ def test_dev_reports_an_app_that_does_not_import(start):
     assert dev.wait(90) == 6
     (line,) = dev.output().splitlines()
     assert "Cannot import 'missing'" in line
+
+
+RELOADED_APP = """
+import os, pathlib, time
+from onceward import Agent, Fleet, tool
+from onceward.testing import Call, ScriptedModel
+
+@tool
+def refund() -> str:
+    with open("refunds", "a") as file:
+        file.write("one\\n")
+    while not pathlib.Path("release").exists():
+        time.sleep(0.05)
+    return "Refunded."
+
+words = ["first", os.environ.get("SHOP_KEY", "-")[-1], os.environ["SHOP_REGION"]]
+model = ScriptedModel([Call(refund), " ".join(words)])
+fleet = Fleet([Agent("support", model=model, tools=[refund])])
+"""
+ENV_FILE = """
+ONCEWARD_APP=shop:fleet
+ONCEWARD_CONCURRENCY=3
+ONCEWARD_DATABASE_URL=sqlite:///hunter2.db
+export SHOP_KEY="hunter2-a"
+SHOP_REGION=hunter2
+
+hunter2
+"""
+
+
+def test_dev_reads_its_env_file_and_follows_each_save_with_no_effect_repeated(start, tmp_path):
+    app, env_file = tmp_path / "shop.py", tmp_path / ".env"
+    app.write_text(RELOADED_APP + "def broken(:")
+    env_file.write_text(ENV_FILE)
+    dev = start("dev", "--flower-port", free_port(), SHOP_REGION="real")
+
+    def said(text, times=1):
+        dev.wait_until(lambda: dev.output().count(text) >= times, 90)
+
+    said("Waiting for the next save")
+    assert "SyntaxError" in dev.output() and "line 8." in dev.output()
+    assert "wins over .env for SHOP_REGION." in dev.output()
+    app.write_text(RELOADED_APP)
+    said("Onceward is running")
+    said("3 slots")
+
+    with Client("alice") as client:
+        run_id = client.submit("support", "Refund", key="1").run_id
+        until((tmp_path / "refunds").exists)
+        app.write_text(RELOADED_APP.replace("first", "second"))
+        said("The old worker is finishing")
+        (tmp_path / "release").touch()
+        assert client.wait(run_id, 90).text == "second a real"
+        assert not {"effect/unknown", "run/takeover"} & {it.type for it in client.events(run_id)}
+        assert (tmp_path / "refunds").read_text() == "one\n"
+
+        said("Reloaded.")
+        env_file.write_text("ONCEWARD_LOG_LEVEL=error", encoding="utf-16")
+        said("not UTF-8")
+        run_id = client.submit("support", "Refund", key="2").run_id
+        env_file.write_text("ONCEWARD_LOG_LEVEL=error")
+        said("Reloaded.", 2)
+        assert client.wait(run_id, 90).text == "second - real"
+
+    dev.send_signal(signal.SIGINT)
+    assert dev.wait(60) == 0
+    assert "hunter2" not in dev.output() and not (tmp_path / "hunter2.db").exists()
+
+
+def test_dev_without_reloading_ends_with_its_worker(start, tmp_path):
+    (tmp_path / "shop.py").write_text("import os\nraise SystemExit(os.environ['WHY'])")
+    (tmp_path / ".env").write_text("WHY=default")
+    (tmp_path / "other.env").write_text("WHY=chosen")
+    dev = start("dev", "shop", "--no-reload", "--env-file=other.env", "--flower-port", free_port())
+    assert dev.wait(90) == 6 and "chosen" in dev.output()
+
+
+@pytest.mark.parametrize("arguments", [[], ["shop", "--env-file=none"], ["shop", "--watch="]])
+def test_dev_refuses_bad_arguments_before_it_starts_anything(no_settings, tmp_path, arguments):
+    assert run(["dev", *arguments]) == 2
+    assert not list(tmp_path.iterdir())

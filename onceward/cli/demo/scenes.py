@@ -22,7 +22,8 @@ from onceward.core.events import RunTakenOver, ToolResulted
 from onceward.core.timeline import timeline
 from onceward.core.views import Run
 from onceward.core.wakeups import TurnWakeUp
-from onceward.workers.dev import LocalStack, interruptible, is_ready
+from onceward.workers.dev import interruptible, is_ready
+from onceward.workers.local_stack import LocalStack
 
 T = TypeVar("T")
 
