@@ -19,6 +19,8 @@ def choose(execution: Execution, effect: Effect, models: Sequence[Model]) -> lis
     whose cache and thinking it has. After a wait it starts again from the first.
     """
     draft, runtime = execution.draft, execution.runtime
+    if len(models) == 1 and not (effect.attempt or effect.answer or runtime.cooldowns):
+        return [*models]  # Nearly every step.
     current, count = min(draft.progress.model_index, len(models) - 1), len(models)
     if effect.answer:
         _refresh_cooldowns(runtime, models)

@@ -63,10 +63,8 @@ class ModelRequests:
             draft.freeze(replace(config, tool_set=tool_set.digest))
         elif tool_set.digest != (draft.progress.tool_set or config.tool_set):
             draft.add(ev.ToolsOffered(tool_set.digest))
-        request = replace(
-            self._request(config.instructions, messages, self._settings, inf),
-            tools=schemas,
-            output_schema=config.output_schema,
+        request = self._request(
+            config.instructions, messages, self._settings, inf, schemas, config.output_schema
         )
         alternatives = Alternatives(
             remedy=lambda code: conversation.remedy_for(code, window, messages),
@@ -121,7 +119,13 @@ class ModelRequests:
         return (self._config.limits.seconds or inf) - self._execution.draft.run.active_seconds
 
     def _request(
-        self, instructions: str, messages: list[Message], settings: Mapping[str, Any], most: float
+        self,
+        instructions: str,
+        messages: list[Message],
+        settings: Mapping[str, Any],
+        most: float,
+        tools: Sequence[ToolSchema] = (),
+        output_schema: dict[str, Any] | None = None,
     ) -> ModelRequest:
         runtime, draft = self._execution.runtime, self._execution.draft
         backend, owner = runtime.backend, draft.run.owner
@@ -129,9 +133,9 @@ class ModelRequests:
             step=draft.progress.step,
             instructions=instructions,
             messages=messages,
-            tools=(),
+            tools=tools,
             settings=settings,
-            output_schema=None,
+            output_schema=output_schema,
             read_file=lambda artifact_id: artifacts.read(backend, owner, artifact_id),
             timeout=min(most, runtime.settings.model_request_seconds, self._seconds_left()),
             cache_key=draft.run.session_id,

@@ -1,7 +1,7 @@
 """What a run does next. Every function here is pure."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from onceward.core import events as ev
 from onceward.core.draft import Draft
@@ -131,14 +131,13 @@ def end(draft: Draft, output: object = None) -> None:
         if effect.call:
             message = f"The run {why} before this call was carried out."
             give_error(draft, effect, "interrupted", message, "interrupted")
+    last = progress.last_reply
+    how = (last.finish_reason, last.model) if last else (None, None)
     if stopped:
-        ending = ev.TurnEnd("interrupted", progress.last_text)
+        draft.add(ev.TurnEnd("interrupted", progress.last_text, None, None, *how))
     elif progress.failure:
-        ending = ev.TurnEnd("failed", progress.last_text, error=progress.failure)
+        draft.add(ev.TurnEnd("failed", progress.last_text, None, progress.failure, *how))
     else:
         text = progress.reply.message.text if progress.reply else None
-        ending = ev.TurnEnd("completed", text, output)
-    if last := progress.last_reply:
-        ending = replace(ending, finish_reason=last.finish_reason, model=last.model)
-    draft.add(ending)
+        draft.add(ev.TurnEnd("completed", text, output, None, *how))
     draft.changes.release = True

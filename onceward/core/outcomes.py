@@ -117,7 +117,8 @@ def give_reply(draft: Draft, effect: Effect, reply: ModelReply) -> None:
     )
     for index, call in enumerate(message.calls):
         draft.add(ev.ToolCalled(f"{effect.id}.{index}", call.id, call.tool, call.arguments))
-    refuse_cut_off_calls(draft)
+    if reply.cut_off:
+        refuse_cut_off_calls(draft)
 
 
 def refuse_cut_off_calls(draft: Draft) -> bool:

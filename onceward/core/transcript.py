@@ -3,7 +3,8 @@
 from onceward.core import events as ev
 from onceward.core.messages import File, Message, Part, ToolResult
 
-MESSAGE_EVENTS = (ev.TurnStart, ev.UserMessage, ev.AssistantMessage, ev.ToolResulted)
+_SPOKEN = (ev.TurnStart, ev.UserMessage, ev.AssistantMessage)
+MESSAGE_EVENTS = (*_SPOKEN, ev.ToolResulted)
 
 
 class Transcript:
@@ -17,12 +18,17 @@ class Transcript:
     def apply(self, data: object) -> None:
         if isinstance(data, ev.ToolResulted):
             self._results[int(data.effect.partition(".")[2])] = data
-            self.image_sizes.update((image.artifact_id, image.size) for image in data.images)
-        elif isinstance(data, ev.TurnStart | ev.UserMessage | ev.AssistantMessage):
-            self._messages += [*self._tool_message(images=False), data.message]
-            self._for_model += self._tool_message(images=True)
-            self._for_model += [data.message] if data.message.parts else []
-            self._results.clear()
+            for image in data.images:
+                self.image_sizes[image.artifact_id] = image.size
+        elif isinstance(data, _SPOKEN):
+            if self._results:
+                results = self._tool_message(images=False)
+                self._messages += results
+                self._for_model += self._tool_message(images=True) if self.image_sizes else results
+                self._results.clear()
+            self._messages.append(data.message)
+            if data.message.parts:
+                self._for_model.append(data.message)
 
     @property
     def messages(self) -> list[Message]:
