@@ -9,30 +9,15 @@ import pytest
 
 import onceward
 from onceward.core import events
+from tests.manual.pages import PAGES, examples_in, name_of, run_in_process
 from tests.support.cluster import ROOT, Cluster
 from tests.support.provider import Provider, Reply
 
-PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("examples/*/README.md")])
-NEED_A_WORKER = ("README.md", "docs/quickstart.md")
-
-
-def name_of(page):
-    return page.relative_to(ROOT).as_posix()
-
-
-def examples_in(page):
-    return re.findall(r"^```python\n(.*?)^```", page.read_text(), re.S | re.M)
-
-
-def run_in_process(blocks, monkeypatch):
-    module = type(sys)("example")
-    monkeypatch.setitem(sys.modules, "example", module)
-    for block in blocks:
-        exec(compile(block, "<example>", "exec"), vars(module))
+NEED_SERVERS = ("README.md", "docs/quickstart.md", "docs/reconcilers.md")
 
 
 @pytest.mark.parametrize(
-    "page", [p for p in PAGES if examples_in(p) and name_of(p) not in NEED_A_WORKER], ids=name_of
+    "page", [p for p in PAGES if examples_in(p) and name_of(p) not in NEED_SERVERS], ids=name_of
 )
 def test_a_pages_examples_run(page, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
