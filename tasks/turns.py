@@ -249,13 +249,16 @@ class Turn(Driver):
     @cached_property
     def _model_requests(self) -> ModelRequests:
         settings = {**self.agent.model_settings, **self.config.model_settings}
-        return ModelRequests(self.execution, self._models, settings, self._schemas)
+        tools, names = self.tools, self.config.tools
+        ours = tools[READER_NAME] is artifact_reader(self.execution.runtime.backend)
 
-    def _schemas(self, has_artifact: bool) -> list[ToolSchema]:
-        """The reader is shown only once there is something to read."""
-        ours = self.tools[READER_NAME] is artifact_reader(self.execution.runtime.backend)
-        hidden = READER_NAME if ours and not has_artifact else None
-        return [self.tools[name].schema for name in self.config.tools if name != hidden]
+        # No method: a cycle through `self` would leave every execution to the garbage collector.
+        def schemas(has_artifact: bool) -> list[ToolSchema]:
+            """The reader is shown only once there is something to read."""
+            hidden = READER_NAME if ours and not has_artifact else None
+            return [tools[name].schema for name in names if name != hidden]
+
+        return ModelRequests(self.execution, self._models, settings, schemas)
 
     def _conversation(self) -> Conversation | None:
         if isinstance(requests := self._requests(), Failure):
