@@ -47,11 +47,15 @@ class _Places:
 
 
 class Connections:
-    def __init__(self, url: sa.URL, count: int, statement_seconds: float) -> None:
+    def __init__(
+        self, url: sa.URL, count: int, statement_seconds: float, *, primary_only: bool
+    ) -> None:
         self.pid = os.getpid()
         self._seconds = statement_seconds
-        self._usual = create_engine(url, count, statement_seconds), _Places(count)
-        self._urgent = create_engine(url, 1, statement_seconds), _Places(1)
+        self._usual, self._urgent = (
+            (create_engine(url, size, statement_seconds, primary_only), _Places(size))
+            for size in (count, 1)
+        )
         self._turnstile, self._writer = threading.Lock(), threading.Lock()
         self._served_at = self._timed_out_at = -inf
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from functools import partial
 from pathlib import Path
 from time import monotonic
 from typing import Any, TypeVar
@@ -33,20 +34,25 @@ class Database:
         connections: int = 8,
         stall_seconds: float = 10,
         statement_seconds: float = 10,
+        primary_only: bool = False,
     ) -> None:
         """`stall_seconds` is the lease. A transaction that stalls is ended well within it, so that
-        its locks do not keep the heartbeat from renewing.
+        its locks do not keep the heartbeat from renewing. Without `primary_only`, a standby may
+        serve reads.
         """
         self.url = parse_url(url)
         self.postgresql = self.url.get_backend_name() == "postgresql"
         self.probe: Probe = lambda point: None
-        self._count, self._seconds = connections, statement_seconds
+        self._seconds = statement_seconds
         self._stall_seconds = max(stall_seconds / 2, _LEAST_STALL_SECONDS)
         self._urgent_seconds = min(
             max(stall_seconds / 5, _LEAST_URGENT_SECONDS), statement_seconds / 2
         )
         self._inherited: list[Connections] = []
-        self._own = Connections(self.url, connections, statement_seconds)
+        self._open = partial(
+            Connections, self.url, connections, statement_seconds, primary_only=primary_only
+        )
+        self._own = self._open()
 
     def __str__(self) -> str:
         return show_url(self.url)
@@ -198,7 +204,7 @@ class Database:
         if self._own.pid != os.getpid():
             # Kept alive: collecting the parent's connections here would close them for it too.
             self._inherited.append(self._own)
-            self._own = Connections(self.url, self._count, self._seconds)
+            self._own = self._open()
         return self._own
 
     @contextmanager

@@ -25,6 +25,8 @@ def explain(error: sa.exc.SQLAlchemyError, database: object) -> OncewardError:
         return Unavailable("Your transaction conflicted with another. Do all of it again.")
     if reason == "interrupted":  # Which is all that SQLite says.
         reason = "a statement took longer than ONCEWARD_STATEMENT_SECONDS"
+    if state == READ_ONLY:
+        reason = "it is a standby or otherwise read-only, and this needs the primary"
     transient = (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.TimeoutError)
     if isinstance(error, transient) or worth_retrying(error) or state == READ_ONLY:
         return Unavailable(

@@ -13,7 +13,9 @@ from onceward.models.database_errors import READ_ONLY
 _SQLITE_STEPS_PER_CHECK = 1_000_000
 
 
-def create_engine(url: sa.URL, connections: int, statement_seconds: float) -> sa.Engine:
+def create_engine(
+    url: sa.URL, connections: int, statement_seconds: float, primary_only: bool
+) -> sa.Engine:
     """An engine in autocommit mode: `Database` says where transactions begin."""
     engine = sa.create_engine(
         url,
@@ -33,7 +35,9 @@ def create_engine(url: sa.URL, connections: int, statement_seconds: float) -> sa
         from onceward.models import postgresql  # Importing psycopg is slow.
 
         replacing, entry.record_info["used"] = "used" in entry.record_info, True
-        return postgresql.connect(options, statement_seconds, replacing=replacing)
+        return postgresql.connect(
+            options, statement_seconds, replacing=replacing, primary_only=primary_only
+        )
 
     if url.get_backend_name() == "postgresql":
         # Many rows go in one statement, not a pipeline. A server that is waiting for the rest of a

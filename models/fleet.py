@@ -129,9 +129,18 @@ def declare_dead(tx: Tx, name: str, broker_id: str) -> int | None:
     return len(rows)
 
 
+def lapsed(tx: Tx, broker_id: str) -> list[str]:
+    """The workers that were subscribed when last heard of, more than a lease ago."""
+    query = sa.select(WORKERS.c.name).where(WORKERS.c.broker_id == broker_id)
+    return list(tx.execute(query.where(WORKERS.c.alive_until <= now())).scalars())
+
+
+def broker_id_of(tx: Tx, name: str | None) -> str | None:
+    return tx.execute(sa.select(WORKERS.c.broker_id).where(WORKERS.c.name == name)).scalar()
+
+
 def was_seen_to_die(tx: Tx, name: str | None) -> bool:
-    query = sa.select(WORKERS.c.broker_id).where(WORKERS.c.name == name)
-    return bool(tx.execute(query).scalar() == _DEAD)
+    return broker_id_of(tx, name) == _DEAD
 
 
 def retire(tx: Tx, name: str) -> None:

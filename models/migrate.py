@@ -1,5 +1,6 @@
 """Creating the tables, upgrading them, and checking that they are current."""
 
+import logging
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,8 @@ from onceward.models.tx import Tx
 
 if TYPE_CHECKING:
     from alembic.script import ScriptDirectory
+
+log = logging.getLogger("onceward.database")
 
 VERSION_TABLE = "onceward_alembic_version"
 _SLOWER_FACTOR = 360
@@ -32,7 +35,7 @@ def migrate(url: str) -> bool:
         tx.lock_name("migrate")
         if not _behind(tx):
             return False
-        _check_encoding(tx)
+        _warn_of_encoding(tx)
         config = Config(attributes={"connection": tx.connection})
         config.set_main_option("script_location", str(_SCRIPTS).replace("%", "%%"))
         command.upgrade(config, "heads")
@@ -57,13 +60,13 @@ def check_migrated(database: Database) -> None:
         raise database.not_migrated()
 
 
-def _check_encoding(tx: Tx) -> None:
-    """A database that is in use already is still upgraded, and `doctor` warns of it."""
-    encoding = census.narrow_encoding(tx)
-    if encoding and not sa.inspect(tx.connection).has_table(VERSION_TABLE):
-        raise ConfigurationError(
-            f"The database's encoding is {encoding}, which cannot hold all that a model or a tool "
-            "may say. Use a database made with CREATE DATABASE ... ENCODING 'UTF8'."
+def _warn_of_encoding(tx: Tx) -> None:
+    """Not refused, since it may be an application's own database, whose text all fits."""
+    if encoding := census.narrow_encoding(tx):
+        log.warning(
+            "The database's encoding is %s, which cannot hold all that a model or a tool may say. "
+            "Prefer a database made with CREATE DATABASE ... ENCODING 'UTF8'.",
+            encoding,
         )
 
 

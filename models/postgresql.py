@@ -1,4 +1,4 @@
-"""Connections to PostgreSQL: each is to a primary, and waits for no answer without a deadline."""
+"""Connections to PostgreSQL: each seeks the primary, and waits only until a deadline."""
 
 import os
 from math import inf
@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 CONNECT_SECONDS = 5
 _READ_ONLY_SECONDS = 2
-"""A read-only primary may have been fenced off for a switchover, and its name be about to move."""
+"""A server may be read-only because of a switchover, and its name be about to move."""
 
 # A server that vanishes without closing its sockets is noticed even while a statement may run long.
 _LIBPQ_DEFAULTS = {
@@ -62,7 +62,9 @@ class Connection(psycopg.Connection[Any]):
             raise _TimedOut(f"no answer in {round(seconds, 1):g} s") from None
 
 
-def connect(parameters: dict[str, Any], statement_seconds: float, *, replacing: bool) -> Connection:
+def connect(
+    parameters: dict[str, Any], statement_seconds: float, *, replacing: bool, primary_only: bool
+) -> Connection:
     """`replacing` says that an earlier connection was lost."""
     with deadlines.scaled(min(deadlines.current().factor, 1)):
         seconds = min(deadlines.current().allows(statement_seconds), CONNECT_SECONDS)
@@ -79,7 +81,7 @@ def connect(parameters: dict[str, Any], statement_seconds: float, *, replacing: 
         connection = Connection.connect(**options)
         connection.statement_seconds = statement_seconds
         try:
-            _set_up(connection, needs_primary=not wanted)
+            _set_up(connection, primary_only=primary_only, seeks_primary=not wanted)
             if replacing:
                 _end_abandoned_transactions(connection)
         except BaseException:
@@ -108,15 +110,15 @@ def _end_abandoned_transactions(connection: Connection) -> None:
         return  # Some services withhold the view or the function.
 
 
-def _set_up(connection: Connection, *, needs_primary: bool) -> None:
+def _set_up(connection: Connection, *, primary_only: bool, seeks_primary: bool) -> None:
     # Asked, and not left to libpq: that trusts PgBouncer's greeting, which outlives a promotion.
     ((server_pid, standby, read_only),) = connection.execute(
         "SELECT pg_backend_pid(), pg_is_in_recovery(), current_setting('transaction_read_only')",
         prepare=False,
     )
-    if needs_primary and standby:
-        raise psycopg.OperationalError("it is a read-only standby, and Onceward needs the primary")
-    if needs_primary and read_only == "on":
+    if primary_only and standby:
+        raise psycopg.OperationalError("it is a read-only standby, and a worker needs the primary")
+    if seeks_primary and read_only == "on":
         connection.expires_at = monotonic() + _READ_ONLY_SECONDS
     settings: dict[str, object] = {
         name: value

@@ -42,6 +42,13 @@ class DeathWatch:
     def start(self) -> None:
         self._runtime.backend.broker.subscribe_worker(self._runtime.name)
 
+    def others_are_cut_off(self) -> bool:
+        """Whether a worker lives although its leases have lapsed, as just after a switchover."""
+        backend = self._runtime.backend
+        lapsed = backend.read(lambda tx: fleet.lapsed(tx, self._broker_id))
+        counted = backend.broker.count_subscribers(lapsed) if lapsed else None
+        return counted is not None and any(counted.counts.values())
+
     def tick(self) -> None:
         seconds = self._runtime.backend.broker.subscribed_for()
         if seconds is None or seconds < self._subscribed_for:
@@ -51,9 +58,19 @@ class DeathWatch:
         if (broker_id := self.broker_id) != self._announced:
             self._announce()
             self._announced = broker_id
+        if self._missing_since or self._ticks % _TICKS_PER_SURVEY == 0:
+            if broker_id:
+                self._survey()
+            else:
+                self._withdraw()
+        # Not reached in an outage, so that no tick which does nothing is logged as its end.
         self._ticks += 1
-        if broker_id and (self._missing_since or self._ticks % _TICKS_PER_SURVEY == 1):
-            self._survey()
+
+    def _withdraw(self) -> None:
+        """A heartbeat that was under way when the subscription broke may have claimed it again."""
+        runtime = self._runtime
+        if runtime.backend.read(lambda tx: fleet.broker_id_of(tx, runtime.name)):
+            self._announce()
 
     def _survey(self) -> None:
         runtime, backend = self._runtime, self._runtime.backend

@@ -21,11 +21,12 @@ class Heartbeat:
         self._last_beat = clock.now()
         self._outage_ended = -inf
 
-    def start(self) -> None:
+    def start(self, *, after_outage: bool = False) -> None:
         """Beat for the first time. However long start-up took, that was no outage."""
         self._last_beat = clock.now()
         # A worker that starts just after the server did has seen no outage, but others may have.
-        self._outage_ended = clock.now() - self._runtime.backend.read(fleet.server_uptime)
+        calm_for = 0 if after_outage else self._runtime.backend.read(fleet.server_uptime)
+        self._outage_ended = clock.now() - calm_for
         self.beat()
 
     def beat(self) -> None:

@@ -21,7 +21,6 @@ from onceward.models.fleet import Presence, WorkerState
 from onceward.models.migrate import check_migrated
 from onceward.service.backend import Backend
 from onceward.tasks.application.caller import call_on_start, note_failure
-from onceward.tasks.node import Node
 from onceward.tasks.observer import Observer
 from onceward.tasks.runtime import Runtime
 from onceward.workers.consumer import Consumer
@@ -34,6 +33,7 @@ from onceward.workers.logs import LogFormat, LogLevel, first_few
 from onceward.workers.metrics import StuckCalls, WorkerMetrics
 from onceward.workers.observers import observe
 from onceward.workers.periodic import Periodic, log
+from onceward.workers.progress import WatchedNode
 from onceward.workers.sweeper import Sweeper
 from onceward.workers.watchdog import Watchdog
 
@@ -56,11 +56,11 @@ class Worker:
         log_format: LogFormat = "text",
     ) -> None:
         """Serves the given agents of the fleet, or all of them. A port gives health and metrics."""
-        self._backend = Backend(settings)
+        self._backend = Backend(settings, primary_only=True)
         self._fleet = load_fleet(app)
         check_migrated(self._backend.database)
         self.name = f"onceward-{os.getpid()}-{secrets.token_hex(2)}@{socket.gethostname()}"
-        self.node = Node(self._fleet, self._backend, self.name, concurrency)
+        self.node = WatchedNode(self._fleet, self._backend, self.name, concurrency)
         if unknown := [name for name in agents if name not in self.node.agents]:
             raise ConfigurationError(
                 f"{app} has no agent {unknown[0]!r}. It has: {', '.join(self.node.agents)}."
@@ -104,7 +104,7 @@ class Worker:
         # What start-up made lives for ever, and full collections need not walk it again.
         gc.freeze()
         self._deaths.start()
-        self.heartbeat.start()
+        self.heartbeat.start(after_outage=self._deaths.others_are_cut_off())
         for thread in threads:
             thread.start()
         try:
@@ -123,7 +123,7 @@ class Worker:
         """Why this worker is unhealthy. Draining is no problem."""
         runtime, now = self.node.runtime, clock.now()
         patience = _STATEMENTS_WITHOUT_PROGRESS * runtime.settings.statement_seconds
-        stalled = sum(now - it.busy_since > patience for it in list(runtime.executions.values()))
+        stalled = self.node.stalled_runs(patience)
         checks = {
             "The worker is not consuming: it is starting, or its broker is away.": (
                 self.consumer.consuming()
@@ -136,6 +136,9 @@ class Worker:
             ),
             f"{stalled} runs have been unable to go on for {patience:g} s: see the log.": (
                 not stalled
+            ),
+            f"The worker has tried for {patience:g} s and recorded nothing: see the log.": (
+                not self.node.fails_to_record(patience)
             ),
             self.watchdog.verdict or "": self.watchdog.verdict is None,
         }

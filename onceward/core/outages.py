@@ -20,7 +20,7 @@ class Outage:
         self._log, self._subject, self._clock = log, subject, clock
         self._lock = threading.Lock()
         self._failures = 0
-        self._began = self._logged = 0.0
+        self.began = self.failed_at = self._logged = 0.0
 
     @property
     def ongoing(self) -> bool:
@@ -30,10 +30,10 @@ class Outage:
         """Of an exception that is not ours only the type is logged: it may quote a secret."""
         reason = cause if isinstance(cause, OncewardError | str) else type(cause).__name__
         with self._lock:
-            now = self._clock()
+            now = self.failed_at = self._clock()
             self._failures += 1
             if self._failures == 1:
-                self._began = self._logged = now
+                self.began = self._logged = now
                 self._log.warning("%s is failing: %s", self._subject, reason)
             elif now - self._logged >= REMINDER_SECONDS:
                 self._logged = now
@@ -52,4 +52,4 @@ class Outage:
 
     def _tally(self) -> str:
         tries = "1 try" if self._failures == 1 else f"{self._failures} tries"
-        return f"after {self._clock() - self._began:.0f} s and {tries}"
+        return f"after {self._clock() - self.began:.0f} s and {tries}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
+from time import monotonic
 from typing import TypeVar
 
 from onceward.adapters.broker import Broker
@@ -18,16 +19,22 @@ T = TypeVar("T")
 class Backend:
     """Making one checks the URLs and connects to nothing."""
 
-    def __init__(self, settings: Settings, *, connections: int = 8) -> None:
+    def __init__(
+        self, settings: Settings, *, connections: int = 8, primary_only: bool = False
+    ) -> None:
+        """A worker needs `primary_only`: it must not decide on what a lagging standby shows."""
         self.settings = settings
         self.database = Database(
             settings.database_url,
             connections=connections,
             stall_seconds=settings.lease_seconds,
             statement_seconds=settings.statement_seconds,
+            primary_only=primary_only,
         )
         self.broker = Broker(settings.broker_url)
         self.on_written: Callable[[RunRecord, list[EventData]], None] = lambda run, events: None
+        self.written_at = monotonic()
+        """When this process last added to a journal."""
         self._open_store = cache(open_store)
         url = settings.artifact_url
         if url is None and self.database.path:
@@ -55,6 +62,7 @@ class Backend:
         for run_id in outbox.changed:
             self.broker.announce(run_id)
         for run, events in outbox.written:
+            self.written_at = monotonic()
             self.on_written(run, events)
 
     def store_at(self, location: str) -> Store:

@@ -8,7 +8,6 @@ from datetime import UTC, datetime, timedelta
 import pytest
 import sqlalchemy as sa
 
-from onceward import ConfigurationError
 from onceward.models import census
 from onceward.models.database import Database
 from onceward.models.migrate import migrate
@@ -122,9 +121,13 @@ def test_a_plain_role_in_a_sql_ascii_database_is_enough(postgres, redis_url):
     exercise(as_plain_role(postgres, create(postgres, "ENCODING 'SQL_ASCII'")), redis_url)
 
 
-def test_an_encoding_that_cannot_hold_every_answer_is_refused_before_anything_is_stored(postgres):
-    with pytest.raises(ConfigurationError, match=r"encoding is LATIN1.*UTF8"):
-        migrate(create(postgres, "ENCODING 'LATIN1'"))
+def test_a_narrow_encoding_is_warned_of_and_serves_the_text_that_it_can_hold(
+    postgres, redis_url, caplog
+):
+    migrate(url := create(postgres, "ENCODING 'LATIN1'"))
+    assert "encoding is LATIN1" in caplog.text
+    with Rig(url, redis_url) as rig:
+        assert rig.run(acting(Act("café")), "naïve").status == "completed"
 
 
 def test_more_callers_than_the_server_allows_connections_take_turns(postgres):

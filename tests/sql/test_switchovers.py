@@ -67,6 +67,19 @@ def test_a_url_with_both_hosts_follows_the_primary_there_and_back(pair, url, red
         assert [run.status for run in rig.client.runs()] == ["completed"] * 2
 
 
+@pytest.mark.parametrize("options", ["", "?target_session_attrs=any"])
+def test_a_client_may_read_from_a_standby(pair, url, redis_url, options):
+    standby = pair.standby.database_url(sa.make_url(url).database) + options
+    with Rig(url, redis_url) as rig, Rig(standby, redis_url) as reader:
+        run = rig.run(acting(Act()))
+        replayed = "SELECT 1 FROM pg_stat_replication WHERE replay_lsn >= %s"
+        ((written,),) = query(url, "SELECT pg_current_wal_lsn()")
+        until(lambda: query(url, replayed, written))
+        assert (reader.client.runs(), reader.client.wait(run.id, 60).text) == ([run], "done")
+        with pytest.raises(Unavailable, match="standby"):
+            reader.submit("a")
+
+
 @pytest.mark.long
 def test_a_primary_that_is_only_made_read_only_is_left_too(pair, url, postgres):
     port = sa.select(sa.func.inet_server_port())
@@ -88,13 +101,11 @@ def test_a_primary_that_is_only_made_read_only_is_left_too(pair, url, postgres):
 
 
 @pytest.mark.long
-def test_a_standby_is_refused_unless_asked_for_and_serves_through_a_pooler_once_promoted(pair, url):
+def test_a_worker_refuses_a_standby_and_uses_it_through_a_pooler_once_promoted(pair, url):
     recovering = sa.select(sa.func.pg_is_in_recovery())
     with PgBouncer(pair.standby) as pooler:
         url = pooler.url_of(pair.standby.url)
-        with closing(Database(f"{url}?target_session_attrs=any")) as reader:
-            assert reader.read(lambda tx: tx.execute(recovering).scalar())
-        with closing(Database(url)) as database:
+        with closing(Database(url, primary_only=True)) as database:
             with pytest.raises(Unavailable, match="standby"):
                 database.read(lambda tx: None)
             pair.switch_over()
