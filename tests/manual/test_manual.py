@@ -78,3 +78,8 @@ def test_every_event_is_documented_with_its_fields():
 def test_every_public_name_is_in_the_reference():
     reference = (ROOT / "docs/api.md").read_text()
     assert [name for name in onceward.__all__ if f"`{name}`" not in reference] == []
+
+
+def test_the_readmes_table_lists_every_page():
+    table = (ROOT / "README.md").read_text().partition("## Documentation")[2]
+    assert [it.name for it in ROOT.glob("docs/*.md") if f"(docs/{it.name})" not in table] == []
