@@ -4,18 +4,20 @@ Like a shortcut, a glance gives exactly what the general read would, or leaves t
 """
 
 from datetime import UTC
-from typing import Literal
+from types import SimpleNamespace
+from typing import Any, Literal
 
 from onceward.core import codec
 from onceward.core.errors import Unavailable
 from onceward.core.events import TurnEnd
 from onceward.core.runs import RunSpec
-from onceward.core.views import Run, Usage
+from onceward.core.views import Run
+from onceward.models import usage
 from onceward.models.database import Database
 
-_GLANCE = """
+_GLANCE = f"""
 SELECT status, session, agent, kind, parent_id::text, created_at, stop_requested_at, ended_at,
-       requests, lost_requests, tool_calls, input_tokens, output_tokens, spec,
+       {", ".join(usage.COLUMNS)}, spec,
        (SELECT data FROM onceward_events e
         WHERE e.run_id = r.id AND e.seq = r.seq AND r.ended_at IS NOT NULL
             AND NOT EXISTS (SELECT FROM onceward_artifacts a WHERE a.run_id = r.id)
@@ -35,10 +37,11 @@ def glance(database: Database, owner: str, run_id: str) -> Run | Literal["under 
     if not rows:
         return None
     status, session, agent, kind, parent_id, created_at, stopped_at, ended_at = rows[0][:8]
-    requests, lost_requests, tool_calls, input_tokens, output_tokens, spec, last = rows[0][8:]
+    *used, spec, last = rows[0][8:]
     if last is None:
         return "under way" if status in ("queued", "running") else None
     ending = codec.decode(TurnEnd, last)
+    row: Any = SimpleNamespace(**dict(zip(usage.COLUMNS, used, strict=True)))
     return Run(
         id=run_id,
         owner=owner,
@@ -53,15 +56,11 @@ def glance(database: Database, owner: str, run_id: str) -> Run | Literal["under 
         held=[],
         waits=[],
         artifacts=[],
-        usage=Usage(
-            requests=requests,
-            lost_requests=lost_requests,
-            tool_calls=tool_calls,
-            input_tokens=input_tokens,
-            output_tokens=output_tokens,
-        ),
+        usage=usage.of_run(row, None),
         metadata=codec.decode(RunSpec, spec).metadata,
         created_at=created_at.astimezone(UTC),
         stop_requested_at=stopped_at and stopped_at.astimezone(UTC),
         ended_at=ended_at.astimezone(UTC),
+        finish_reason=ending.finish_reason,
+        model=ending.model,
     )

@@ -12,6 +12,7 @@ from onceward.models.tx import Row, Tx
 
 _COUNTS = ("requests", "lost_requests", "tool_calls", "input_tokens", "output_tokens")
 _DETAILS = ("cached_tokens", "reasoning_tokens", "cost_nanos")
+COLUMNS = (*_COUNTS, *_DETAILS, "usage_checksum")
 _NANOS = 10**9
 
 # The first release writes the counts and knows nothing of the details, which then fall behind.
