@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from benchmarks import footprint, scale, versus
+from benchmarks import caching, footprint, scale, versus
 from benchmarks.engines import private_servers
 from benchmarks.results import Row, draw, markdown
 
@@ -18,6 +18,7 @@ BENCHMARKS = {
         footprint.idle,
         footprint.in_flight,
         footprint.spill,
+        caching.caching,
         scale.length,
         scale.workers,
         scale.tables,
