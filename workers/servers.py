@@ -42,6 +42,8 @@ class ChildProcess:
     if this process dies first.
     """
 
+    _spawn = staticmethod(subprocess.Popen[bytes])
+
     def __init__(
         self,
         command: Sequence[str | Path],
@@ -58,7 +60,7 @@ class ChildProcess:
         log.parent.mkdir(parents=True, exist_ok=True)
         with log.open("ab") as output:
             self._log_start = output.tell()
-            self._process = subprocess.Popen(
+            self._process = self._spawn(
                 command,
                 stdin=subprocess.DEVNULL,
                 stdout=output,
