@@ -69,7 +69,7 @@ class Calls:
         except HookRaised as raised:
             error = raised.error
             cause = error.__cause__ if isinstance(error, ToolError) else error
-            if cause:
+            if cause is not None:
                 keep_traceback(execution, label, cause)
             if isinstance(error, ToolError):
                 raise error from None
@@ -89,13 +89,14 @@ class Calls:
         execution, label = self._execution, f"approval predicate of tool {tool.name}"
         seconds = hook_seconds(execution, tool.timeout)
         context = execution.context(effect.id, seconds)
+        patience = execution.runtime.settings.hook_seconds
+
+        def ask(call: Call[bool]) -> bool:
+            answer = call.evaluate(lambda: tool.needs_approval(context, arguments), patience)
+            return bool(call.finish(answer))
+
         try:
-            return await_call(
-                execution,
-                label,
-                seconds,
-                lambda call: bool(call.invoke(lambda: tool.needs_approval(context, arguments))),
-            )
+            return await_call(execution, label, seconds, ask)
         except HookRaised as raised:
             keep_traceback(execution, label, raised.error)
             return True

@@ -13,6 +13,7 @@ from onceward.core import clock
 from onceward.core import events as ev
 from onceward.core.context import Context
 from onceward.core.draft import Admission, Draft
+from onceward.core.errors import NotMigrated, Unavailable
 from onceward.core.notes import Note
 from onceward.core.outcomes import Unknown, settle
 from onceward.core.progress import Effect
@@ -139,7 +140,8 @@ class Execution:
         self.draft.run.active_seconds += clock.now() - started
         if self._disturbed:
             self._disturbed = False
-            raise Stale
+            if not (self.draft.run.stopped and self._is_current()):
+                raise Stale
 
     @contextmanager
     def waiting(self) -> Iterator[None]:
@@ -222,6 +224,14 @@ class Execution:
             if not attempt.left:
                 self.runtime.leave(self.run_id, attempt)
         self._attempts.clear()
+
+    def _is_current(self) -> bool:
+        """Every heartbeat reports a Stop. Starting afresh at each, no slow look-up would end."""
+        try:
+            run = self.runtime.backend.read(lambda tx: runs.find(tx, self.run_id))
+        except (Unavailable, NotMigrated):
+            return False
+        return run is not None and run.version == self.draft.run.version
 
     def _settle(self, effect: Effect, attempt: Attempt) -> None:
         assert attempt.outcome is not None

@@ -80,7 +80,8 @@ def evaluate(
 
 def call_hook(execution: Execution, label: str, seconds: float, function: Callable[[], Any]) -> Any:
     """The function's value. Raises `HookRaised` or `HookTimedOut`."""
-    return await_call(execution, label, seconds, lambda call: call.invoke(function))
+    patience = execution.runtime.settings.hook_seconds
+    return await_call(execution, label, seconds, lambda call: call.evaluate(function, patience))
 
 
 def await_call(
@@ -112,7 +113,7 @@ def await_call(
     finally:
         if not call.future.done():
             runtime.caller.abandon(call)
-    if error := call.future.exception():
+    if (error := call.future.exception()) is not None:
         if call.abandoned:
             raise _timed_out(call)
         raise HookRaised(error)

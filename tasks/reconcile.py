@@ -76,7 +76,9 @@ def give_up(draft: Draft, failure: Failure | None = None) -> None:
 
 def _reconcile_call(driver: Driver, effect: Effect, call: ev.ToolCalled) -> None:
     draft, tool = driver.draft, driver.tools[call.tool]
-    plan = recovery.plan_recovery(effect, closing=draft.closing)
+    policy = tool.recovery if isinstance(tool, Tool) else effect.recovery
+    plan = recovery.plan_recovery(effect, policy, closing=draft.closing)
+    only_reads = effect.recovery == policy == "read_only"
     if plan == "drop":
         draft.add(ev.EffectNotDone(effect.id, effect.attempt, "runtime"))
         if not draft.closing:
@@ -86,17 +88,18 @@ def _reconcile_call(driver: Driver, effect: Effect, call: ev.ToolCalled) -> None
         if not isinstance(tool, Tool):
             raise ToolError("It is now a built-in tool.")
         arguments = driver.calls.validate(tool, call)
-        # A deploy may make the policy stricter than the admission's. It never makes it laxer.
-        resend = plan == "resend" and tool.recovery != "reconcile"
+        resend = plan == "resend"
         unapproved = resend and driver.calls.lacks_approval(effect, tool, arguments)
-    except ToolError as error:
-        detail = f"The tool has changed since the call was admitted. {error.message}"
-        recovery.hold(draft, effect, "cannot_tell", detail)
+    except (ToolError, HookTimedOut) as error:
+        if only_reads:  # Nothing is at stake, so it is answered as a new call would be.
+            draft.add(ev.EffectNotDone(effect.id, effect.attempt, "runtime"))
+        elif isinstance(error, ToolError):
+            detail = f"The tool has changed since the call was admitted. {error.message}"
+            recovery.hold(draft, effect, "cannot_tell", detail)
+        else:
+            recovery.hold(draft, effect, "cannot_tell", error.message)
         return
-    except HookTimedOut as error:
-        recovery.hold(draft, effect, "cannot_tell", error.message)
-        return
-    if unapproved and effect.recovery == "read_only":
+    if unapproved and only_reads:
         draft.add(ev.EffectNotDone(effect.id, effect.attempt, "runtime"))
     elif unapproved or not resend:  # A denial says "not made", so that must be known first.
         if finding := look_up(driver.execution, effect, tool, arguments):

@@ -96,6 +96,7 @@ class ToolAttempt(Attempt):
                     outcome = self._not_begun(call)
                 except BaseException as error:
                     # Judged here, before `around_tool` can swallow or replace it.
+                    outcome = Unknown("exception", type(error).__name__)  # Reading it may raise.
                     outcome = self._failed(call, error)
                     raise
         except BaseException as error:
@@ -116,7 +117,9 @@ class ToolAttempt(Attempt):
             return Unknown("timeout", "")
         self.note = self.note or note_failure(call.label, error, self.effect, self.number)
         if isinstance(error, ToolError):
-            message = without_credentials(clean_text(str(error.message)))
+            # A subclass may never have called its base's `__init__`.
+            said = error.message if hasattr(error, "message") else describe_exception(error)
+            message = without_credentials(clean_text(str(said)))
             declined = Declined(message, clean_text(str(error.code)))
         elif self.recovery == "read_only" or isinstance(error, self.tool.fails_with):
             declined = Declined(describe_exception(error))

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from queue import Empty, SimpleQueue
-from typing import Any, Literal
+from typing import Literal
 
 import celery
 
@@ -16,12 +16,12 @@ from onceward.adapters.celery_app import CeleryApp
 from onceward.core.errors import ConfigurationError, Unavailable
 from onceward.tasks.celery_tasks import Handlers, Tasks
 from onceward.workers.celery_worker import CeleryWorker
+from onceward.workers.signal_handlers import STOP_SIGNALS, restore_handlers, set_handlers
 
 # The main thread never waits longer, since a signal that another thread caught does not wake it.
 _POLL_SECONDS = 0.5
 # Once the tasks are done, an unreachable broker may delay the exit by this much.
 _GOODBYE_SECONDS = 3.0
-_SIGNALS = (signal.SIGTERM, signal.SIGINT)
 
 
 class Consumer:
@@ -115,37 +115,8 @@ class Consumer:
             self._signalled = True
             self._news.put("signal")
 
-        before = {it: signal.signal(it, on_signal) for it in _SIGNALS}
-        _inherited_handlers.update(before)
+        set_handlers(STOP_SIGNALS, on_signal)
         try:
             yield
         finally:
-            _restore_handlers()
-
-
-_inherited_handlers: dict[signal.Signals, Any] = {}
-"""What handled each signal before the worker did."""
-_forking = threading.local()
-
-
-def _restore_handlers() -> None:
-    while _inherited_handlers:
-        signal.signal(*_inherited_handlers.popitem())
-
-
-def _before_fork() -> None:
-    """A signal that came before the child had its handlers back would be swallowed."""
-    _forking.mask = signal.pthread_sigmask(signal.SIG_BLOCK, _SIGNALS)
-
-
-def _after_fork() -> None:
-    signal.pthread_sigmask(signal.SIG_SETMASK, _forking.mask)
-
-
-def _in_child() -> None:
-    """A tool's child is no worker: `terminate` must end it, and not ask it to drain."""
-    _restore_handlers()
-    _after_fork()
-
-
-os.register_at_fork(before=_before_fork, after_in_parent=_after_fork, after_in_child=_in_child)
+            restore_handlers()

@@ -21,6 +21,7 @@ from onceward.workers.loading import load_fleet
 from onceward.workers.logs import configure_logs
 from onceward.workers.observers import observe
 from onceward.workers.periodic import Periodic
+from onceward.workers.signal_handlers import set_handlers
 from onceward.workers.worker import await_stragglers, close_tool_sources, start_fleet
 
 
@@ -31,7 +32,7 @@ def main() -> NoReturn:
     job = codec.decode(Job, parent.readline().decode())
     drains: SimpleQueue[None] = SimpleQueue()
     # A service manager may signal every process of the worker's.
-    signal.signal(signal.SIGTERM, lambda *_: drains.put(None))
+    set_handlers([signal.SIGTERM], lambda *_: drains.put(None))
     _in_background(lambda: _listen(parent, drains))
     sys.path[:] = job.path
     configure_logs(job.log_level, job.log_format, job.app)

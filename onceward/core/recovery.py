@@ -27,12 +27,15 @@ class Finding:
     quiet_in: float = 0.0
 
 
-def plan_recovery(effect: Effect, *, closing: bool) -> Literal["resend", "drop", "look_up"]:
-    """The first move for an unknown tool call, by the policy that it was admitted under."""
+def plan_recovery(
+    effect: Effect, policy: str, *, closing: bool
+) -> Literal["resend", "drop", "look_up"]:
+    """The first move for an unknown tool call, whose tool now has this policy."""
+    policy = strictest(effect.recovery, policy)
     may_resend = not closing and effect.tries < ATTEMPTS and effect.hold is None
-    if effect.recovery == "read_only":
+    if policy == "read_only":
         return "resend" if may_resend else "drop"
-    if effect.recovery == "idempotent" and may_resend:
+    if policy == "idempotent" and may_resend:
         return "resend"
     return "look_up"
 

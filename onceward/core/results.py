@@ -98,7 +98,8 @@ def _as_data(value: Any) -> object:
     return _repr(value)
 
 
-def _fields(value: object) -> dict[str, object] | None:
+def fields_of(value: object) -> dict[str, object] | None:
+    """Those of a dataclass, or those that a Pydantic model does not exclude."""
     if isinstance(value, BaseModel):
         hidden = {name for name, it in type(value).model_fields.items() if it.exclude}
         return {name: item for name, item in value if name not in hidden}
@@ -117,7 +118,7 @@ def _json_by_pieces(value: object, ancestors: set[int]) -> bytes:
             return _json(value)
         except BaseException:
             # A model takes its bytes for UTF-8, and so fails on an image.
-            if (pieces := _fields(value)) is None:
+            if (pieces := fields_of(value)) is None:
                 return _json(_repr(value))
     if id(value) in ancestors:
         return b'"<cycle>"'

@@ -21,6 +21,8 @@ def load_rows(value: Any) -> Any:
         return list(value)
     if "django.BaseManager" in ancestry:
         return list(value.all())
+    if _is_cursor_of_a_write(value, ancestry):  # Asked for a row, it would raise.
+        return []
     if "sqlite3.Row" in ancestry:
         return _named(value.keys(), value)
     if "sqlalchemy.Row" in ancestry:
@@ -37,6 +39,14 @@ def load_rows(value: Any) -> Any:
 @lru_cache(maxsize=1024)
 def _ancestry(kind: type) -> frozenset[str]:
     return frozenset(f"{str(it.__module__).partition('.')[0]}.{it.__name__}" for it in kind.__mro__)
+
+
+def _is_cursor_of_a_write(value: Any, ancestry: frozenset[str]) -> bool:
+    if "sqlalchemy.CursorResult" in ancestry:
+        return not value.returns_rows
+    is_cursor = hasattr(type(value), "fetchall") and hasattr(value, "description")
+    # A named cursor of psycopg2's has no description until its first fetch.
+    return is_cursor and value.description is None and not getattr(value, "name", None)
 
 
 def _named(names: Iterable[str], values: Iterable[Any]) -> dict[str, Any]:

@@ -44,6 +44,7 @@ class Call(Generic[T]):
         self.hook_seconds = 0.0
         """How long `around_tool` took to enter. It is infinite until it has."""
         self._loop, self._begin_by = loop, begin_by
+        self._patience = 0.0
         self._lock = threading.Lock()
         self._over = False
         self._thread: int | None = None
@@ -63,7 +64,8 @@ class Call(Generic[T]):
         """Time spent behind other code on the loop is not this call's."""
         if self.waiting_for_loop:
             self.started.deadline = clock.now() + self.seconds
-        return self.started.deadline - clock.now()
+        waited = min(self._task.seconds_waited, self._patience) if self._task else 0
+        return self.started.deadline + waited - clock.now()
 
     @property
     def alive(self) -> bool:
@@ -128,6 +130,18 @@ class Call(Generic[T]):
             raise NotBegun from None
         self.begin()
         return self.finish(function())
+
+    def evaluate(self, function: Callable[[], Any], patience: float) -> Any:
+        """Begin code that only gives a value, such as a model, whose insides are left alone.
+
+        Up to `patience` seconds that it waits for the loop do not count toward its deadline.
+        """
+        self._patience = patience
+        self.begin()
+        value = function()
+        while inspect.isawaitable(value) or isinstance(value, Future):
+            value = value.result() if isinstance(value, Future) else self._await(value)
+        return value
 
     def finish(self, value: Any) -> Any:
         return run_to_end(value, self._await)

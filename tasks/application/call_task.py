@@ -15,6 +15,7 @@ from types import FrameType
 from typing import Any
 
 from onceward.adapters.loop import Loop
+from onceward.core import clock
 from onceward.tasks.application.event_loop import Started, awaiting
 
 _RETRY_SECONDS = 0.05
@@ -24,6 +25,7 @@ _RETRY_SECONDS = 0.05
 class _Step:
     awaitable: Awaitable[Any]
     cancellable: bool
+    offered_at: float = field(default_factory=clock.now)
     variables: Context = field(default_factory=copy_context)
     future: Future[Any] = field(default_factory=Future)
 
@@ -35,6 +37,7 @@ class CallTask:
         self._steps: asyncio.Queue[_Step | None] = asyncio.Queue()
         self._task: asyncio.Task[None] | None = None
         self._step: _Step | None = None
+        self._waited = 0.0
 
     def offer(self, awaitable: Awaitable[Any], *, cancellable: bool) -> None:
         self._step = _Step(awaitable, cancellable)
@@ -51,7 +54,7 @@ class CallTask:
                 step.awaitable.close()
             raise asyncio.CancelledError from None
         _adopt(step.variables)
-        if error:
+        if error is not None:
             raise error
         return step.future.result()
 
@@ -59,6 +62,13 @@ class CallTask:
     def waiting_for_loop(self) -> bool:
         step = self._step
         return step is not None and not (step.future.running() or step.future.done())
+
+    @property
+    def seconds_waited(self) -> float:
+        """How long its steps have waited for the loop to take them."""
+        step = self._step
+        so_far = clock.now() - step.offered_at if step and self.waiting_for_loop else 0
+        return self._waited + so_far
 
     def cancel(self) -> None:
         step = self._step
@@ -91,6 +101,7 @@ class CallTask:
             with suppress(asyncio.CancelledError):  # Between steps there is nothing to cancel.
                 if (step := await self._steps.get()) is None:
                     return
+                self._waited += clock.now() - step.offered_at
                 if step.future.set_running_or_notify_cancel():
                     await _carry_out(step)
 

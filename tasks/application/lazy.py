@@ -2,15 +2,26 @@
 
 import dataclasses
 import inspect
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from collections import ChainMap, UserDict, UserList, deque
+from collections.abc import (
+    AsyncIterable,
+    AsyncIterator,
+    Awaitable,
+    Callable,
+    Iterable,
+    Iterator,
+    ValuesView,
+)
 from concurrent.futures import Future
 from contextlib import _GeneratorContextManagerBase
 from copy import copy
 from itertools import islice
+from types import MappingProxyType, SimpleNamespace
 from typing import Any
 
 from pydantic import BaseModel
 
+from onceward.core.results import fields_of
 from onceward.core.rows import load_rows
 
 MOST_ITEMS = 1_000_000
@@ -42,28 +53,29 @@ class _Walk:
 
     def _finish(self, value: Any, depth: int) -> Any:
         """What holds nothing lazy is given back as it is, and nothing is changed in place."""
-        if isinstance(value, dict):
+        if isinstance(value, dict | MappingProxyType | UserDict | ChainMap):
             changed = self._changed(value.items(), depth)
             return {**value, **changed} if changed else value
-        if isinstance(value, list | tuple | set | frozenset):
+        if isinstance(value, list | tuple | set | frozenset | deque | UserList | ValuesView):
             changed = self._changed(enumerate(value), depth)
             return [changed.get(n, item) for n, item in enumerate(value)] if changed else value
         if inspect.isawaitable(value):
             return self.finish(self._wait(value), depth)
         if isinstance(value, Future):
             return self.finish(value.result(), depth)
-        if isinstance(value, AsyncIterator):
+        if (rows := load_rows(value)) is not value:  # A query runs here, inside `around_tool`.
+            return self.finish(rows, depth)
+        if isinstance(value, AsyncIterator) or _is_only_async_iterable(value):
             return self.finish(_bounded(self._wait(_collect(value))), depth)
         if isinstance(value, Iterator):
             return self.finish(_bounded(list(islice(value, MOST_ITEMS + 1))), depth)
         if isinstance(value, _GeneratorContextManagerBase):
             raise TypeError("The result is a context manager that has not run. Enter it: `with`.")
-        if (rows := load_rows(value)) is not value:  # A query runs here, inside `around_tool`.
-            return self.finish(rows, depth)
-        if isinstance(value, BaseModel):
-            changed = self._changed(vars(value).items(), depth)
-            # The model's own serializer would expect the lazy type.
-            return {**dict(value), **changed} if changed else value
+        if isinstance(value, BaseModel | SimpleNamespace):
+            shown = fields_of(value) if isinstance(value, BaseModel) else vars(value)
+            changed = self._changed((shown or {}).items(), depth)
+            # A model's own serializer would expect the lazy type.
+            return {**(shown or {}), **changed} if changed else value
         if dataclasses.is_dataclass(value) and not isinstance(value, type):
             fields = ((it.name, getattr(value, it.name, None)) for it in dataclasses.fields(value))
             if changed := self._changed(fields, depth):
@@ -83,7 +95,12 @@ class _Walk:
             raise
 
 
-async def _collect(iterator: AsyncIterator[Any]) -> list[Any]:
+def _is_only_async_iterable(value: object) -> bool:
+    """What can be iterated both ways, as an HTTP response can, is seldom waiting to be."""
+    return isinstance(value, AsyncIterable) and not isinstance(value, Iterable)
+
+
+async def _collect(iterator: AsyncIterable[Any]) -> list[Any]:
     items = []
     async for item in iterator:
         items.append(item)

@@ -13,7 +13,7 @@ def land_late(topic):
     World().record(topic)
 
 
-@tool
+@tool(approval=True)
 def children() -> list:
     forking = multiprocessing.get_context("fork")
     healthy = forking.Process(target=int)

@@ -117,3 +117,20 @@ def test_no_attempt_is_admitted_under_a_laxer_policy_than_the_first(sqlite_rig, 
     assert finish(rig, acting(laxer), run_id).status == "reconciling"
     assert {it.recovery for it in rig.data(run_id, "tool/admitted")} == {first}
     assert laxer.calls and not results(rig, run_id)
+
+
+def test_a_call_that_a_deploy_no_longer_calls_read_only_stays_held(sqlite_rig):
+    rig, stricter = sqlite_rig, Act()
+    run_id = rig.crash(acting(Act(recovery="read_only")), "after dispatch act")
+    statuses = [rig.resume(acting(stricter), run_id, after=QUIET).status for _ in range(2)]
+    assert (statuses, stricter.calls) == (["reconciling"] * 2, [])
+
+
+def test_a_read_only_call_whose_arguments_no_longer_fit_is_answered_and_not_held(sqlite_rig):
+    @tool(recovery="read_only")
+    def act(required: int): ...
+
+    rig = sqlite_rig
+    run_id = rig.crash(acting(Act(recovery="read_only")), "after dispatch act")
+    run = rig.resume(agent_of(Call("act"), "done", tools=[act]), run_id, after=LEASE)
+    assert (run.status, results(rig, run_id)[0].code) == ("completed", "invalid_arguments")

@@ -10,11 +10,13 @@ import pytest
 from pydantic import AfterValidator
 
 from onceward import Agent, Done, Fleet, Limits, tool
+from onceward.core import clock
 from onceward.models import notes
 from onceward.tasks import hooks
 from onceward.testing import Call, Harness, ScriptedModel
+from onceward.workers.heartbeat import Heartbeat
 from tests.support.waiting import until
-from tests.turns.parts import Act, acting, agent_of, results
+from tests.turns.parts import LEASE, Act, acting, agent_of, results
 
 
 def _with_validator(hang, **options):
@@ -166,3 +168,46 @@ def test_an_around_tool_that_hangs_fails_the_call_by_name_and_never_runs_it(sqli
     gate.set()
     until(lambda: not node.runtime.caller.stuck())
     assert act.calls == []
+
+
+@pytest.mark.parametrize("superseded", [False, True])
+def test_heartbeats_let_the_slow_reconciler_of_a_stopped_run_finish(rig, gate, superseded):
+    act, asked = Act(OSError()), []
+    run_id = rig.run(agent := acting(act)).id
+    act.tool.reconciler(lambda: asked.append(1) or (gate.wait(60) and Done()))
+    rig.stop(run_id)
+    node = rig.node(agent)
+    executing = rig.in_background(node.execute, run_id)
+    until(lambda: asked)
+    (execution,) = node.runtime.executions.values()
+    for _ in range(3):
+        Heartbeat(node.runtime, None).beat()
+        until(lambda: not execution._disturbed and execution.busy_since > clock.now())
+    if superseded:
+        assert rig.resume(acting(Act()), run_id, after=LEASE).status == "reconciling"
+        Heartbeat(node.runtime, None).beat()
+    else:
+        gate.set()
+    assert (executing.result(30), asked) == ("superseded" if superseded else "cancelled", [1])
+
+
+def test_an_async_predicate_is_not_blamed_for_its_wait_behind_a_blocked_loop(sqlite_rig, gate):
+    rig, blocking, asked = sqlite_rig, threading.Event(), []
+
+    @tool
+    async def block():
+        blocking.set()
+        gate.wait(60)
+
+    async def never():
+        await asyncio.sleep(0.05)
+        return False
+
+    act = Act(timeout=1, approval=lambda: asked.append(clock.now()) or never())
+    agent = agent_of(lambda it: Call(it.messages[0].text), "done", tools=[block, act.tool])
+    blocked = rig.in_background(rig.run, agent, "block")
+    assert blocking.wait(60)
+    innocent = rig.in_background(rig.run, agent, "act")
+    until(lambda: asked and clock.now() > asked[0] + 1.2)
+    gate.set()
+    assert [it.result(60).status for it in (blocked, innocent)] == ["completed"] * 2

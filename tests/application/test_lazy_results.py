@@ -4,8 +4,10 @@ import asyncio
 import functools
 import itertools
 import json
+from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from types import MappingProxyType, SimpleNamespace
 from typing import Any
 
 import pytest
@@ -50,6 +52,14 @@ class Query:
         return self._mail.send_all().__await__()
 
 
+class Pages:
+    def __init__(self, mail):
+        self._mail = mail
+
+    def __aiter__(self):
+        return self._mail.stream()
+
+
 @dataclass(frozen=True)
 class Receipt:
     sent: Any
@@ -73,6 +83,11 @@ LAZY = {
     "awaitable": Query,
     "task": in_a_task,
     "async generator": Mail.stream,
+    "async iterable": Pages,
+    "deque": lambda mail: deque(map(mail.send_async, range(3))),
+    "a dict's values": lambda mail: {n: mail.send_async(n) for n in range(3)}.values(),
+    "in a mapping": lambda mail: MappingProxyType({"sent": mail.send_all()}),
+    "in a namespace": lambda mail: SimpleNamespace(sent=mail.send_all()),
     "generator": lambda mail: (mail.send(n) for n in range(3)),
     "map": lambda mail: map(mail.send, range(3)),
     "generator of coroutines": lambda mail: (mail.send_async(n) for n in range(3)),

@@ -5,10 +5,10 @@ import signal
 
 import pytest
 
-from onceward.models.tables import CHORES
+from onceward.models.tables import CHORES, RUNS
 from onceward.workers.servers import free_port
 from tests.ops.support import Samples, get
-from tests.support.cluster import Cluster
+from tests.support.cluster import Cluster, key
 from tests.support.waiting import until
 
 APP = "tests.application.app:fleet"
@@ -29,8 +29,14 @@ def printed(cluster, *arguments):
     return process.output()
 
 
-def test_a_tools_child_processes_behave_as_in_a_plain_script(shared):
-    run = shared.run("a", "children")
+@pytest.mark.parametrize("isolated", [False, True])
+def test_a_tools_child_processes_behave_as_in_a_plain_script(shared, isolated):
+    waiting = shared.run("a", "children")
+    suspect = RUNS.update().where(RUNS.c.id == waiting.id).values(takeovers=2 * isolated)
+    shared.client._scope.backend.commit("test", lambda tx: tx.execute(suspect))
+    shared.client.approve(waiting.id, waiting.waits[0].id, key=key())
+    run = shared.ended(waiting.id)
+    assert ("a process of its own" in shared.process.output()) == isolated
     assert json.loads(shared.data(run.id, "tool/result")[0].content) == [0, -signal.SIGTERM]
     assert shared.world.count("terminated child") + shared.world.count("pooled child") == 0
 
