@@ -26,13 +26,11 @@ def load_fleet(app: str) -> Fleet:
         if not path.is_file():
             raise _invalid(f"Cannot import {target!r}: there is no file {path}. {_FORMS}")
         folder, target = locate(path)
-        if str(path.parent) not in sys.path:
-            # It may import its neighbours, as a script may. But a package's `email.py` or
-            # `celery.py` must not hide the library of that name from the worker.
-            sys.path.insert(0 if path.parent == folder else len(sys.path), str(path.parent))
     if str(folder) not in sys.path:
         sys.path.insert(0, str(folder))
     try:
+        if path and path.parent != folder:
+            _reach_neighbours(path, target.partition(".")[0])
         module = importlib.import_module(target)
     except (Exception, SystemExit) as error:
         raise _not_imported(target, folder, error) from None
@@ -54,6 +52,20 @@ def locate(path: Path) -> tuple[Path, str]:
         while (folder / "__init__.py").is_file() and folder.name.isidentifier():
             folder = folder.parent
     return folder, ".".join(path.relative_to(folder).parts)
+
+
+def _reach_neighbours(path: Path, package: str) -> None:
+    """Let the file import its neighbours, as a script may.
+
+    They come last, so that an `email.py` or `celery.py` hides no library from the worker. One named
+    like a package with no `__init__.py` would hide that even so, unless it is imported first.
+    """
+    neighbours = str(path.parent)
+    if (path.parent / f"{package}.py").is_file():
+        sys.path[:] = [it for it in sys.path if it != neighbours]
+        importlib.import_module(package)
+    if neighbours not in sys.path:
+        sys.path.append(neighbours)
 
 
 def _not_imported(target: str, folder: Path, error: BaseException) -> ConfigurationError:

@@ -39,3 +39,13 @@ def test_a_file_that_is_missing_or_named_like_a_library_is_named(app):
     (app.parent / "json.py").write_text(FLEET)
     with pytest.raises(ConfigurationError, match="already another module"):
         load_fleet("json.py")
+
+
+@pytest.mark.parametrize("inherited", [False, True])
+def test_a_file_may_be_named_like_its_folder(app, inherited):
+    words = f"words_{uuid4().hex}"
+    (app / f"{words}.py").write_text("")
+    (app / f"{app.name}.py").write_text(f"import {words}\nfrom . import {words}\n{FLEET}")
+    if inherited:  # As by the process of an isolated run.
+        sys.path.append(str(app))
+    assert load_fleet(f"{app.name}/{app.name}.py").agents == {}
