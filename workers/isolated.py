@@ -51,7 +51,8 @@ def main() -> NoReturn:
 
 
 def _execute(job: Job, drains: "SimpleQueue[None]") -> None:
-    fleet, backend = load_fleet(job.app), Backend(load_settings(**job.settings), connections=2)
+    fleet = load_fleet(job.app)
+    backend = Backend(load_settings(**job.settings), connections=2, primary_only=True)
     node = Node(fleet, backend, job.worker)
     runtime = node.runtime
     start_fleet(fleet)
