@@ -6,7 +6,7 @@ make a known outcome unknown.
 
 import dataclasses
 from collections import UserList, deque
-from collections.abc import Mapping, MappingView
+from collections.abc import ItemsView, KeysView, Mapping, ValuesView
 from dataclasses import dataclass, field
 from types import SimpleNamespace
 from typing import Any
@@ -83,8 +83,8 @@ def _as_data(value: Any) -> object:
             return rows
         if isinstance(value, Mapping):
             return dict(value)
-        if isinstance(value, MappingView | UserList | deque):
-            return list(value)  # type: ignore[call-overload]
+        if isinstance(value, KeysView | ValuesView | ItemsView | UserList | deque):
+            return list(value)
         if isinstance(value, SimpleNamespace):
             return vars(value)
         if hasattr(type(value), "tolist"):  # NumPy's arrays and numbers, whose repr is abridged
