@@ -37,10 +37,14 @@ def stored(message):
     return _MESSAGE.validate_json(_MESSAGE.dump_json(message))
 
 
-def start(model, *messages, heard=None, **fields):
+def request_of(*messages, **fields):
     defaults = {"step": 1, "instructions": "Be brief.", "tools": [REFUND], "settings": {}}
     defaults |= {"output_schema": None, "read_file": None, "messages": messages or [user("Hi")]}
-    return model.start(ModelRequest(**defaults | fields), heard or Heard())
+    return ModelRequest(**defaults | fields)
+
+
+def start(model, *messages, heard=None, **fields):
+    return model.start(request_of(*messages, **fields), heard or Heard())
 
 
 def ask(model, *messages, **fields):

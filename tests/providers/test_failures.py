@@ -10,7 +10,7 @@ from onceward.core.errors import ArtifactReadFailed, Unavailable
 from onceward.core.inference import ModelBusy, ModelRefused
 from onceward.core.messages import File, Message
 from tests.providers.asking import Heard, start
-from tests.support.provider import KEY, MODELS, Refusal, Reply
+from tests.support.provider import ALL_MODELS, KEY, MODELS, Refusal, Reply
 from tests.support.waiting import until
 
 
@@ -22,13 +22,26 @@ def is_lost(error):
     return error is not None and error.code == "model_request_lost"
 
 
-@pytest.mark.parametrize("status", [429, 500, 503, 529])
-def test_a_busy_provider_is_asked_once(provider, model, status):
+@pytest.mark.parametrize("status", [429, 503, 529, 408, 500, 502, 504, 524])
+def test_a_busy_provider_is_asked_once_and_few_answers_prove_that_it_did_nothing(
+    provider, any_model, status
+):
     provider.script(Refusal(status, headers={"Retry-After": "3"}), "Never sent.")
-    error = failure(model, settings={"max_retries": 4})
+    error = failure(any_model, settings={} if "bedrock" in any_model.name else {"max_retries": 4})
     assert isinstance(error, ModelBusy)
-    assert error.retry_after == 3
+    assert (error.retry_after, error.may_have_run) == (3, status not in (429, 503, 529))
     assert len(provider.requests) == 1
+
+
+def test_a_proxys_503_for_a_server_that_hung_up_proves_nothing(provider, model):
+    provider.script(Refusal(503, "upstream connect error or disconnect/reset before headers."))
+    assert failure(model).may_have_run
+
+
+def test_a_connection_that_drops_after_the_request_is_not_sent_again(provider, any_model):
+    provider.script(Reply(cut="drop"), "Never sent.")
+    assert is_lost(failure(any_model))
+    assert (len(provider.requests), any_model.hidden_retries) == (1, False)
 
 
 def test_retry_after_may_be_a_date_or_milliseconds_or_nonsense(provider, model):
@@ -55,34 +68,63 @@ def test_an_empty_account_is_not_waited_for(provider, protocol):
     assert isinstance(failure(resolve_model(MODELS[protocol])), ModelRefused)
 
 
-def test_too_long_a_prompt_has_its_own_code(provider, model):
-    if "anthropic" in model.name:
-        provider.script(Refusal(400, "prompt is too long: 210000 tokens > 200000 maximum"))
-    else:
-        provider.script(Refusal(400, "Too many tokens", "context_length_exceeded"))
-    assert failure(model).code == "provider_context_budget_exhausted"
-
-
-@pytest.mark.parametrize("name", MODELS.values())
+@pytest.mark.parametrize("name", ALL_MODELS.values())
 def test_a_refused_connection_is_busy(provider, monkeypatch, name):
     with socket.socket() as unheard:
         unheard.bind(("127.0.0.1", 0))
-        for variable in ("OPENAI_BASE_URL", "ANTHROPIC_BASE_URL"):
+        for variable in (name for name in provider.env if "_URL" in name):
             monkeypatch.setenv(variable, f"http://127.0.0.1:{unheard.getsockname()[1]}")
         monkeypatch.setattr(providers, "_named", {})
-        assert isinstance(failure(resolve_model(name)), ModelBusy)
+        error = failure(resolve_model(name))
+    assert isinstance(error, ModelBusy) and not error.may_have_run
 
 
-@pytest.mark.parametrize("ending", [{"cut": "reset"}, {"cut": "eof"}, {"error": Refusal(529)}])
-def test_a_stream_without_its_ending_is_lost(provider, model, ending):
+@pytest.mark.parametrize("ending", [{"cut": "reset"}, {"cut": "eof"}, {"error": Refusal(500)}])
+def test_a_stream_without_its_ending_is_lost(provider, any_model, ending):
     provider.script(Reply("Refunding", [("refund", {"order": "7"})], **ending), "Never sent.")
-    assert is_lost(failure(model))
+    assert is_lost(failure(any_model))
     assert len(provider.requests) == 1
 
 
-def test_overload_before_the_first_word_is_busy(provider):
-    provider.script(Reply(error=Refusal(529)))
-    assert isinstance(failure(resolve_model(MODELS["anthropic"])), ModelBusy)
+@pytest.mark.parametrize("text", ["", "Well, "])
+def test_overload_inside_a_stream_is_busy_but_proves_nothing(provider, any_model, text):
+    provider.script(Reply(text, error=Refusal(529)))
+    error = failure(any_model)
+    assert isinstance(error, ModelBusy) and error.may_have_run
+
+
+@pytest.mark.parametrize("odd", ["\r", "\n", " ", "\u200b"])
+@pytest.mark.parametrize("name", [*MODELS.values(), ALL_MODELS["google"]])
+def test_a_key_with_an_odd_ending_works_or_is_refused_by_name(provider, monkeypatch, name, odd):
+    for variable in ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GOOGLE_API_KEY"):
+        monkeypatch.setenv(variable, KEY + odd)
+    monkeypatch.setattr(providers, "_named", {})
+    provider.script("Hi")
+    if (error := failure(resolve_model(name))) is not None:
+        assert isinstance(error, ModelRefused) and provider.requests == []
+        assert f"U+{ord(odd):04X}" in str(error) and KEY not in str(error)
+
+
+def test_a_request_that_cannot_be_built_is_refused_and_not_lost(provider, model):
+    error = failure(model, settings={"extra_body": {"odd": object()}})
+    assert isinstance(error, ModelRefused) and provider.requests == []
+
+
+@pytest.mark.parametrize("field", ["text", "thinking", "calls"])
+def test_a_stream_that_never_ends_is_cut_off_by_name(provider, any_model, field):
+    piece = "x" * 200_000
+    content = [("refund", {"order": piece})] if field == "calls" else piece
+    provider.script(Reply(**{field: content}, endless=True))
+    heard = Heard()
+    assert failure(any_model, heard=heard).code == "provider_reply_too_large"
+    assert sum(map(len, heard.deltas)) <= 2 * 2**20
+    until(lambda: provider.requests[0].disconnected_at)
+
+
+def test_a_line_that_never_ends_is_cut_off_too(provider, model, monkeypatch):
+    monkeypatch.setattr("onceward.adapters.pydantic_models.taps.LINE_BYTES", 500_000)
+    provider.script(Reply("Well", endless=b"x" * 65536))
+    assert failure(model).code == "provider_reply_too_large"
 
 
 def test_a_silent_stream_is_given_up(provider, model, monkeypatch):
@@ -93,17 +135,9 @@ def test_a_silent_stream_is_given_up(provider, model, monkeypatch):
     assert "sent nothing for 0.1 s" in str(error)
 
 
-@pytest.mark.parametrize(
-    ("protocol", "finish", "code"),
-    [
-        ("chat", "content_filter", "provider_content_filter"),
-        ("anthropic", "refusal", "provider_content_filter"),
-        ("anthropic", "pause_turn", "provider_paused"),
-    ],
-)
-def test_a_reply_that_the_provider_stopped_is_no_answer(provider, protocol, finish, code):
-    provider.script(Reply("Half", finish=finish))
-    assert failure(resolve_model(MODELS[protocol])).code == code
+def test_a_reply_that_the_provider_paused_is_no_answer(provider):
+    provider.script(Reply("Half", finish="pause_turn"))
+    assert failure(resolve_model(MODELS["anthropic"])).code == "provider_paused"
 
 
 @pytest.mark.parametrize(

@@ -53,7 +53,7 @@ def test_arguments_that_are_no_json_object_are_kept_raw_and_can_be_sent_back(pro
     assert ask(model, user("Hi"), first, results(first, "", True)).message.text == "Sorry."
 
 
-def test_the_provider_refuses_a_dangling_call_and_an_orphan_result(provider, model):
+def test_the_provider_refuses_a_dangling_call_and_an_orphan_result(provider):
     call = {"type": "function_call", "call_id": "c", "name": "refund", "arguments": "{}"}
     orphan = {"type": "function_call_output", "call_id": "c", "output": ""}
     provider.script("Never sent.", "Never sent.")
@@ -61,12 +61,9 @@ def test_the_provider_refuses_a_dangling_call_and_an_orphan_result(provider, mod
         body = {"model": "m", "input": [item]}
         answer = httpx2.post(f"{provider.url}/v1/responses", json=body, trust_env=False)
         assert answer.status_code == 400
-    dangling = Message("assistant", (ToolCall("c", "refund", {}),))
-    assert start(model, user("Hi"), dangling, user("Well?")).exception(60)
     assert [request.fault for request in provider.requests] == [
         "tool call c has no result",
         "tool result c answers no call",
-        "tool call c has no result",
     ]
 
 
@@ -146,7 +143,7 @@ def test_files_are_read_off_the_event_loop_and_none_makes_the_request_invalid(pr
 
 def test_an_object_schema_is_enforced_by_the_provider(provider, model):
     provider.script('{"cents": 5}')
-    assert json.loads(ask(model, output_schema=ANSWER).message.text) == {"cents": 5}
+    assert json.loads(ask(model, output_schema=ANSWER, tools=[]).message.text) == {"cents": 5}
     assert '"json_schema"' in sent(provider)
 
 

@@ -69,7 +69,7 @@ class Reply:
     """Both are part of the input tokens in `usage`, as `reasoning` is of the output tokens."""
     reasoning: int = 0
     endless: bytes | bool = False
-    """Repeat the content's longest event, or these bytes, until the client leaves."""
+    """Repeat the content's first long event, or these bytes, until the client leaves."""
     background: bool = False
     """Set from the request."""
 
@@ -262,7 +262,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(b"0\r\n\r\n")
 
     def _stream_for_ever(self, request, reply, frames):
-        longest = frames.index(max(frames, key=len))
+        longest = next(i for i, f in enumerate(frames) if 2 * len(f) > max(map(len, frames)))
         try:
             self._stream(frames[:longest])
             while True:

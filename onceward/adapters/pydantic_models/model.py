@@ -2,36 +2,48 @@
 
 import asyncio
 import logging
-from collections.abc import Iterator, Mapping
 from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any, cast
 
+from anyio.to_thread import current_default_thread_limiter
 from pydantic_ai import direct, models
 from pydantic_ai import messages as ai
-from pydantic_ai.models.fallback import FallbackModel
-from pydantic_ai.models.function import FunctionModel
-from pydantic_ai.models.wrapper import WrapperModel
 from pydantic_ai.settings import ModelSettings
 
 from onceward.adapters.loop import Loop
+from onceward.adapters.pydantic_models import endpoints, omissions
 from onceward.adapters.pydantic_models.failures import (
+    PartRefused,
     RequestLost,
     classify,
     redact,
-    unreadable_file,
+    too_large,
+    unfinished,
 )
-from onceward.adapters.pydantic_models.prompts import NATIVE_TOOLS, to_messages, to_parameters
-from onceward.adapters.pydantic_models.replies import storable, to_reply
+from onceward.adapters.pydantic_models.replies import to_reply
+from onceward.adapters.pydantic_models.requests import Requests
+from onceward.adapters.pydantic_models.streams import Relay, ReplyTooLarge
+from onceward.adapters.pydantic_models.taps import Tap, can_tap, tapped
 from onceward.core.errors import OncewardError
-from onceward.core.inference import Listener, Model, ModelRefused, ModelReply, ModelRequest
-from onceward.core.messages import File
+from onceward.core.inference import (
+    Listener,
+    Model,
+    ModelBusy,
+    ModelRefused,
+    ModelReply,
+    ModelRequest,
+    ReplyPending,
+)
 
 logger = logging.getLogger(__name__)
 
 SILENCE_SECONDS = 600.0
-"""How long a request may bring nothing, unless the setting `timeout` says otherwise. A reasoning
-model can think for minutes before its first word."""
+"""How long a request may bring nothing, unless it or the setting `timeout` says otherwise. A
+reasoning model can think for minutes before its first word."""
 _RETRIEVE_SECONDS = 20.0
+_STREAM_THREADS = 1000
 
 _loop = Loop("onceward-models")
 
@@ -55,176 +67,157 @@ class PydanticModel(Model):
         self.name = name
         self.context_window = model.context_window
         self._model = model
-        self._members = list(_members(model))
-        self._streams = all(map(_can_stream, self._members))
-        self._narrow = any(each.system in ("openai", "anthropic") for each in self._members)
+        self._members = list(endpoints.members(model))
+        self._requests = Requests(model, self._members)
+        self._streams = all(map(endpoints.can_stream, self._members))
+        self._tappable = all(map(can_tap, self._members))
+        self.hidden_retries = len(self._members) > 1 or endpoints.retries_by_itself(
+            self._members[0]
+        )
+
+    @property
+    def cooldown_key(self) -> str:
+        return f"{self.name}@{'+'.join(map(endpoints.account, self._members))}"
 
     def start(self, request: ModelRequest, listener: Listener) -> Future[ModelReply]:
         return _loop.submit(self._request(request, listener))
 
+    def render(self, request: ModelRequest) -> dict[str, Any]:
+        if not self._tappable:
+            return super().render(request)
+        return _loop.submit(self._render(request)).result()
+
     def retrieve(self, response_id: str) -> ModelReply | None:
-        if not self._stores_responses({}):
+        if not self._requests.stores_responses({}):
             return None
         # Asked to continue a suspended response, Pydantic AI fetches it and creates nothing.
-        suspended = ai.ModelResponse(
-            [],
-            provider_name=self._model.system,
-            provider_response_id=response_id,
-            state="suspended",
-        )
-        settings = self._settings({"request_timeout": _RETRIEVE_SECONDS})
-        fetch = direct.model_request(self._model, [suspended], model_settings=settings)
+        settings = ModelSettings(request_timeout=_RETRIEVE_SECONDS, max_retries=0)
+        suspended = [self._suspended(response_id)]
+        fetch = direct.model_request(self._model, suspended, model_settings=settings)
         try:
             response = _loop.submit(fetch).result()
-            self._check_finished(response)
         except Exception as error:
             logger.info("No reply retrieved from %s: %s", self.name, type(error).__name__)
             return None
-        return to_reply(response)
+        if response.state == "suspended":
+            raise ReplyPending(f"{self.name} is still writing its reply.")
+        return None if unfinished(response, self.name) else to_reply(response)
+
+    def cancel(self, response_id: str) -> None:
+        _loop.submit(self._cancel(response_id)).result()
 
     async def _request(self, request: ModelRequest, listener: Listener) -> ModelReply:
-        settings = self._settings(request.settings)
+        settings = self._requests.settings(request)
         timeout = settings.get("timeout")
-        patience = timeout if isinstance(timeout, int | float) else SILENCE_SECONDS
-        silence = asyncio.timeout(None)
-        relay = _Relay(listener, silence, patience, self._stores_responses(settings))
+        usual = max(SILENCE_SECONDS, request.timeout or 0)
+        patience = timeout if isinstance(timeout, int | float) else usual
+        relay = Relay(listener, patience, retrievable=self._requests.stores_responses(settings))
+        if not settings.get("openai_background"):
+            return await self._exchange(request, settings, relay)
+        # Hanging up does not stop a background response, and only its id can.
+        exchange = asyncio.create_task(self._exchange(request, settings, relay))
+        exchange.add_done_callback(lambda _: relay.named.set())
         try:
-            parameters = to_parameters(request, native_output=self._enforces_schemas(request))
-            messages = self._model.prepare_messages(await self._messages(request), parameters)
-            options: dict[str, Any] = {
-                "model_settings": settings,
-                "model_request_parameters": parameters,
-            }
-            async with silence:
+            return await asyncio.shield(exchange)
+        except (asyncio.CancelledError, ModelRefused):
+            relay.listener = None
+            with suppress(TimeoutError):
+                await asyncio.wait_for(relay.named.wait(), _RETRIEVE_SECONDS)
+            exchange.cancel()
+            await asyncio.gather(exchange, return_exceptions=True)
+            if relay.response_id:
+                await self._cancel(relay.response_id)
+            raise
+
+    async def _exchange(
+        self, request: ModelRequest, settings: ModelSettings, relay: Relay
+    ) -> ModelReply:
+        # botocore holds one of these threads for each open stream, and by default there are 40.
+        current_default_thread_limiter().total_tokens = _STREAM_THREADS
+        tap = Tap(read_timeout=relay.patience)
+        tap.attempted = settings.get("openai_transport") == "websocket"  # which no hook sees
+        omitted = omissions.refused_in(request.messages)
+        try:
+            messages, parameters, prefix = await self._requests.build(request, omitted)
+            async with tapped(self._members, tap), relay.silence:
                 relay.wait_again()
-                if self._streams:
-                    async with direct.model_request_stream(self._model, messages, **options) as s:
-                        response = await relay.follow(s)
-                else:
-                    response = await direct.model_request(self._model, messages, **options)
-                    relay.say(response.text or "")
-            self._check_finished(response)
-            return to_reply(response, wants_json=request.output_schema is not None)
+                response = await self._send(messages, settings, parameters, relay, tap)
+            if failure := unfinished(response, self.name):
+                raise failure
+            wants_json = request.output_schema is not None
+            reply = to_reply(response, wants_json=wants_json, max_tokens=settings.get("max_tokens"))
+            return replace(reply, message=omissions.marked(reply.message, prefix, omitted))
         except Exception as error:
-            if silence.expired():
-                raise RequestLost(f"{self.name} sent nothing for {patience:g} s.") from None
-            # No cause: the SDK's error may quote the key.
-            raise classify(
-                error, model=self.name, replying=relay.replying, secrets=self._secrets()
-            ) from None
+            failure = self._failure(error, relay, tap)
+        if isinstance(failure, PartRefused) and omissions.learn(request.messages, failure.omission):
+            # The next try is the turn's, so that it is journalled like any other.
+            failure = ModelBusy(f"{failure.message} Trying without earlier {failure.omission}.")
+        raise failure from None  # No cause: the SDK's error may quote the key.
 
-    async def _messages(self, request: ModelRequest) -> list[ai.ModelMessage]:
-        if not any(isinstance(part, File) for m in request.messages for part in m.parts):
-            return to_messages(request, any_media=False)
-        try:
-            return await asyncio.to_thread(to_messages, request, any_media=not self._narrow)
-        except OncewardError as error:
-            raise unreadable_file(error) from None
-
-    def _settings(self, given: Mapping[str, Any]) -> ModelSettings:
-        settings = {**(self._model.settings or {}), **given}
-        settings.pop(NATIVE_TOOLS, None)
-        if any("max_retries" not in each.unsupported_settings for each in self._members):
-            settings["max_retries"] = 0  # applied to a copy of the client, for this request only
-        return cast(ModelSettings, settings)
-
-    def _enforces_schemas(self, request: ModelRequest) -> bool:
-        if request.tools and not self._narrow:  # others may not take a schema and tools together
-            return False
-        return all(each.profile.get("supports_json_schema_output") for each in self._members)
-
-    def _stores_responses(self, settings: Mapping[str, Any]) -> bool:
-        model, *others = self._members
-        return (
-            not others
-            # By name, so that a fleet on another provider need not import OpenAI's SDK.
-            and any(kind.__name__ == "OpenAIResponsesModel" for kind in type(model).__mro__)
-            and not model.profile.get("openai_responses_requires_store_false")
-            and settings.get("openai_store") is not False
-        )
-
-    def _check_finished(self, response: ai.ModelResponse) -> None:
-        details = response.provider_details or {}
-        if details.get("finish_reason") == "pause_turn":
-            raise ModelRefused(
-                f"{self.name} paused while running its own tools. Give it fewer uses of them.",
-                code="provider_paused",
-            )
-        if response.state != "complete" or response.finish_reason == "error":
-            raise RequestLost(f"The reply from {self.name} ended before it was complete.")
-        if response.finish_reason == "content_filter":
-            reason = storable(str(details.get("refusal") or "its content filter stopped the reply"))
-            raise ModelRefused(f"{self.name} declined: {reason}", code="provider_content_filter")
-
-    def _secrets(self) -> list[str]:
-        clients = [getattr(each, "client", None) for each in self._members]
-        found = [getattr(c, name, None) for c in clients for name in ("api_key", "auth_token")]
-        # A local server's key is often a word such as "none", which is no secret.
-        return [key.strip() for key in found if isinstance(key, str) and len(key.strip()) >= 8]
-
-
-class _Relay:
-    """Passes one reply to its listener as it arrives."""
-
-    def __init__(
-        self, listener: Listener, silence: asyncio.Timeout, patience: float, retrievable: bool
-    ) -> None:
-        self.replying = False
-        self._listener = listener
-        self._silence = silence
-        self._patience = patience
-        self._owes_id = retrievable
-        self._half = ""
-
-    def wait_again(self) -> None:
-        self._silence.reschedule(asyncio.get_running_loop().time() + self._patience)
-
-    async def follow(self, stream: models.StreamedResponse) -> ai.ModelResponse:
-        # The id is in the first chunk, which is in hand but yields no event of its own.
-        asyncio.get_running_loop().call_soon(self._announce, stream)
-        async for event in stream:
-            self.replying = True
-            self.wait_again()
-            self._announce(stream)
-            match event:
-                case (
-                    ai.PartStartEvent(part=ai.TextPart(content=text))
-                    | ai.PartDeltaEvent(delta=ai.TextPartDelta(content_delta=text))
-                ):
-                    self.say(text)
-        if self._half:
-            self._listener.on_text(storable(self._half))
-        response = stream.get()
-        # Pydantic AI takes a Chat Completions stream that just stops for a finished one.
-        if not getattr(stream, "_has_finish_reason", True) and response.finish_reason == "stop":
+    async def _send(
+        self,
+        messages: list[ai.ModelMessage],
+        settings: ModelSettings,
+        parameters: models.ModelRequestParameters,
+        relay: Relay,
+        tap: Tap,
+    ) -> ai.ModelResponse:
+        options: dict[str, Any] = {
+            "model_settings": settings,
+            "model_request_parameters": parameters,
+        }
+        if not self._streams:
+            response = await direct.model_request(self._model, messages, **options)
+            relay.say(response.text or "")
+            return response
+        async with direct.model_request_stream(self._model, messages, **options) as stream:
+            response = await relay.follow(stream)
+        # Pydantic AI takes a Chat Completions or Bedrock stream that just stops for a finished one.
+        said = (response.provider_details or {}).keys() & {"finish_reason", "refusal"}
+        ended = getattr(stream, "_has_finish_reason", response.provider_name != "bedrock")
+        if not (said or ended or tap.done):
             response.state = "incomplete"
         return response
 
-    def say(self, text: str) -> None:
-        text, self._half = self._half + text, ""
-        if "\ud800" <= text[-1:] <= "\udbff":  # the rest of this character is in the next delta
-            text, self._half = text[:-1], text[-1]
-        if text:
-            self._listener.on_text(storable(text))
+    def _failure(self, error: Exception, relay: Relay, tap: Tap) -> OncewardError:
+        if relay.silence.expired():
+            return RequestLost(f"{self.name} sent nothing for {relay.patience:g} s.")
+        if tap.too_large or isinstance(error, ReplyTooLarge):
+            return too_large(self.name)
+        return classify(
+            error,
+            model=self.name,
+            attempted=tap.attempted or relay.replying or not self._tappable,
+            replying=relay.replying,
+            keys=[key for each in self._members for key in endpoints.keys(each)],
+        )
 
-    def _announce(self, stream: models.StreamedResponse) -> None:
-        if self._owes_id and stream.provider_response_id:
-            self._owes_id = False
-            self._listener.on_response_id(stream.provider_response_id)
+    async def _render(self, request: ModelRequest) -> dict[str, Any]:
+        tap, relay = Tap(dry_run=True), Relay(None, SILENCE_SECONDS, retrievable=False)
+        settings = self._requests.settings(request)
+        cast(dict[str, Any], settings).pop("openai_transport", None)
+        try:
+            messages, parameters, _ = await self._requests.build(request, ())
+            async with tapped(self._members, tap):
+                await self._send(messages, settings, parameters, relay, tap)
+        except Exception as error:
+            if tap.body is None:
+                raise self._failure(error, relay, tap) from None
+        assert tap.body is not None
+        return tap.body
 
+    async def _cancel(self, response_id: str) -> None:
+        try:
+            async with asyncio.timeout(_RETRIEVE_SECONDS):
+                await self._members[0].cancel_suspended_response(self._suspended(response_id))
+        except Exception as error:
+            logger.info("A reply of %s was not cancelled: %s", self.name, type(error).__name__)
 
-def _members(model: models.Model) -> Iterator[models.Model]:
-    """The models that really send requests, behind any wrappers and fallbacks."""
-    if isinstance(model, WrapperModel):
-        yield from _members(model.wrapped)
-    elif isinstance(model, FallbackModel):
-        for each in model.models:
-            yield from _members(each)
-    else:
-        yield model
-
-
-def _can_stream(model: models.Model) -> bool:
-    if isinstance(model, FunctionModel):
-        return model.stream_function is not None
-    return type(model).request_stream is not models.Model.request_stream
+    def _suspended(self, response_id: str) -> ai.ModelResponse:
+        return ai.ModelResponse(
+            [],
+            provider_name=self._model.system,
+            provider_response_id=response_id,
+            provider_details={"background": True},
+            state="suspended",
+        )

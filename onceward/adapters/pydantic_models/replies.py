@@ -2,7 +2,9 @@
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import replace
+from decimal import Decimal
 from typing import Any
 
 from pydantic_ai import messages as ai
@@ -10,6 +12,7 @@ from pydantic_core import from_json
 
 from onceward.core.inference import ModelReply
 from onceward.core.messages import Message, Part, ProviderPart, Text, Thinking, ToolCall
+from onceward.core.numbers import parse_exactly
 from onceward.core.results import clean_text
 
 OPAQUE = "pydantic_ai"
@@ -30,24 +33,69 @@ _RESPONSE_FIELDS = (
 )
 _OWN_FIELDS = ("part_kind", "content", "tool_name", "args", "tool_call_id")
 _FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)
+_FINISHED = re.compile("eos|end|stop|complete|tool|function", re.IGNORECASE)
+_JSON_LINE = re.compile(r"^[{\[]", re.MULTILINE)
 
 
-def to_reply(response: ai.ModelResponse, *, wants_json: bool = False) -> ModelReply:
+def to_reply(
+    response: ai.ModelResponse, *, wants_json: bool = False, max_tokens: int | None = None
+) -> ModelReply:
     [dumped] = storable(ai.ModelMessagesTypeAdapter.dump_python([response], mode="json"))
     parts = [_part(part) for part in dumped["parts"]]
-    if wants_json:
-        parts = [_unfenced(part) for part in parts]
+    reason, detail = _ending(response, max_tokens)
+    if wants_json and reason == "stop":
+        parts = _json_alone(parts)
     kept = {name: dumped[name] for name in _RESPONSE_FIELDS if dumped.get(name) is not None}
     if "@" in kept.get("provider_url", ""):  # it holds a password
         del kept["provider_url"]
     # Pydantic AI gives zeros for what was not reported, and no real prompt has zero tokens.
     usage = response.usage
+    counted = bool(usage.input_tokens)  # Providers leave out the details that are zero.
     return ModelReply(
         message=Message("assistant", tuple(parts), opaque={OPAQUE: kept}),
         input_tokens=usage.input_tokens or None,
         output_tokens=usage.output_tokens or (0 if usage.input_tokens and not parts else None),
-        finish_reason=response.finish_reason,
+        finish_reason=reason,
+        finish_detail=detail,
+        cached_tokens=usage.cache_read_tokens if counted else None,
+        cache_write_tokens=usage.cache_write_tokens if counted else None,
+        reasoning_tokens=_reasoning_tokens(response) if counted else None,
+        cost=_cost(response),
     )
+
+
+def _ending(response: ai.ModelResponse, max_tokens: int | None) -> tuple[str, str | None]:
+    details = response.provider_details or {}
+    said = str(details.get("finish_reason") or "")
+    if response.finish_reason == "content_filter":
+        return "content_filter", storable(str(details.get("refusal") or said)) or None
+    if "context_window" in said or said == "model_length":
+        return "length", "the context window"
+    used = response.usage.output_tokens
+    # vLLM says `tool_calls` for any reply that has one, even if the cap ended it.
+    capped = bool(max_tokens and used >= max_tokens)
+    if capped and (response.finish_reason == "length" or response.tool_calls):
+        return "length", f"max_tokens ({max_tokens})"
+    if response.finish_reason == "length":
+        return "length", "max_tokens or the context window" if said == "length" else "max_tokens"
+    if said and response.finish_reason is None and not _FINISHED.search(said):
+        # A reason such as vLLM's `abort` or Google's `OTHER` does not say that the reply is whole.
+        return "length", f"a limit of the provider's ({storable(said)})"
+    return "tool_call" if response.tool_calls else "stop", None
+
+
+def _reasoning_tokens(response: ai.ModelResponse) -> int | None:
+    """Some providers count thinking only as output."""
+    return response.usage.output_reasoning_tokens or (None if response.thinking else 0)
+
+
+def _cost(response: ai.ModelResponse) -> Decimal | None:
+    if response.usage.cost is not None:  # A gateway said what it charged.
+        return response.usage.cost
+    if response.usage.input_tokens:
+        with suppress(Exception):  # The reply is in hand, and a price is not worth losing it for.
+            return response.cost().total_price
+    return None
 
 
 def storable(value: Any) -> Any:
@@ -85,11 +133,35 @@ def _arguments(sent: dict[str, Any] | str | None) -> dict[str, Any] | str:
         json.dumps(parsed, allow_nan=False)  # NaN and 1e999 parse, but would not be stored as sent
     except ValueError:
         return sent
-    return parsed if isinstance(parsed, dict) else sent
+    return parse_exactly(sent.strip() or "{}") if isinstance(parsed, dict) else sent
 
 
-def _unfenced(part: Part) -> Part:
-    """A model that is only asked for JSON often wraps it in Markdown."""
-    if isinstance(part, Text) and (fenced := _FENCED.fullmatch(part.text.strip())):
-        return replace(part, text=fenced[1].strip())
-    return part
+def _json_alone(parts: list[Part]) -> list[Part]:
+    """Make the answer the reply's only text, if it can be told apart. The rest is kept as thinking.
+
+    A model that is only asked for JSON often wraps it in Markdown or introduces it, and one that
+    uses its provider's tools says so first.
+    """
+    start = len(parts)
+    while start and isinstance(parts[start - 1], Text):
+        start -= 1
+    texts = [part for part in parts[start:] if isinstance(part, Text)]
+    whole = "".join(part.text for part in texts)
+    if not texts or (answer := _json_in(whole)) is None:
+        return parts
+    before = [Thinking(p.text) if isinstance(p, Text) else p for p in parts[:start]]
+    if answer == whole:
+        return [*before, *texts]
+    prose = _FENCED.sub("", whole.replace(answer, "", 1)).strip()
+    return [*before, *([Thinking(prose)] if prose else []), replace(texts[0], text=answer)]
+
+
+def _json_in(text: str) -> str | None:
+    """All of the text, or its one fenced block, or the lines that end it."""
+    fenced, line = _FENCED.search(text), _JSON_LINE.search(text)
+    for found in (text, fenced and fenced[1].strip(), line and text[line.start() :]):
+        with suppress(ValueError):
+            if found:
+                from_json(found)
+                return found
+    return None
