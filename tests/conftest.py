@@ -20,8 +20,14 @@ def rig(database_url, redis_url):
 
 
 @pytest.fixture
+def any_rig(any_database_url, redis_url):
+    """For what should not depend on the database: SQLite, and PostgreSQL in the long suite."""
+    with Rig(any_database_url, redis_url) as rig:
+        yield rig
+
+
+@pytest.fixture
 def sqlite_rig(sqlite_url, redis_url):
-    """For behaviour that does not depend on the database."""
     with Rig(sqlite_url, redis_url) as rig:
         yield rig
 

@@ -15,6 +15,7 @@ import psycopg
 from psycopg import sql
 
 from onceward.workers.servers import LOOPBACK, ChildProcess, free_port
+from tests.support.waiting import until
 
 # Debian and Homebrew keep the server's programs off PATH.
 PLACES = (
@@ -25,6 +26,7 @@ PLACES = (
     "home/linuxbrew/.linuxbrew/opt/postgresql*/bin",
 )
 STOP_SIGNALS = {"smart": signal.SIGTERM, "fast": signal.SIGINT, "immediate": signal.SIGQUIT}
+_DISCONNECT = "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = %s"
 _NUMBERS = itertools.count(1)  # Shared, since a promoted standby has its primary's databases.
 
 
@@ -133,13 +135,24 @@ class PostgresServer:
     def drop_database(self, url: str) -> None:
         self._execute("DROP DATABASE IF EXISTS {} WITH (FORCE)", url)
 
+    def rename_database(self, url: str) -> str:
+        """Shut out whoever uses it, and return its new URL."""
+        old, new = _name(url), f"db_{next(_NUMBERS)}"
+        names = {"old": sql.Identifier(old), "new": sql.Identifier(new)}
+        with psycopg.connect(self.url, autocommit=True) as connection:
+            connection.execute(
+                sql.SQL("ALTER DATABASE {old} ALLOW_CONNECTIONS off").format(**names)
+            )
+            # The server would wait for them to end too, but a tenth of a second at a time.
+            until(lambda: not connection.execute(_DISCONNECT, [old]).fetchall())
+            for statement in ("{old} RENAME TO {new}", "{new} ALLOW_CONNECTIONS on"):
+                connection.execute(sql.SQL(f"ALTER DATABASE {statement}").format(**names))
+        return self.database_url(new)
+
     def disconnect(self, url: str) -> None:
         """End every connection to one database."""
         with psycopg.connect(self.url, autocommit=True) as connection:
-            connection.execute(
-                "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = %s",
-                [_name(url)],
-            )
+            connection.execute(_DISCONNECT, [_name(url)])
 
     def _execute(self, statement: str, *databases: str) -> None:
         names = [sql.Identifier(_name(database)) for database in databases]

@@ -6,18 +6,16 @@ A `module_` fixture is the same as its namesake, but lasts for a whole test file
 import contextlib
 import functools
 import os
-import sqlite3
 from collections import deque
 
 import pytest
 import redis
 
 from onceward.workers.servers import RedisServer
+from tests.support.databases import DIALECTS, SQLITE_FIRST, Databases
 from tests.support.pgbouncer import PgBouncer
 from tests.support.postgres import PostgresServer
 from tests.support.s3 import S3Server
-
-DIALECTS = ("sqlite", "postgresql")
 
 # A developer's own settings must not lead a test to a real database, bucket or provider.
 SCRUBBED_PREFIXES = (
@@ -43,6 +41,15 @@ def pytest_configure():
     os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 
 
+@pytest.hookimpl(tryfirst=True)  # Before `-m` chooses.
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if marker := item.get_closest_marker("first_on"):
+            given = item.callspec.params.values() if hasattr(item, "callspec") else ()
+            if any(it in DIALECTS and it not in marker.args for it in given if isinstance(it, str)):
+                item.add_marker(pytest.mark.long)
+
+
 class RedisDatabases:
     """Lends the numbered databases of one server, each to one borrower at a time.
 
@@ -64,50 +71,6 @@ class RedisDatabases:
             yield url
         finally:
             self._free.append(number)
-
-
-class Databases:
-    """Lends SQL databases. A migrated one is a copy of a template that is migrated once."""
-
-    def __init__(self, folders, start_postgres, start_pooler, *, pooled):
-        self._folders, self._pooled = folders, pooled
-        self.pooler = start_pooler
-        self.postgres = start_postgres
-        self._templates = {}
-
-    @contextlib.contextmanager
-    def borrow(self, dialect, *, migrated=True):
-        url = self._create(dialect, self._template(dialect) if migrated else None)
-        try:
-            yield self.pooler().url_of(url) if self._pooled and dialect == "postgresql" else url
-        finally:
-            if dialect == "postgresql":
-                self.postgres().drop_database(url)
-
-    def _template(self, dialect):
-        if dialect not in self._templates:
-            from onceward.models.migrate import migrate
-
-            url = self._create(dialect, None)
-            migrate(url)
-            if dialect == "postgresql":
-                # A database cannot be copied while anything is connected to it.
-                self.postgres().disconnect(url)
-            self._templates[dialect] = url
-        return self._templates[dialect]
-
-    def _create(self, dialect, template):
-        if dialect == "postgresql":
-            return self.postgres().create_database(template)
-        path = self._folders.mktemp("sqlite") / "onceward.db"
-        if template is not None:
-            # Copying the file would miss whatever is still in the write-ahead log.
-            with (
-                contextlib.closing(sqlite3.connect(template.removeprefix("sqlite:///"))) as source,
-                contextlib.closing(sqlite3.connect(path)) as copy,
-            ):
-                source.backup(copy)
-        return f"sqlite:///{path}"
 
 
 @pytest.fixture(scope="session")
@@ -183,6 +146,13 @@ def empty_database_url(request, databases):
 @pytest.fixture(params=DIALECTS)
 def database_url(request, databases):
     """A migrated database, once for each dialect."""
+    with databases.borrow(request.param) as url:
+        yield url
+
+
+@pytest.fixture(params=SQLITE_FIRST)
+def any_database_url(request, databases):
+    """For what should not depend on the database: SQLite, and PostgreSQL in the long suite."""
     with databases.borrow(request.param) as url:
         yield url
 
