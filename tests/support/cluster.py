@@ -1,13 +1,12 @@
 """Real worker processes on a real database and a real Redis."""
 
 import os
-import sys
 from pathlib import Path
 from uuid import uuid4
 
 from onceward import Client
-from onceward.workers.servers import ChildProcess
 from tests.support import world
+from tests.support.forking import PythonProcess
 from tests.support.waiting import until
 
 ROOT = Path(__file__).parents[2]
@@ -43,12 +42,8 @@ class Cluster:
 
     def command(self, *arguments, env=None):
         """Start `onceward ARGUMENTS`."""
-        process = ChildProcess(
-            [sys.executable, "-m", "onceward", *map(str, arguments)],
-            self.folder / f"process-{len(self.processes)}.log",
-            env=self.env | (env or {}),
-            cwd=ROOT,
-        )
+        log = self.folder / f"process-{len(self.processes)}.log"
+        process = PythonProcess("onceward", arguments, log, env=self.env | (env or {}))
         self.processes.append(process)
         return process
 
