@@ -129,18 +129,18 @@ def test_an_import_takes_its_place_in_a_busy_session(rig):
     ]
 
 
-def test_a_long_import_is_windowed_by_whole_turns(sqlite_rig):
+def test_a_long_import_is_windowed_by_whole_turns(any_rig):
     turns = [[user(f"q{n}"), calls("a"), results("a"), assistant("x" * 1000)] for n in range(20)]
     messages = [message for turn in turns for message in turn]
-    sqlite_rig.client.import_messages("s", messages, key=key())
+    any_rig.client.import_messages("s", messages, key=key())
     agent, prompts = listening(history=History(tokens=2000))
-    sqlite_rig.run(agent, "Next", session="s")
+    any_rig.run(agent, "Next", session="s")
     shown = prompts[0][:-1]
     assert 0 < len(shown) < len(messages) and len(shown) % 4 == 0
     assert shown == messages[-len(shown) :]
 
 
-def test_a_malformed_import_is_refused_by_name_and_stores_nothing(sqlite_rig):
+def test_a_malformed_import_is_refused_by_name_and_stores_nothing(any_rig):
     deep = {}
     for _ in range(100):
         deep = {"a": deep}
@@ -163,7 +163,7 @@ def test_a_malformed_import_is_refused_by_name_and_stores_nothing(sqlite_rig):
     ]
     for messages, problem in cases:
         with pytest.raises(InvalidCommand, match=problem):
-            sqlite_rig.client.import_messages("s", messages, key="k")
+            any_rig.client.import_messages("s", messages, key="k")
     with pytest.raises(InputTooLarge):
-        sqlite_rig.client.import_messages("s", [user("x" * 2**21)] * 2, key="k")
-    assert sqlite_rig.client.runs() == []
+        any_rig.client.import_messages("s", [user("x" * 2**21)] * 2, key="k")
+    assert any_rig.client.runs() == []

@@ -43,9 +43,9 @@ def test_a_stream_resumed_at_any_cursor_has_no_gap_and_no_repeat(rig, no_polling
     assert_resumes_anywhere(rig.client, run_id, items, text + "!")
 
 
-def test_when_live_text_is_lost_the_rest_comes_from_the_message(sqlite_rig, redis_url):
-    puppet, run_id, node = speaking(sqlite_rig)
-    stream, items = sqlite_rig.client.stream(run_id), []
+def test_when_live_text_is_lost_the_rest_comes_from_the_message(any_rig, redis_url):
+    puppet, run_id, node = speaking(any_rig)
+    stream, items = any_rig.client.stream(run_id), []
     puppet.say("one ")
     take_until(stream, "one ", items)
     puppet.say("two ")
@@ -55,37 +55,37 @@ def test_when_live_text_is_lost_the_rest_comes_from_the_message(sqlite_rig, redi
     puppet.say("three")
     node.runtime.backend.broker.flush(60)
     with pytest.raises(WaitTimeout):  # "three" lies beyond a gap.
-        next(sqlite_rig.client.stream(run_id, after=items[-1].cursor, timeout=0))
+        next(any_rig.client.stream(run_id, after=items[-1].cursor, timeout=0))
     puppet.finish("one two three")
     assert [item.text for item in stream if item.text] == ["two three"]
 
 
-def test_a_lost_request_that_is_asked_again_resets_the_text(sqlite_rig):
-    puppet, run_id, node = speaking(sqlite_rig)
-    stream, items = sqlite_rig.client.stream(run_id), []
+def test_a_lost_request_that_is_asked_again_resets_the_text(any_rig):
+    puppet, run_id, node = speaking(any_rig)
+    stream, items = any_rig.client.stream(run_id), []
     puppet.say("First try")
     take_until(stream, "First try", items)
     puppet.break_off()
-    sqlite_rig.until_status(run_id, "waiting")
-    sqlite_rig.advance(60)
-    sqlite_rig.in_background(node.execute, run_id)
+    any_rig.until_status(run_id, "waiting")
+    any_rig.advance(60)
+    any_rig.in_background(node.execute, run_id)
     puppet.await_request()
     puppet.say("Second")
     take_until(stream, "Second", items)
     puppet.finish("Second try")
     items += stream
     assert [it.data.attempt for it in items if it.type == "text/reset"] == [1]
-    assert_resumes_anywhere(sqlite_rig.client, run_id, items, "Second try")
+    assert_resumes_anywhere(any_rig.client, run_id, items, "Second try")
 
 
-def test_live_text_that_the_message_contradicts_is_reset(sqlite_rig):
-    puppet, run_id, _ = speaking(sqlite_rig)
-    stream, items = sqlite_rig.client.stream(run_id), []
+def test_live_text_that_the_message_contradicts_is_reset(any_rig):
+    puppet, run_id, _ = speaking(any_rig)
+    stream, items = any_rig.client.stream(run_id), []
     puppet.say("Yes")
     take_until(stream, "Yes", items)
     puppet.finish("No, sorry")
     items += stream
-    assert_resumes_anywhere(sqlite_rig.client, run_id, items, "No, sorry")
+    assert_resumes_anywhere(any_rig.client, run_id, items, "No, sorry")
 
 
 def test_text_streamed_before_a_stop_is_there_after_a_reload_marked_partial(rig, redis_url):
@@ -102,11 +102,11 @@ def test_text_streamed_before_a_stop_is_there_after_a_reload_marked_partial(rig,
     assert (run.status, last.text, last.partial) == ("cancelled", "Half a sen", True)
 
 
-def test_a_long_journal_is_read_a_page_at_a_time(sqlite_rig, monkeypatch, reads):
+def test_a_long_journal_is_read_a_page_at_a_time(any_rig, monkeypatch, reads):
     monkeypatch.setattr(streams, "PAGE_EVENTS", 4)
-    run = sqlite_rig.run(busy(3))
-    events = sqlite_rig.client.events(run.id)
-    stream, done = sqlite_rig.client.stream(run.id), reads(sqlite_rig.client)
+    run = any_rig.run(busy(3))
+    events = any_rig.client.events(run.id)
+    stream, done = any_rig.client.stream(run.id), reads(any_rig.client)
     items = [next(stream) for _ in range(4)]
     after_one_page = len(done)
     items.append(next(stream))
@@ -114,22 +114,22 @@ def test_a_long_journal_is_read_a_page_at_a_time(sqlite_rig, monkeypatch, reads)
     assert [it.data for it in [*items, *stream] if it.seq] == [event.data for event in events]
 
 
-def test_a_cursor_that_is_not_this_runs_is_refused(sqlite_rig):
-    run, other = sqlite_rig.run(PLAIN), sqlite_rig.run(PLAIN)
-    foreign = next(sqlite_rig.client.stream(other.id)).cursor
+def test_a_cursor_that_is_not_this_runs_is_refused(any_rig):
+    run, other = any_rig.run(PLAIN), any_rig.run(PLAIN)
+    foreign = next(any_rig.client.stream(other.id)).cursor
     for cursor in (foreign, "nonsense", 3, f"{run.id[:8]}-999"):
         with pytest.raises(InvalidCommand, match="cursor"):
-            sqlite_rig.client.stream(run.id, after=cursor)
+            any_rig.client.stream(run.id, after=cursor)
 
 
-def test_a_dropped_stream_may_be_collected_on_a_thread_that_holds_the_locks(sqlite_rig):
-    backend = sqlite_rig.client._scope.backend
+def test_a_dropped_stream_may_be_collected_on_a_thread_that_holds_the_locks(any_rig):
+    backend = any_rig.client._scope.backend
     listener, poller = backend.broker._redis.listener, polling.poller_of(backend)
-    stream = sqlite_rig.client.stream(sqlite_rig.submit(PLAIN))
+    stream = any_rig.client.stream(any_rig.submit(PLAIN))
     next(stream)
     assert listener._callbacks and poller._watches
     with listener._lock, poller._lock:
-        sqlite_rig.in_background(stream.close).result(30)
+        any_rig.in_background(stream.close).result(30)
     with backend.broker.watch("another", lambda: None):
         until(lambda: len(listener._callbacks) == 1)
     assert not poller._watches

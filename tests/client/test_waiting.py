@@ -51,16 +51,16 @@ def test_a_wait_returns_for_an_approval_but_not_for_one_already_given(rig, no_po
 
 
 @pytest.mark.parametrize("timeout", [0, 0.1])
-def test_running_out_says_that_no_worker_serves_the_agent(sqlite_rig, timeout):
-    run_id = sqlite_rig.submit("suport")
+def test_running_out_says_that_no_worker_serves_the_agent(any_rig, timeout):
+    run_id = any_rig.submit("suport")
     with pytest.raises(TimeoutError, match="No worker serves the agent 'suport'"):
-        sqlite_rig.client.wait(run_id, timeout=timeout)
+        any_rig.client.wait(run_id, timeout=timeout)
 
 
 @pytest.mark.parametrize("timeout", ["5", float("nan")])
-def test_a_timeout_must_be_a_number(sqlite_rig, timeout):
+def test_a_timeout_must_be_a_number(any_rig, timeout):
     with pytest.raises(InvalidCommand, match="timeout"):
-        sqlite_rig.client.wait(sqlite_rig.submit(PLAIN), timeout=timeout)
+        any_rig.client.wait(any_rig.submit(PLAIN), timeout=timeout)
 
 
 @pytest.mark.parametrize("broker", ["filesystem", "dead redis"])
@@ -128,26 +128,26 @@ def test_a_wait_rides_out_a_database_restart(own_postgres, redis_url, reads):
         assert waited.result(60).status == "completed"
 
 
-def test_a_long_outage_is_reported(sqlite_rig, monkeypatch):
+def test_a_long_outage_is_reported(any_rig, monkeypatch):
     def away(work):
         raise Unavailable("The database is away.")
 
-    run_id = sqlite_rig.submit(PLAIN)
-    monkeypatch.setattr(sqlite_rig.client._scope.backend.database, "read", away)
+    run_id = any_rig.submit(PLAIN)
+    monkeypatch.setattr(any_rig.client._scope.backend.database, "read", away)
     with pytest.raises(WaitTimeout, match="The database is away"):
-        sqlite_rig.client.wait(run_id, timeout=0)
+        any_rig.client.wait(run_id, timeout=0)
     monkeypatch.setattr(waiting, "OUTAGE_SECONDS", 0.05)
     with pytest.raises(Unavailable):
-        sqlite_rig.client.wait(run_id)
+        any_rig.client.wait(run_id)
 
 
-def test_a_cancelled_wait_leaves_nothing_watched(sqlite_rig, sqlite_url, redis_url):
+def test_a_cancelled_wait_leaves_nothing_watched(any_rig, sqlite_url, redis_url):
     client = AsyncClient("alice", database_url=sqlite_url, broker_url=redis_url)
     watches = polling.poller_of(client._sync._scope.backend)._watches
 
     async def main():
         async with client:
-            task = asyncio.create_task(client.wait(sqlite_rig.submit(PLAIN)))
+            task = asyncio.create_task(client.wait(any_rig.submit(PLAIN)))
             await asyncio.to_thread(until, lambda: watches)
             task.cancel()
             await asyncio.wait([task])
@@ -201,9 +201,9 @@ def test_a_thousand_waits_and_streams_share_a_few_threads_connections_and_polls(
 
 
 def test_live_text_costs_a_reader_no_database_read(
-    sqlite_rig, sqlite_url, redis_url, no_polling, reads
+    any_rig, sqlite_url, redis_url, no_polling, reads
 ):
-    puppet, run_id, node = speaking(sqlite_rig)
+    puppet, run_id, node = speaking(any_rig)
     node.runtime.backend.broker.flush(60)
     with Client("alice", database_url=sqlite_url, broker_url=redis_url) as client:
         deltas = (item.text for item in client.stream(run_id, timeout=60) if item.text)

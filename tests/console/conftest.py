@@ -5,10 +5,10 @@ from tests.console.visiting import visit
 
 
 @pytest.fixture
-def shop(sqlite_rig):
-    return Shop(sqlite_rig)
+def shop(any_rig):
+    return Shop(any_rig)
 
 
 @pytest.fixture
-def site(sqlite_rig):
-    return visit(sqlite_rig.backend)
+def site(any_rig):
+    return visit(any_rig.backend)

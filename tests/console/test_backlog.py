@@ -25,11 +25,11 @@ def test_the_oldest_cases_come_from_an_index_in_its_order(rig):
         assert index in plan and "Sort" not in plan and "TEMP B-TREE" not in plan, plan
 
 
-def test_counting_stops_just_past_the_deepest_case(sqlite_rig, monkeypatch):
+def test_counting_stops_just_past_the_deepest_case(any_rig, monkeypatch):
     monkeypatch.setattr(service, "DEEPEST", 1)
     for _ in range(3):
-        Shop(sqlite_rig).approval()
-    assert service.counts(sqlite_rig.backend) == {
+        Shop(any_rig).approval()
+    assert service.counts(any_rig.backend) == {
         "hold": 0,
         "approval": 2,
         "plan": 0,

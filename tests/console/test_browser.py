@@ -22,9 +22,9 @@ def chromium():
 
 
 @pytest.fixture
-def page(chromium, sqlite_rig):
+def page(chromium, any_rig):
     """Signed in, with JavaScript off. Whatever the page's policy blocks fails the test."""
-    with served(create_app(sqlite_rig.backend, TOKEN)) as url:
+    with served(create_app(any_rig.backend, TOKEN)) as url:
         size = {"width": 1180, "height": 820}
         page = chromium.new_page(base_url=url, viewport=size, java_script_enabled=False)
         page.set_default_timeout(60_000)

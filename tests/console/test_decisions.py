@@ -142,8 +142,8 @@ def test_a_stopped_hold_does_not_promise_another_attempt(shop, site):
     assert shop.rig.resume(shop.support, run.id).status == "cancelled" and len(shop.books) == 1
 
 
-def test_a_script_gets_its_result_as_json(sqlite_rig, site):
-    phone = Phone(sqlite_rig)
+def test_a_script_gets_its_result_as_json(any_rig, site):
+    phone = Phone(any_rig)
     phone.on_tap = lambda x: 1 / 0
     held = phone.run(body('return ctx.call("tap", x=1)'), restart="never")
     page = site.get("/")

@@ -54,9 +54,9 @@ def test_a_run_shows_its_admissions_children_artifacts_and_every_event(shop, sit
     assert types == shop.rig.types(run.id)
 
 
-def test_the_first_page_leads_to_every_case(sqlite_rig, site, monkeypatch):
+def test_the_first_page_leads_to_every_case(any_rig, site, monkeypatch):
     monkeypatch.setattr(pages, "CASES_PER_PAGE", 2)
-    shop = Shop(sqlite_rig)
+    shop = Shop(any_rig)
     made = {
         "holds": [shop.hold().id for _ in range(3)],
         "approvals": [shop.approval().id for _ in range(3)],

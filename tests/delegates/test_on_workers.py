@@ -7,13 +7,15 @@ from tests.support.cluster import Cluster, key
 from tests.support.waiting import until
 from tests.tickets.desk import contract
 
+pytestmark = pytest.mark.first_on("postgresql")
+
 APP = "tests.delegates.app:fleet"
 
 
 @pytest.fixture(scope="module")
-def one_slot(module_postgres_url, module_redis_url, tmp_path_factory):
+def one_slot(module_database_url, module_redis_url, tmp_path_factory):
     with Cluster(
-        module_postgres_url, module_redis_url, tmp_path_factory.mktemp("fleet")
+        module_database_url, module_redis_url, tmp_path_factory.mktemp("fleet")
     ) as cluster:
         cluster.worker(APP, "--concurrency", 1)
         yield cluster
@@ -49,6 +51,7 @@ def test_a_worker_in_another_process_plans_asks_and_submits(one_slot):
 
 
 @pytest.mark.timeout(300)
+@pytest.mark.long
 def test_a_parent_with_100_children_completes_on_two_workers(one_slot):
     second = one_slot.worker(APP, "--concurrency", 4)
     run_id = one_slot.submit("lead", "100", metadata={"trip": "wide"})

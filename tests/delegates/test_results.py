@@ -47,8 +47,8 @@ def test_the_child_commits_a_package_with_its_end(rig):
     assert (usage.input_tokens, usage.descendants.input_tokens) == (None, 20)
 
 
-def test_usage_that_was_not_reported_is_none(sqlite_rig):
-    usage = Family(sqlite_rig, lead_of(helper())).finish().result().usage
+def test_usage_that_was_not_reported_is_none(any_rig):
+    usage = Family(any_rig, lead_of(helper())).finish().result().usage
     assert (usage.requests, usage.input_tokens, usage.output_tokens) == (1, None, None)
 
 
@@ -62,43 +62,43 @@ def test_the_parent_records_its_verdict_apart_from_the_package(rig):
     assert (verdict.error, family.child.package) == (None, package)
 
 
-def test_a_valid_package_gives_the_answer_and_the_counts(sqlite_rig):
-    family = Family(sqlite_rig, lead_of(helper())).finish()
+def test_a_valid_package_gives_the_answer_and_the_counts(any_rig):
+    family = Family(any_rig, lead_of(helper())).finish()
     result = family.result()
     assert (result.status, result.text, result.counts.steps) == ("committed", "the answer", 1)
     assert family.parent.text == "the answer"
 
 
-def test_a_typed_answer_comes_back_as_data(sqlite_rig):
-    family = Family(sqlite_rig, lead_of(helper(["[1, 2]"], output_type=list[int]))).finish()
+def test_a_typed_answer_comes_back_as_data(any_rig):
+    family = Family(any_rig, lead_of(helper(["[1, 2]"], output_type=list[int]))).finish()
     assert (family.result().output, family.parent.text) == ([1, 2], "[1,2]")
 
 
-def test_a_typed_answer_keeps_its_hash_through_storage(sqlite_rig):
+def test_a_typed_answer_keeps_its_hash_through_storage(any_rig):
     text = '{"z": [1.0, 1e300, 123456789012345678901234567890, -0.0], "a": "\\u0000", "n": 1e999}'
-    family = Family(sqlite_rig, lead_of(helper([text], output_type=dict))).finish()
+    family = Family(any_rig, lead_of(helper([text], output_type=dict))).finish()
     assert (family.told.code, family.result().output["z"][2]) == (
         None,
         123456789012345678901234567890,
     )
 
 
-def test_an_altered_answer_never_reaches_the_parent(sqlite_rig):
-    family = Family(sqlite_rig, lead_of(helper())).run_child()
-    alter(sqlite_rig, EVENTS.c.data, family.child_id, "the answer", "the forged")
+def test_an_altered_answer_never_reaches_the_parent(any_rig):
+    family = Family(any_rig, lead_of(helper())).run_child()
+    alter(any_rig, EVENTS.c.data, family.child_id, "the answer", "the forged")
     assert family.finish().told.code == "answer_hash_mismatch"
     assert "forged" not in family.parent.text
     assert family.child.verdict.outcome == "rejected"
 
 
 @pytest.mark.parametrize("delivery", ["inline", "artifact"])
-def test_an_answer_altered_after_its_verdict_is_not_returned(sqlite_rig, delivery):
-    family = Family(sqlite_rig, lead_of(helper())).finish()
-    alter(sqlite_rig, EVENTS.c.data, family.child_id, "the answer", "the answer, and more")
+def test_an_answer_altered_after_its_verdict_is_not_returned(any_rig, delivery):
+    family = Family(any_rig, lead_of(helper())).finish()
+    alter(any_rig, EVENTS.c.data, family.child_id, "the answer", "the answer, and more")
     assert refusal(family, delivery=delivery).code == "answer_hash_mismatch"
 
 
-def test_each_forged_field_of_a_package_has_its_own_code(sqlite_rig):
+def test_each_forged_field_of_a_package_has_its_own_code(any_rig):
     for code, read in {
         "identity_mismatch": lambda package: package.parent_id,
         "nonce_mismatch": lambda package: package.nonce,
@@ -106,22 +106,22 @@ def test_each_forged_field_of_a_package_has_its_own_code(sqlite_rig):
         "directive_hash_mismatch": lambda package: package.directive_sha256,
         "route_mismatch": lambda package: package.routes[0],
     }.items():
-        family = Family(sqlite_rig, lead_of(helper())).run_child()
-        alter(sqlite_rig, PACKAGES.c.data, family.child_id, read(family.child.package), "other")
+        family = Family(any_rig, lead_of(helper())).run_child()
+        alter(any_rig, PACKAGES.c.data, family.child_id, read(family.child.package), "other")
         assert (family.finish().told.code, refusal(family).code) == (code, code)
 
 
-def test_a_seed_altered_before_the_child_read_it_is_found_out(sqlite_rig):
-    family = Family(sqlite_rig, lead_of(helper()))
-    alter(sqlite_rig, EVENTS.c.data, family.child_id, "look it up", "make it up")
+def test_a_seed_altered_before_the_child_read_it_is_found_out(any_rig):
+    family = Family(any_rig, lead_of(helper()))
+    alter(any_rig, EVENTS.c.data, family.child_id, "look it up", "make it up")
     assert family.finish().told.code == "seed_hash_mismatch"
     with pytest.raises(DelegateError, match="does not match its hash"):
-        sqlite_rig.client.delegates.seed(family.child_id)
+        any_rig.client.delegates.seed(family.child_id)
 
 
-def test_a_child_that_ends_with_no_package_has_no_result(sqlite_rig, monkeypatch):
+def test_a_child_that_ends_with_no_package_has_no_result(any_rig, monkeypatch):
     monkeypatch.setattr(delegates, "add_package", lambda tx, package: None)
-    family = Family(sqlite_rig, lead_of(helper())).finish()
+    family = Family(any_rig, lead_of(helper())).finish()
     verdict = family.child.verdict
     assert verdict.observed_status == "completed"
     assert verdict.error.code == family.told.code == "child_exited_without_commit"
@@ -129,42 +129,42 @@ def test_a_child_that_ends_with_no_package_has_no_result(sqlite_rig, monkeypatch
     assert refusal(family).code == "result_unavailable"
 
 
-def test_a_result_is_unavailable_until_the_child_has_committed(sqlite_rig):
-    family = Family(sqlite_rig, lead_of(helper()))
+def test_a_result_is_unavailable_until_the_child_has_committed(any_rig):
+    family = Family(any_rig, lead_of(helper()))
     error = refusal(family)
     assert (error.code, kinds(error.evidence)) == ("result_unavailable", ["seed", "journal"])
     assert family.run_child().result().text == "the answer"
 
 
-def test_the_childs_own_error_is_the_one_reported(sqlite_rig):
-    family = Family(sqlite_rig, lead_of(helper([too_long]))).finish()
+def test_the_childs_own_error_is_the_one_reported(any_rig):
+    family = Family(any_rig, lead_of(helper([too_long]))).finish()
     verdict = family.child.verdict
     assert (verdict.observed_status, verdict.outcome) == ("failed", "failed")
-    assert verdict.error == sqlite_rig.client.get(family.child_id).error
+    assert verdict.error == any_rig.client.get(family.child_id).error
     assert family.told.code == "provider_context_budget_exhausted"
     said = "provider_context_budget_exhausted: The prompt is too long."
     assert said in family.parent.text
     assert said in refusal(family).message
 
 
-def test_an_error_lists_the_evidence_that_exists_and_no_other(sqlite_rig):
-    family = Family(sqlite_rig, lead_of(helper([Call("dump"), too_long], tools=[dump]))).finish()
+def test_an_error_lists_the_evidence_that_exists_and_no_other(any_rig):
+    family = Family(any_rig, lead_of(helper([Call("dump"), too_long], tools=[dump]))).finish()
     evidence = refusal(family).evidence
     assert kinds(evidence) == ["seed", "journal", "package", "verdict", "artifact"]
-    assert sqlite_rig.client.read_artifact(evidence[-1].id) == bytes(1000)
+    assert any_rig.client.read_artifact(evidence[-1].id) == bytes(1000)
     assert f"seed, journal, package; artifact {evidence[-1].id}" in family.parent.text
-    sqlite_rig.write(EVENTS.delete().where(EVENTS.c.run_id == family.child_id))
-    sqlite_rig.write(PACKAGES.delete())
+    any_rig.write(EVENTS.delete().where(EVENTS.c.run_id == family.child_id))
+    any_rig.write(PACKAGES.delete())
     assert kinds(refusal(family).evidence) == ["verdict", "artifact"]
 
 
-def test_an_answer_of_exactly_the_cap_is_inline_unless_an_artifact_is_asked_for(sqlite_rig):
+def test_an_answer_of_exactly_the_cap_is_inline_unless_an_artifact_is_asked_for(any_rig):
     answer = "é" * (INLINE_ANSWER_BYTES // 2)
-    family = Family(sqlite_rig, lead_of(helper([answer]))).finish()
+    family = Family(any_rig, lead_of(helper([answer]))).finish()
     assert (family.told.content, family.result().text) == (answer, answer)
     result = family.result(delivery="artifact")
     assert (result.text, result.artifact.sha256) == (None, result.sha256)
-    assert sqlite_rig.client.read_artifact(result.artifact.id) == answer.encode()
+    assert any_rig.client.read_artifact(result.artifact.id) == answer.encode()
     assert family.result(delivery="artifact") == result
 
 
@@ -185,14 +185,14 @@ def test_one_byte_more_is_an_artifact_that_the_parent_can_read(rig):
     assert kinds(error.evidence) == ["seed", "journal", "package", "verdict", "artifact"]
 
 
-def test_an_answer_past_the_limit_is_a_named_failure(sqlite_rig):
-    family = Family(sqlite_rig, lead_of(helper(["a" * (ANSWER_BYTES + 1)]))).finish()
+def test_an_answer_past_the_limit_is_a_named_failure(any_rig):
+    family = Family(any_rig, lead_of(helper(["a" * (ANSWER_BYTES + 1)]))).finish()
     assert family.told.code == "answer_too_large"
 
 
-def test_a_parent_goes_on_if_its_child_was_erased(sqlite_rig):
-    family = Family(sqlite_rig, lead_of(helper())).run_child()
-    sqlite_rig.write(LAUNCHES.delete())
+def test_a_parent_goes_on_if_its_child_was_erased(any_rig):
+    family = Family(any_rig, lead_of(helper())).run_child()
+    any_rig.write(LAUNCHES.delete())
     assert (family.finish().told.code, family.parent.status) == ("child_erased", "completed")
 
 

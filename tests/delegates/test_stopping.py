@@ -47,21 +47,21 @@ def test_stopping_a_parent_stops_its_descendants(rig):
     assert (family.child.verdict.error.code, charges) == ("child_cancelled", [])
 
 
-def test_a_stopped_parent_keeps_the_answer_that_had_come(sqlite_rig):
-    family = Family(sqlite_rig, lead_of(helper())).run_child()
-    sqlite_rig.stop(family.parent_id)
+def test_a_stopped_parent_keeps_the_answer_that_had_come(any_rig):
+    family = Family(any_rig, lead_of(helper())).run_child()
+    any_rig.stop(family.parent_id)
     assert (family.finish().parent.status, family.told.content) == ("cancelled", "the answer")
 
 
-def test_a_stopped_parent_is_not_cancelled_while_its_child_has_an_unknown_effect(sqlite_rig):
-    family = Family(sqlite_rig, lead_of(charging([]))).finish()
-    sqlite_rig.stop(family.parent_id)
+def test_a_stopped_parent_is_not_cancelled_while_its_child_has_an_unknown_effect(any_rig):
+    family = Family(any_rig, lead_of(charging([]))).finish()
+    any_rig.stop(family.parent_id)
     assert (family.finish().parent.status, family.parent.blocked_by) == (
         "waiting",
         [family.child_id],
     )
-    held = sqlite_rig.client.get(family.child_id).held[0]
-    sqlite_rig.client.resolve(family.child_id, held.id, "done", key=key())
+    held = any_rig.client.get(family.child_id).held[0]
+    any_rig.client.resolve(family.child_id, held.id, "done", key=key())
     assert family.finish().parent.status == "cancelled"
 
 
@@ -84,38 +84,38 @@ def test_the_deadline_holds_for_a_child_that_no_worker_picks_up(rig):
     assert (family.told.code, family.parent.status) == ("child_deadline_exceeded", "completed")
 
 
-def test_the_deadline_holds_for_a_child_that_is_parked(sqlite_rig):
+def test_the_deadline_holds_for_a_child_that_is_parked(any_rig):
     charges = []
-    family = Family(sqlite_rig, lead_of(charging(charges, approval=True))).finish()
-    sqlite_rig.advance(900)
+    family = Family(any_rig, lead_of(charging(charges, approval=True))).finish()
+    any_rig.advance(900)
     assert (family.finish().told.code, charges) == ("child_deadline_exceeded", [])
 
 
-def test_a_child_claimed_after_its_deadline_asks_no_model(sqlite_rig):
+def test_a_child_claimed_after_its_deadline_asks_no_model(any_rig):
     model = Metered(["late"])
-    family = Family(sqlite_rig, lead_of(Agent("helper", model=model), deadline=0.001))
+    family = Family(any_rig, lead_of(Agent("helper", model=model), deadline=0.001))
     deadline = family.child.launch.directive.deadline
-    until(lambda: sqlite_rig.rows(sa.select(now()))[0][0] > deadline)
+    until(lambda: any_rig.rows(sa.select(now()))[0][0] > deadline)
     assert (family.run_child().finish().told.code, model.requests) == (
         "child_deadline_exceeded",
         [],
     )
 
 
-def test_the_deadline_hides_no_unknown_effect(sqlite_rig):
+def test_the_deadline_hides_no_unknown_effect(any_rig):
     charges = []
-    family = Family(sqlite_rig, lead_of(charging(charges))).finish()
-    sqlite_rig.advance(900)
+    family = Family(any_rig, lead_of(charging(charges))).finish()
+    any_rig.advance(900)
     assert (family.finish().child.status, family.parent.status) == ("reconciling", "waiting")
-    held = sqlite_rig.client.get(family.child_id).held[0]
-    sqlite_rig.client.resolve(family.child_id, held.id, "done", key=key())
+    held = any_rig.client.get(family.child_id).held[0]
+    any_rig.client.resolve(family.child_id, held.id, "done", key=key())
     assert (family.finish().told.code, charges) == ("child_deadline_exceeded", [1])
     assert "Whatever its tools did is not undone" in family.told.content
 
 
-def test_a_child_that_ends_leaves_no_deadline_behind(sqlite_rig):
-    Family(sqlite_rig, lead_of(helper())).finish()
-    assert sqlite_rig.rows(sa.select(CHORES)) == []
+def test_a_child_that_ends_leaves_no_deadline_behind(any_rig):
+    Family(any_rig, lead_of(helper())).finish()
+    assert any_rig.rows(sa.select(CHORES)) == []
 
 
 def test_whoever_waits_for_the_parent_learns_that_a_descendant_needs_them(rig):

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.plans.office import Office
+from tests.support.databases import SQLITE_FIRST
 from tests.support.shared_rigs import shared_rigs
 
 
@@ -10,9 +11,9 @@ def rig_of(databases, redis_databases):
         yield rig_of
 
 
-@pytest.fixture
+@pytest.fixture(params=SQLITE_FIRST)
 def office(request, rig_of):
-    """A session of its own on a shared database: SQLite, unless marked `on_each_database`."""
-    office = Office(rig_of(getattr(request, "param", "sqlite")))
+    """A session on a shared database. `on_each_database` brings PostgreSQL into `make test`."""
+    office = Office(rig_of(request.param))
     yield office
     office.close()

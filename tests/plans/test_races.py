@@ -1,4 +1,4 @@
-"""Commands that compete from separate processes, on PostgreSQL. SQLite has one writer at a time."""
+"""Commands that compete from separate processes."""
 
 import multiprocessing
 from concurrent.futures import ProcessPoolExecutor
@@ -7,8 +7,16 @@ import pytest
 
 from tests.plans import racer
 from tests.plans.office import GRANT, Office
+from tests.support.databases import DIALECTS
+
+pytestmark = pytest.mark.first_on("postgresql")
 
 ROUNDS = 4
+
+
+@pytest.fixture(params=DIALECTS)
+def rig(request, rig_of):
+    return rig_of(request.param)
 
 
 @pytest.fixture(scope="module")
@@ -19,8 +27,8 @@ def processes():
 
 
 @pytest.fixture
-def race(processes, rig_of):
-    settings = rig_of("postgresql").settings
+def race(processes, rig):
+    settings = rig.settings
     urls = (settings.database_url, settings.broker_url)
 
     def race(*sides):
@@ -31,8 +39,8 @@ def race(processes, rig_of):
 
 
 @pytest.fixture
-def offices(rig_of):
-    return [Office(rig_of("postgresql")) for _ in range(ROUNDS)]
+def offices(rig):
+    return [Office(rig) for _ in range(ROUNDS)]
 
 
 def approving(plan, key):

@@ -10,7 +10,9 @@ from fastapi.testclient import TestClient
 from onceward import Grant, Limits
 from onceward.client.async_client import AsyncClient
 from onceward.web import router
+from tests.plans.office import Office
 from tests.support.cluster import key
+from tests.support.databases import SQLITE_FIRST
 
 ALLOWED = Grant(agent="builder", tools=["edit", "deploy"], limits=Limits(steps=9))
 COMMANDS = {
@@ -35,9 +37,21 @@ async def decider(role: str = Header("manager")):
     return "ann"
 
 
+@pytest.fixture(scope="module", params=SQLITE_FIRST)
+def rig(request, rig_of):
+    return rig_of(request.param)
+
+
+@pytest.fixture
+def office(rig):
+    office = Office(rig)
+    yield office
+    office.close()
+
+
 @pytest.fixture(scope="module")
-def browser(rig_of):
-    settings = rig_of("sqlite").settings
+def browser(rig):
+    settings = rig.settings
     client = AsyncClient("-", database_url=settings.database_url, broker_url=settings.broker_url)
     app = FastAPI()
     grants = {"planner": ALLOWED, "hidden": ALLOWED}

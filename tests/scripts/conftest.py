@@ -2,6 +2,7 @@ import pytest
 
 from onceward.models import simulation
 from tests.scripts.phone import Phone
+from tests.support.databases import SQLITE_FIRST
 from tests.support.shared_rigs import shared_rigs
 
 
@@ -11,10 +12,10 @@ def rig_of(databases, redis_databases):
         yield rig_of
 
 
-@pytest.fixture
+@pytest.fixture(params=SQLITE_FIRST)
 def phone(request, rig_of):
-    """On an emptied database: SQLite, unless the test is marked `on_each_database`."""
-    rig = rig_of(getattr(request, "param", "sqlite"))
+    """On an emptied database. `on_each_database` brings PostgreSQL into `make test`."""
+    rig = rig_of(request.param)
     rig.backend.database.probe = lambda point: None
     rig.backend.commit("wipe", simulation.wipe)
     return Phone(rig)

@@ -16,13 +16,15 @@ from tests.scripts.phone import body, is_running
 from tests.support.cluster import Cluster, key
 from tests.support.waiting import until
 
+pytestmark = pytest.mark.first_on("postgresql")
+
 APP = "tests.scripts.fleet:fleet"
 
 
 @pytest.fixture(scope="module")
-def running(module_postgres_url, module_redis_url, tmp_path_factory):
+def running(module_database_url, module_redis_url, tmp_path_factory):
     folder = tmp_path_factory.mktemp("scripts")
-    with Cluster(module_postgres_url, module_redis_url, folder, lease=3) as cluster:
+    with Cluster(module_database_url, module_redis_url, folder, lease=3) as cluster:
         yield cluster
 
 

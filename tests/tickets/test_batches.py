@@ -30,15 +30,15 @@ def test_a_batch_maps_its_refs_to_ids_and_is_replayed_by_its_key(rig):
     assert [run.id for run in rig.client.runs()] == [made.runs["a"]]
 
 
-def test_a_ticket_may_name_a_parent_that_its_batch_creates_later(sqlite_rig):
-    desk = Desk(sqlite_rig)
+def test_a_ticket_may_name_a_parent_that_its_batch_creates_later(any_rig):
+    desk = Desk(any_rig)
     ids = desk.apply(Create("w", contract(), parent="g"), Create("g", contract(), kind="goal")).ids
     assert desk.get(ids["w"]).parent_id == ids["g"]
     refused("dependency_cycle", desk.apply, Create("a", contract(), parent="a"), Cancel("a"))
 
 
-def test_a_key_tells_apart_operations_that_differ_only_in_kind(sqlite_rig):
-    desk = Desk(sqlite_rig)
+def test_a_key_tells_apart_operations_that_differ_only_in_kind(any_rig):
+    desk = Desk(any_rig)
     ticket_id = desk.apply(Create("w", contract())).ids["w"]
     desk.apply(Ready(ticket_id), key="k")
     refused("idempotency_conflict", desk.apply, Cancel(ticket_id), key="k")
@@ -62,8 +62,8 @@ def test_a_batch_commits_with_the_callers_transaction(rig):
     assert [ticket.contract.title for ticket in desk.tickets.list("s")] == ["Kept"]
 
 
-def test_a_dependency_cycle_is_refused(sqlite_rig):
-    desk = Desk(sqlite_rig)
+def test_a_dependency_cycle_is_refused(any_rig):
+    desk = Desk(any_rig)
     for batch in (
         [Create("a", contract(), depends_on=["a"])],
         [Create("a", contract(), depends_on=["b"]), Create("b", contract(), depends_on=["a"])],
@@ -82,9 +82,9 @@ def test_racing_batches_start_a_ticket_once(rig):
     assert (codes, len(rig.client.runs())) == (["invalid_transition"] * 3, 1)
 
 
-def test_work_starts_only_once_its_dependencies_are_accepted(sqlite_rig):
+def test_work_starts_only_once_its_dependencies_are_accepted(any_rig):
     agent = coder()
-    desk = Desk(sqlite_rig, agent)
+    desk = Desk(any_rig, agent)
     first = desk.start()
     ticket_id = desk.apply(Create("w", contract(), depends_on=[first.id]), Ready("w")).ids["w"]
     first = desk.work(first)
@@ -95,8 +95,8 @@ def test_work_starts_only_once_its_dependencies_are_accepted(sqlite_rig):
     assert '"result": "Fixed."' in agent.model.requests[-1].messages[0].text
 
 
-def test_a_goal_is_accepted_once_the_work_below_it_is_closed(sqlite_rig):
-    desk = Desk(sqlite_rig)
+def test_a_goal_is_accepted_once_the_work_below_it_is_closed(any_rig):
+    desk = Desk(any_rig)
     ids = desk.apply(
         Create("g", contract(), kind="goal"), Ready("g"), Create("w", contract(), parent="g")
     ).ids
@@ -120,9 +120,9 @@ def test_cancelling_a_goal_cancels_its_work_and_stops_the_worker(rig):
     assert rig.client.get(made.runs["w"]).status == "cancelled"
 
 
-def test_a_stale_submission_is_never_accepted(sqlite_rig):
+def test_a_stale_submission_is_never_accepted(any_rig):
     agent = coder()
-    desk = Desk(sqlite_rig, agent)
+    desk = Desk(any_rig, agent)
     first = desk.work(desk.start())
     desk.tickets.reject(first.id, submission=first.submission.id, reason="Add a test.", key=key())
     refused("stale_submission", desk.accept, first)
@@ -141,33 +141,31 @@ def deploy() -> str:
     raise ConnectionError
 
 
-def test_work_with_an_unknown_effect_is_not_reopened_until_that_is_settled(sqlite_rig):
-    desk = Desk(sqlite_rig, coder(Call("deploy"), tools=[deploy]))
+def test_work_with_an_unknown_effect_is_not_reopened_until_that_is_settled(any_rig):
+    desk = Desk(any_rig, coder(Call("deploy"), tools=[deploy]))
     ticket = desk.work(desk.start(tools=["deploy"]))
     refused("unknown_effect", desk.tickets.accept, ticket.id, submission="any", key=key())
     desk.tickets.cancel(ticket.id, key=key())
-    run = sqlite_rig.client.get(desk.work(ticket).assignment.run_id)
+    run = any_rig.client.get(desk.work(ticket).assignment.run_id)
     refused("unknown_effect", desk.tickets.reopen, ticket.id, key=key())
-    sqlite_rig.client.resolve(run.id, run.held[0].id, "done", key=key())
+    any_rig.client.resolve(run.id, run.held[0].id, "done", key=key())
     assert desk.tickets.reopen(desk.work(ticket).id, key=key()).status == "ready"
 
 
-def test_an_abandoned_effect_even_of_a_delegate_keeps_work_from_being_accepted(sqlite_rig):
+def test_an_abandoned_effect_even_of_a_delegate_keeps_work_from_being_accepted(any_rig):
     inner = Agent("inner", model=ScriptedModel([Call("deploy"), "unsure"]), tools=[deploy])
-    desk = Desk(
-        sqlite_rig, coder(Call("inner", task="deploy"), SUBMIT, tools=[inner.as_delegate()])
-    )
+    desk = Desk(any_rig, coder(Call("inner", task="deploy"), SUBMIT, tools=[inner.as_delegate()]))
     ticket = desk.work(desk.start(tools=["inner"]))
-    (run,) = sqlite_rig.client.runs(status="reconciling")
-    sqlite_rig.client.resolve(run.id, run.held[0].id, "abandon", key=key())
+    (run,) = any_rig.client.runs(status="reconciling")
+    any_rig.client.resolve(run.id, run.held[0].id, "abandon", key=key())
     ticket = desk.work(ticket)
     refused("unknown_effect", desk.accept, ticket)
     desk.tickets.reject(ticket.id, submission=ticket.submission.id, reason="Again.", key=key())
     refused("unknown_effect", desk.apply, Start(ticket.id, agent="coder"))
 
 
-def test_the_history_says_who_did_what(sqlite_rig):
-    desk = Desk(sqlite_rig)
+def test_the_history_says_who_did_what(any_rig):
+    desk = Desk(any_rig)
     ticket = desk.work(desk.start())
     desk.tickets.accept(ticket.id, submission=ticket.submission.id, key="k", by="ada", reason="Ok")
     history = desk.tickets.history(ticket.id)
@@ -184,8 +182,8 @@ def test_the_history_says_who_did_what(sqlite_rig):
     assert (history[-1].revision, history[-1].by, history[-1].reason) == (8, "ada", "Ok")
 
 
-def test_a_revision_needs_the_ticket_as_it_was_read_and_at_rest(sqlite_rig):
-    desk = Desk(sqlite_rig)
+def test_a_revision_needs_the_ticket_as_it_was_read_and_at_rest(any_rig):
+    desk = Desk(any_rig)
     ticket_id = desk.apply(Create("w", contract())).ids["w"]
     desk.apply(Revise(ticket_id, contract("Better"), revision=1))
     refused("stale_revision", desk.apply, Revise(ticket_id, contract("Worse"), revision=1))
@@ -199,8 +197,8 @@ def test_any_text_is_kept_in_a_contract(rig):
     assert (ticket.status, ticket.contract.constraints) == ("submitted", (odd,))
 
 
-def test_a_malformed_batch_is_refused_by_name(sqlite_rig, monkeypatch):
-    desk, create = Desk(sqlite_rig), Create("w", contract())
+def test_a_malformed_batch_is_refused_by_name(any_rig, monkeypatch):
+    desk, create = Desk(any_rig), Create("w", contract())
     for batch, code, problem in (
         ([], "invalid_command", "at least 1"),
         ([create] * (OPERATIONS_PER_BATCH + 1), "invalid_command", "at most 100"),

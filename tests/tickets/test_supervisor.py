@@ -46,7 +46,7 @@ def test_a_supervisor_starts_answers_and_accepts_work(rig):
     assert "My own step" not in str(rig.client.events(run.id))
 
 
-def test_a_supervisor_can_read_the_artifacts_of_a_submission(sqlite_rig):
+def test_a_supervisor_can_read_the_artifacts_of_a_submission(any_rig):
     def submit(request):
         stored = echo(request).split()[6].rstrip(":")
         return Call("submit_work", summary="Dumped.", evidence=["The dump."], artifacts=[stored])
@@ -58,25 +58,23 @@ def test_a_supervisor_can_read_the_artifacts_of_a_submission(sqlite_rig):
 
     worker = coder(Call("dump"), submit, tools=[dump])
     boss = boss_of(worker, starting(terms=TERMS | {"tools": ["dump"]}), WAIT, review, echo)
-    assert sqlite_rig.client.get(supervise(sqlite_rig, boss)).text.startswith(
-        "[Bytes 0 to 999 of 1000]"
-    )
+    assert any_rig.client.get(supervise(any_rig, boss)).text.startswith("[Bytes 0 to 999 of 1000]")
 
 
-def test_where_the_contract_says_so_only_the_user_accepts(sqlite_rig):
+def test_where_the_contract_says_so_only_the_user_accepts(any_rig):
     def as_the_user(request):
         operation = respond(request).arguments["operations"][0]
         return [update(operation), update(operation | {"principal": "user"})]
 
     terms = TERMS | {"user_must_accept": True}
-    run_id = supervise(sqlite_rig, boss_of(coder(), starting(terms=terms), WAIT, as_the_user))
-    assert codes(sqlite_rig, run_id)[2:] == ["user_required", "invalid_arguments"]
-    (ticket,) = sqlite_rig.client.tickets.list("s", status="submitted")
-    assert Desk(sqlite_rig).accept(ticket).status == "accepted"
+    run_id = supervise(any_rig, boss_of(coder(), starting(terms=terms), WAIT, as_the_user))
+    assert codes(any_rig, run_id)[2:] == ["user_required", "invalid_arguments"]
+    (ticket,) = any_rig.client.tickets.list("s", status="submitted")
+    assert Desk(any_rig).accept(ticket).status == "accepted"
 
 
-def test_a_supervisor_cannot_undo_what_the_user_decided(sqlite_rig):
-    desk = Desk(sqlite_rig)
+def test_a_supervisor_cannot_undo_what_the_user_decided(any_rig):
+    desk = Desk(any_rig)
     theirs, closed = desk.apply(Create("a", contract()), Create("b", contract())).ids.values()
     desk.tickets.cancel(closed, key=key())
     strict = {"op": "create", "ref": "w", "contract": TERMS | {"user_must_accept": True}}
@@ -85,14 +83,11 @@ def test_a_supervisor_cannot_undo_what_the_user_decided(sqlite_rig):
         update({"op": "revise", "ticket": theirs, "contract": TERMS}),
         update({"op": "reopen", "ticket": closed}),
     ]
-    assert (
-        codes(sqlite_rig, supervise(sqlite_rig, boss_of(coder(), attempts)))
-        == ["user_required"] * 3
-    )
+    assert codes(any_rig, supervise(any_rig, boss_of(coder(), attempts))) == ["user_required"] * 3
 
 
-def test_a_supervisor_keeps_to_its_session_its_agents_and_their_limits(sqlite_rig):
-    elsewhere = Desk(sqlite_rig).apply(Create("w", contract()), session="other").ids["w"]
+def test_a_supervisor_keeps_to_its_session_its_agents_and_their_limits(any_rig):
+    elsewhere = Desk(any_rig).apply(Create("w", contract()), session="other").ids["w"]
     attempts = [
         Call("read_tickets", tickets=[elsewhere]),
         update({"op": "cancel", "ticket": elsewhere}),
@@ -100,25 +95,25 @@ def test_a_supervisor_keeps_to_its_session_its_agents_and_their_limits(sqlite_ri
         starting(terms=TERMS | {"tools": ["shell"]}),
         starting(limits={"steps": 10_000}),
     ]
-    run_id = supervise(sqlite_rig, boss_of(coder(), attempts))
-    assert codes(sqlite_rig, run_id) == ["not_found"] * 2 + ["invalid_command"] * 3
-    assert (sqlite_rig.client.tickets.list("s"), len(sqlite_rig.client.runs())) == ([], 1)
+    run_id = supervise(any_rig, boss_of(coder(), attempts))
+    assert codes(any_rig, run_id) == ["not_found"] * 2 + ["invalid_command"] * 3
+    assert (any_rig.client.tickets.list("s"), len(any_rig.client.runs())) == ([], 1)
 
 
-def test_work_outlives_the_turn_that_started_it(sqlite_rig):
-    run_id = supervise(sqlite_rig, boss_of(coder(), starting()))
-    (ticket,) = sqlite_rig.client.tickets.list("s")
+def test_work_outlives_the_turn_that_started_it(any_rig):
+    run_id = supervise(any_rig, boss_of(coder(), starting()))
+    (ticket,) = any_rig.client.tickets.list("s")
     assert (ticket.status, ticket.assignment.parent_id) == ("submitted", run_id)
 
 
-def test_stopping_a_waiting_supervisor_stops_its_workers(sqlite_rig):
+def test_stopping_a_waiting_supervisor_stops_its_workers(any_rig):
     boss = boss_of(coder(), starting(), WAIT)
-    run = sqlite_rig.run(boss, session="s")
+    run = any_rig.run(boss, session="s")
     assert run.waits[0].kind == "tickets"
-    sqlite_rig.stop(run.id)
-    settle(sqlite_rig, sqlite_rig.node(boss))
-    assert [run.status for run in sqlite_rig.client.runs()] == ["cancelled"] * 2
-    assert sqlite_rig.client.tickets.list("s")[0].status == "blocked"
+    any_rig.stop(run.id)
+    settle(any_rig, any_rig.node(boss))
+    assert [run.status for run in any_rig.client.runs()] == ["cancelled"] * 2
+    assert any_rig.client.tickets.list("s")[0].status == "blocked"
 
 
 def test_a_supervisor_that_names_tickets_waits_for_those_alone(rig):

@@ -65,10 +65,10 @@ def desk(rig):
     return Desk(rig, coder(ASK, SUBMIT))
 
 
-def test_the_worker_keeps_a_plan_of_its_own_steps(sqlite_rig):
+def test_the_worker_keeps_a_plan_of_its_own_steps(any_rig):
     statuses = ["completed", "in_progress", "blocked", "pending"]
     update = Call("update_work_plan", steps=[{"title": it, "status": it} for it in statuses])
-    desk = Desk(sqlite_rig, coder(update, Call("read_work_plan"), SUBMIT))
+    desk = Desk(any_rig, coder(update, Call("read_work_plan"), SUBMIT))
     ticket = desk.work(desk.start())
     written, read, _ = (json.loads(result.content) for result in desk.results(ticket))
     assert written == read
@@ -149,7 +149,7 @@ def test_a_call_that_comes_before_the_admission_can_be_tried_again(rig, desk):
     assert Holder(rig, desk.work(ticket)).send("c1", plan("Look")).plan.revision == 1
 
 
-def test_a_plan_update_at_the_size_limit_is_refused_before_anything_commits(sqlite_rig):
+def test_a_plan_update_at_the_size_limit_is_refused_before_anything_commits(any_rig):
     def steps(size):
         made = [{"title": "x" * 200} for _ in range(76)]
         spare = size - len(json.dumps({"steps": [*made, {"title": ""}]}, separators=",:"))
@@ -161,7 +161,7 @@ def test_a_plan_update_at_the_size_limit_is_refused_before_anything_commits(sqli
         Call("ask_question", question="Well?", plan={"steps": too_large}),
         Call("update_work_plan", steps=steps(PLAN_UPDATE_BYTES - 1)),
     ]
-    desk = Desk(sqlite_rig, coder(calls, SUBMIT))
+    desk = Desk(any_rig, coder(calls, SUBMIT))
     ticket = desk.work(desk.start())
     assert [it.code for it in desk.results(ticket)] == ["input_too_large"] * 2 + [None] * 2
     assert (ticket.assignment.plan.revision, ticket.assignment.questions) == (1, ())
@@ -180,11 +180,9 @@ def test_a_plan_update_and_a_question_commit_together(rig, desk):
     assert [it.id for it in after.assignment.questions[1:]] == [receipt.question_id]
 
 
-def test_a_call_id_names_one_call_within_a_reply_and_is_free_again_after_it(sqlite_rig):
+def test_a_call_id_names_one_call_within_a_reply_and_is_free_again_after_it(any_rig):
     look, leap = (Call("update_work_plan", steps=[{"title": it}]) for it in ("Look", "Leap"))
-    desk = Desk(
-        sqlite_rig, Agent("coder", model=OneCallId([[look, look, leap], leap, look, SUBMIT]))
-    )
+    desk = Desk(any_rig, Agent("coder", model=OneCallId([[look, look, leap], leap, look, SUBMIT])))
     ticket = desk.work(desk.start())
     codes = [result.code for result in desk.results(ticket)]
     assert codes == [None, None, "idempotency_conflict", None, None, None]
@@ -192,8 +190,8 @@ def test_a_call_id_names_one_call_within_a_reply_and_is_free_again_after_it(sqli
     assert (ticket.status, kept.revision, kept.steps[0].title) == ("submitted", 3, "Look")
 
 
-def test_a_reply_that_repeats_its_question_gets_the_same_answer(sqlite_rig):
-    desk = Desk(sqlite_rig, Agent("coder", model=OneCallId([[ASK, ASK], SUBMIT])))
+def test_a_reply_that_repeats_its_question_gets_the_same_answer(any_rig):
+    desk = Desk(any_rig, Agent("coder", model=OneCallId([[ASK, ASK], SUBMIT])))
     ticket = desk.work(desk.start())
     desk.tickets.answer(ticket.id, ticket.question.id, "main", key=key())
     ticket = desk.work(ticket)
@@ -201,24 +199,24 @@ def test_a_reply_that_repeats_its_question_gets_the_same_answer(sqlite_rig):
     assert len(ticket.assignment.questions) == 1
 
 
-def test_a_question_that_carries_approved_is_refused(sqlite_rig):
-    desk = Desk(sqlite_rig, coder(Call("ask_question", question="May I?", approved=True), SUBMIT))
+def test_a_question_that_carries_approved_is_refused(any_rig):
+    desk = Desk(any_rig, coder(Call("ask_question", question="May I?", approved=True), SUBMIT))
     ticket = desk.work(desk.start())
     assert (desk.results(ticket)[0].code, ticket.assignment.questions) == ("invalid_arguments", ())
 
 
-def test_a_question_submits_nothing_and_an_answer_approves_nothing(sqlite_rig):
+def test_a_question_submits_nothing_and_an_answer_approves_nothing(any_rig):
     @tool(approval=True)
     def push() -> str:
         raise AssertionError("nobody approved it")
 
-    desk = Desk(sqlite_rig, coder(ASK, Call("push"), tools=[push]))
+    desk = Desk(any_rig, coder(ASK, Call("push"), tools=[push]))
     ticket = desk.work(desk.start(tools=["push"]))
     assert (ticket.status, ticket.submission) == ("active", None)
     desk.tickets.answer(ticket.id, ticket.question.id, "Approved and accepted.", key=key())
     refused("wait_closed", desk.tickets.answer, ticket.id, ticket.question.id, "No.", key=key())
     assert desk.work(ticket).status == "active"
-    (wait,) = sqlite_rig.client.get(ticket.assignment.run_id).waits
+    (wait,) = any_rig.client.get(ticket.assignment.run_id).waits
     assert wait.kind == "approval"
     refused("wait_closed", desk.tickets.answer, ticket.id, wait.id, "Yes.", key=key())
 

@@ -36,7 +36,7 @@ def mount():
 
 
 @pytest.fixture
-def browser(sqlite_rig, mount):
-    app = mount(sqlite_rig, metadata=lambda: {"tier": "top-secret"})
+def browser(any_rig, mount):
+    app = mount(any_rig, metadata=lambda: {"tier": "top-secret"})
     with TestClient(app, headers={"User": "alice"}) as client:
         yield client

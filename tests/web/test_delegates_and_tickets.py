@@ -22,8 +22,8 @@ DECISIONS = {
 
 
 @pytest.fixture
-def browser(sqlite_rig, mount):
-    with TestClient(mount(sqlite_rig, agents=["coder"]), headers={"User": "alice"}) as client:
+def browser(any_rig, mount):
+    with TestClient(mount(any_rig, agents=["coder"]), headers={"User": "alice"}) as client:
         yield client
 
 
@@ -32,8 +32,8 @@ def post(browser, path, user="alice", **body):
     return browser.post(f"/ai/{path}", content=json.dumps(body), headers=headers)
 
 
-def test_a_browser_reads_a_child_and_its_result(browser, sqlite_rig):
-    family = Family(sqlite_rig, lead_of(helper()), metadata={"tier": "top-secret"})
+def test_a_browser_reads_a_child_and_its_result(browser, any_rig):
+    family = Family(any_rig, lead_of(helper()), metadata={"tier": "top-secret"})
     path = f"/ai/delegates/{family.child_id}"
     early = browser.get(f"{path}/result")
     assert (early.status_code, early.json()["code"]) == (409, "result_unavailable")
@@ -46,8 +46,8 @@ def test_a_browser_reads_a_child_and_its_result(browser, sqlite_rig):
     assert "top-secret" not in child.text
 
 
-def test_a_browser_takes_a_ticket_to_its_acceptance(browser, sqlite_rig):
-    desk = Desk(sqlite_rig, coder(ASK, SUBMIT))
+def test_a_browser_takes_a_ticket_to_its_acceptance(browser, any_rig):
+    desk = Desk(any_rig, coder(ASK, SUBMIT))
     made = post(browser, "tickets", session="s", operations=[CREATE, READY, START]).json()
     ticket = desk.work(made["ids"]["w"])
     path = f"tickets/{ticket.id}"
@@ -62,8 +62,8 @@ def test_a_browser_takes_a_ticket_to_its_acceptance(browser, sqlite_rig):
     assert len(browser.get("/ai/tickets?session=s&status=cancelled").json()) == 1
 
 
-def test_another_owner_finds_nothing_on_any_route(browser, sqlite_rig):
-    family, desk = Family(sqlite_rig, lead_of(helper())).finish(), Desk(sqlite_rig)
+def test_another_owner_finds_nothing_on_any_route(browser, any_rig):
+    family, desk = Family(any_rig, lead_of(helper())).finish(), Desk(any_rig)
     ticket, bob = desk.start(), {"User": "bob"}
     child, path = f"delegates/{family.child_id}", f"tickets/{ticket.id}"
     reads = (
@@ -84,18 +84,18 @@ def test_another_owner_finds_nothing_on_any_route(browser, sqlite_rig):
     assert desk.get(ticket) == ticket
 
 
-def test_only_the_decider_changes_tickets(sqlite_rig, mount):
+def test_only_the_decider_changes_tickets(any_rig, mount):
     def nobody():
         raise HTTPException(403)
 
-    ticket = Desk(sqlite_rig).start()
-    with TestClient(mount(sqlite_rig, decider=nobody)) as browser:
+    ticket = Desk(any_rig).start()
+    with TestClient(mount(any_rig, decider=nobody)) as browser:
         for action, body in DECISIONS.items():
             assert post(browser, f"tickets/{ticket.id}/{action}", **body).status_code == 403
         assert post(browser, "tickets", session="s", operations=[CREATE]).status_code == 403
 
 
-def test_a_bad_batch_is_refused_and_stores_nothing(browser, sqlite_rig):
+def test_a_bad_batch_is_refused_and_stores_nothing(browser, any_rig):
     for operations in (
         [CREATE, READY, START | {"agent": "admin"}],
         [CREATE, READY, START | {"limits": {"steps": 10_000}}],
@@ -111,11 +111,11 @@ def test_a_bad_batch_is_refused_and_stores_nothing(browser, sqlite_rig):
         assert post(browser, "tickets", session="s", operations=operations).is_client_error
     for path in ("tickets?session=%00", "tickets/%00", "delegates/x/result?delivery=post"):
         assert browser.get(f"/ai/{path}").is_client_error
-    assert sqlite_rig.client.tickets.list("s") == []
+    assert any_rig.client.tickets.list("s") == []
 
 
-def test_the_async_client_reaches_delegates_and_tickets(sqlite_rig):
-    family, urls = Family(sqlite_rig, lead_of(helper())).finish(), sqlite_rig.settings
+def test_the_async_client_reaches_delegates_and_tickets(any_rig):
+    family, urls = Family(any_rig, lead_of(helper())).finish(), any_rig.settings
 
     async def use():
         options = {"database_url": urls.database_url, "broker_url": urls.broker_url}

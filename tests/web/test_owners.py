@@ -107,8 +107,8 @@ def send(browser, route, url, fields, user=None):
     return browser.request(verb, f"/ai{url}", headers=headers, **{where: fields})
 
 
-def test_another_owner_finds_nothing_on_any_route(sqlite_rig, mount):
-    app, table = mount(sqlite_rig, grants={"plain": GRANT}), requests(sqlite_rig)
+def test_another_owner_finds_nothing_on_any_route(any_rig, mount):
+    app, table = mount(any_rig, grants={"plain": GRANT}), requests(any_rig)
     assert table.keys() | BY_NAME == routes_of(app)
     with TestClient(app) as browser:
         for route, request in table.items():
@@ -118,20 +118,20 @@ def test_another_owner_finds_nothing_on_any_route(sqlite_rig, mount):
             assert send(browser, route, *request, "alice").status_code != 404, route
 
 
-def test_another_owners_session_of_the_same_name_is_another_session(sqlite_rig, browser):
-    theirs = sqlite_rig.submit("plain", "Alice's", session="s")
+def test_another_owners_session_of_the_same_name_is_another_session(any_rig, browser):
+    theirs = any_rig.submit("plain", "Alice's", session="s")
     turn = {"agent": "plain", "text": "Bob's", "session": "s", "if_busy": "interrupt"}
     mine = send(browser, "POST", "/runs", turn, "bob").json()["run_id"]
     for url, field in (("/runs", "id"), ("/sessions/s/transcript", "run_id")):
         assert [it[field] for it in send(browser, "GET", url, {}, "bob").json()] == [mine]
-    assert sqlite_rig.client.get(theirs).stop_requested_at is None
-    tickets(sqlite_rig)
+    assert any_rig.client.get(theirs).stop_requested_at is None
+    tickets(any_rig)
     found = [send(browser, "GET", "/tickets", {"session": "t"}, it) for it in ("alice", "bob")]
     assert [len(response.json()) for response in found] == [1, 0]
 
 
-def test_every_route_asks_the_application_who_is_calling(sqlite_rig, mount):
-    app = mount(sqlite_rig)
+def test_every_route_asks_the_application_who_is_calling(any_rig, mount):
+    app = mount(any_rig)
     with TestClient(app) as browser:
         for route in routes_of(app):
             url = re.sub(r"\{\w+\}", "x", route.partition(" ")[2])

@@ -41,7 +41,7 @@ def frames(lines):
             frame = {}
 
 
-def test_a_turn_is_submitted_once_read_back_and_its_metadata_never_shown(browser, sqlite_rig):
+def test_a_turn_is_submitted_once_read_back_and_its_metadata_never_shown(browser, any_rig):
     first, again = (post(browser, "/runs", TURN, key_="k") for _ in range(2))
     assert (first.status_code, first.json()) == (202, again.json())
     changed = post(browser, "/runs", TURN | {"text": "Other"}, key_="k")
@@ -49,7 +49,7 @@ def test_a_turn_is_submitted_once_read_back_and_its_metadata_never_shown(browser
     busy = post(browser, "/runs", TURN | {"if_busy": "reject"})
     assert refusal(busy) == (409, "session_busy")
 
-    run = sqlite_rig.resume(PLAIN, first.json()["run_id"])
+    run = any_rig.resume(PLAIN, first.json()["run_id"])
     assert run.metadata == {"tier": "top-secret"}
     paths = (f"/runs/{run.id}", "/runs", "/sessions/a%2Fb%20ü/transcript", f"/runs/{run.id}/stream")
     got, listed, transcript, _ = responses = [browser.get(f"/ai{path}") for path in paths]
@@ -58,12 +58,12 @@ def test_a_turn_is_submitted_once_read_back_and_its_metadata_never_shown(browser
     assert not any("top-secret" in response.text for response in responses)
 
 
-def test_the_browser_picks_no_run_id_limits_metadata_or_unlisted_agent(browser, sqlite_rig):
+def test_the_browser_picks_no_run_id_limits_metadata_or_unlisted_agent(browser, any_rig):
     for field in ("run_id", "limits", "metadata", "owner"):
         response = post(browser, "/runs", TURN | {field: {}})
         assert refusal(response) == (422, "invalid_command") and field in response.json()["detail"]
     assert refusal(post(browser, "/runs", TURN | {"agent": "admin"})) == (404, "not_found")
-    assert sqlite_rig.client.runs() == []
+    assert any_rig.client.runs() == []
 
 
 def test_bad_requests_are_problems_and_the_applications_own_routes_are_untouched(browser):
@@ -90,37 +90,37 @@ def test_an_outage_is_a_503_that_names_no_host(browser, monkeypatch):
     assert refusal(response) == (503, "database_unavailable") and "internal" not in response.text
 
 
-def test_approving_denying_and_stopping_reach_the_run(browser, sqlite_rig):
+def test_approving_denying_and_stopping_reach_the_run(browser, any_rig):
     for verb, status in (("approve", "ok"), ("deny", "denied")):
-        run = sqlite_rig.run(CAREFUL)
+        run = any_rig.run(CAREFUL)
         path = f"/runs/{run.id}/waits/{run.waits[0].id}"
         assert refusal(post(browser, f"{path}/answer", {"value": 1})) == (422, "invalid_command")
         assert post(browser, f"{path}/{verb}", {"reason": "Why"}).status_code == 202
         assert refusal(post(browser, f"{path}/{verb}")) == (409, "wait_closed")
-        sqlite_rig.resume(CAREFUL, run.id)
-        [end], [result] = (sqlite_rig.data(run.id, it) for it in ("wait/end", "tool/result"))
+        any_rig.resume(CAREFUL, run.id)
+        [end], [result] = (any_rig.data(run.id, it) for it in ("wait/end", "tool/result"))
         assert (end.by, end.reason, result.status) == ("alice", "Why", status)
     assert refusal(post(browser, f"/runs/{run.id}/stop")) == (409, "run_ended")
-    run_id = sqlite_rig.submit(PLAIN)
+    run_id = any_rig.submit(PLAIN)
     assert post(browser, f"/runs/{run_id}/stop").json()["status"] == "accepted"
-    assert sqlite_rig.client.get(run_id).stop_requested_at
+    assert any_rig.client.get(run_id).stop_requested_at
 
 
-def test_the_application_can_keep_decisions_from_the_owner(sqlite_rig, mount):
+def test_the_application_can_keep_decisions_from_the_owner(any_rig, mount):
     def staff_only():
         raise HTTPException(403)
 
-    browser = TestClient(mount(sqlite_rig, decider=staff_only), headers={"User": "alice"})
-    run = sqlite_rig.run(CAREFUL)
+    browser = TestClient(mount(any_rig, decider=staff_only), headers={"User": "alice"})
+    run = any_rig.run(CAREFUL)
     for verb in ("approve", "deny", "answer"):
         assert post(browser, f"/runs/{run.id}/waits/{run.waits[0].id}/{verb}").status_code == 403
     assert browser.get(f"/ai/runs/{run.id}").json()["waits"][0]["id"] == run.waits[0].id
 
 
-def test_there_is_no_unauthenticated_default(sqlite_rig, mount):
+def test_there_is_no_unauthenticated_default(any_rig, mount):
     with pytest.raises(ConfigurationError, match="owner"):
-        mount(sqlite_rig, owner=None)
-    browser = TestClient(mount(sqlite_rig, owner=lambda: None))
+        mount(any_rig, owner=None)
+    browser = TestClient(mount(any_rig, owner=lambda: None))
     assert refusal(browser.get("/ai/runs")) == (500, "invalid_configuration")
 
 
@@ -186,19 +186,19 @@ def test_an_attachment_is_served_as_a_download_in_any_range(browser):
         assert browser.get(path, headers=headers).status_code == 200
 
 
-def test_an_empty_artifact_downloads(browser, sqlite_rig):
-    run_id = sqlite_rig.submit(PLAIN, attachments=[Attachment(data=b"", media_type="a/b")])
-    response = browser.get(f"/ai/artifacts/{sqlite_rig.client.get(run_id).artifacts[0].id}")
+def test_an_empty_artifact_downloads(browser, any_rig):
+    run_id = any_rig.submit(PLAIN, attachments=[Attachment(data=b"", media_type="a/b")])
+    response = browser.get(f"/ai/artifacts/{any_rig.client.get(run_id).artifacts[0].id}")
     assert (response.status_code, response.content) == (200, b"")
 
 
 def test_server_sent_events_are_live_kept_alive_and_resume_by_last_event_id(
-    sqlite_rig, mount, monkeypatch
+    any_rig, mount, monkeypatch
 ):
     monkeypatch.setattr("fastapi.routing._PING_INTERVAL", 0.05)
-    puppet, run_id, _ = speaking(sqlite_rig)
+    puppet, run_id, _ = speaking(any_rig)
     with (
-        served(mount(sqlite_rig)) as url,
+        served(mount(any_rig)) as url,
         httpx2.Client(base_url=url, headers={"User": "alice"}, timeout=60, trust_env=False) as http,
     ):
         path = f"/ai/runs/{run_id}/stream"
@@ -219,16 +219,16 @@ def test_server_sent_events_are_live_kept_alive_and_resume_by_last_event_id(
         assert refusal(http.get(path, params={"after": "nonsense"})) == (422, "invalid_command")
 
 
-def test_the_applications_own_400_is_not_taken_for_a_bad_body(sqlite_rig, mount):
+def test_the_applications_own_400_is_not_taken_for_a_bad_body(any_rig, mount):
     def bad_token():
         raise HTTPException(400, "Bad token.") from ValueError()
 
-    response = TestClient(mount(sqlite_rig, owner=bad_token)).get("/ai/runs")
+    response = TestClient(mount(any_rig, owner=bad_token)).get("/ai/runs")
     assert (response.status_code, response.json()) == (400, {"detail": "Bad token."})
 
 
-def test_a_browser_sees_all_of_a_run_but_its_owner_and_metadata(browser, sqlite_rig):
-    shown = browser.get(f"/ai/runs/{sqlite_rig.submit(PLAIN)}").json()
+def test_a_browser_sees_all_of_a_run_but_its_owner_and_metadata(browser, any_rig):
+    shown = browser.get(f"/ai/runs/{any_rig.submit(PLAIN)}").json()
     assert {field.name for field in fields(Run)} - shown.keys() == {"owner", "metadata"}
 
 

@@ -1,5 +1,6 @@
 """Requests generated from the router's OpenAPI schema, so a new route is covered by itself."""
 
+import pytest
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
@@ -11,9 +12,19 @@ from tests.client.agents import CAREFUL
 from tests.support.rig import Rig
 
 
-def test_no_generated_request_gets_a_server_error(postgres_url, redis_url, mount):
-    # PostgreSQL is the stricter of the two about NUL, UUIDs and the size of numbers.
-    with Rig(postgres_url, redis_url) as rig:
+# PostgreSQL is the stricter of the two about NUL, UUIDs and the size of numbers.
+@pytest.mark.timeout(900)
+@pytest.mark.parametrize(
+    ("database_url", "requests"),
+    [
+        ("postgresql", 3),
+        pytest.param("postgresql", 50, marks=pytest.mark.long),
+        pytest.param("sqlite", 10, marks=pytest.mark.long),
+    ],
+    indirect=["database_url"],
+)
+def test_no_generated_request_gets_a_server_error(database_url, requests, redis_url, mount):
+    with Rig(database_url, redis_url) as rig:
         run = rig.run(CAREFUL, session="s", attachments=[Attachment(data=b"x", media_type="a/b")])
         rig.stop(run.id)
         rig.do_chores(rig.node(CAREFUL))  # The stream of a run that has not ended never ends.
@@ -28,7 +39,7 @@ def test_no_generated_request_gets_a_server_error(postgres_url, redis_url, mount
 
             @seed(1)
             @settings(
-                max_examples=10,
+                max_examples=requests,
                 deadline=None,
                 database=None,
                 phases=[Phase.generate],
