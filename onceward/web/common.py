@@ -78,6 +78,8 @@ class RunView(BaseModel):
     created_at: datetime
     stop_requested_at: datetime | None
     ended_at: datetime | None
+    finish_reason: str | None
+    model: str | None
 
     @classmethod
     def of(cls, run: Run) -> Self:
