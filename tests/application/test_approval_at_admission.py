@@ -51,9 +51,9 @@ def test_a_call_whose_arguments_become_valid_after_an_earlier_call_still_waits(t
         assert (harness.client.wait(run.id).status, published) == ("completed", [path])
 
 
-def test_a_predicate_sees_what_an_earlier_call_of_the_reply_did(sqlite_rig):
+def test_a_predicate_sees_what_an_earlier_call_of_the_reply_did(any_rig):
     bank = Bank()
-    run = sqlite_rig.run(bank.agent)
+    run = any_rig.run(bank.agent)
     assert ([wait.kind for wait in run.waits], bank.withdrawn) == (["approval"], [])
 
 
@@ -66,7 +66,7 @@ def test_the_checker_reports_a_gated_call_that_ran_unapproved(monkeypatch):
 
 
 @pytest.mark.parametrize("style", ["async", "wrapped", "raising"])
-def test_a_predicate_may_be_async_and_one_that_raises_asks(sqlite_rig, style):
+def test_a_predicate_may_be_async_and_one_that_raises_asks(any_rig, style):
     async def large(n):
         await asyncio.sleep(0)
         return n > 1
@@ -77,14 +77,14 @@ def test_a_predicate_may_be_async_and_one_that_raises_asks(sqlite_rig, style):
         "raising": lambda n: 1 / (n - 2) > 0,
     }
     act = Act(approval=predicates[style])
-    run = sqlite_rig.run(agent_of(Call("act", n=1), Call("act", n=2), "done", tools=[act.tool]))
+    run = any_rig.run(agent_of(Call("act", n=1), Call("act", n=2), "done", tools=[act.tool]))
     assert (run.status, act.calls) == ("waiting", [1])
 
 
 @pytest.mark.parametrize("recovery", ["read_only", "idempotent", "reconcile"])
 @pytest.mark.parametrize("answer", ["approve", "deny"])
-def test_a_second_attempt_needs_the_approval_that_a_deploy_has_added(sqlite_rig, recovery, answer):
-    rig, new = sqlite_rig, Act(recovery=recovery, approval=True)
+def test_a_second_attempt_needs_the_approval_that_a_deploy_has_added(any_rig, recovery, answer):
+    rig, new = any_rig, Act(recovery=recovery, approval=True)
     new.tool.reconciler(lambda: NotDone())
     run_id = rig.crash(acting(Act(recovery=recovery)), "before dispatch act")
     run = rig.resume(acting(new), run_id, after=QUIET)
@@ -97,8 +97,8 @@ def test_a_second_attempt_needs_the_approval_that_a_deploy_has_added(sqlite_rig,
     assert (new.calls, results(rig, run_id)[0].status) == expected
 
 
-def test_one_approval_serves_every_attempt(sqlite_rig):
-    rig, act = sqlite_rig, Act(recovery="idempotent", approval=True)
+def test_one_approval_serves_every_attempt(any_rig):
+    rig, act = any_rig, Act(recovery="idempotent", approval=True)
     run = rig.run(agent := acting(act))
     rig.client.approve(run.id, run.waits[0].id, key=key())
     rig.crash_at(rig.node(agent), run.id, "before dispatch act")
@@ -109,8 +109,8 @@ def test_one_approval_serves_every_attempt(sqlite_rig):
     ("first", "deployed"),
     [("idempotent", "read_only"), ("reconcile", "read_only"), ("reconcile", "idempotent")],
 )
-def test_no_attempt_is_admitted_under_a_laxer_policy_than_the_first(sqlite_rig, first, deployed):
-    rig, laxer = sqlite_rig, Act(OSError("lost"), recovery=deployed)
+def test_no_attempt_is_admitted_under_a_laxer_policy_than_the_first(any_rig, first, deployed):
+    rig, laxer = any_rig, Act(OSError("lost"), recovery=deployed)
     laxer.tool.reconciler(lambda: None if laxer.calls else NotDone())
     run_id = rig.crash(acting(Act(recovery=first)), "before dispatch act")
     rig.advance(QUIET)
@@ -119,18 +119,18 @@ def test_no_attempt_is_admitted_under_a_laxer_policy_than_the_first(sqlite_rig, 
     assert laxer.calls and not results(rig, run_id)
 
 
-def test_a_call_that_a_deploy_no_longer_calls_read_only_stays_held(sqlite_rig):
-    rig, stricter = sqlite_rig, Act()
+def test_a_call_that_a_deploy_no_longer_calls_read_only_stays_held(any_rig):
+    rig, stricter = any_rig, Act()
     run_id = rig.crash(acting(Act(recovery="read_only")), "after dispatch act")
     statuses = [rig.resume(acting(stricter), run_id, after=QUIET).status for _ in range(2)]
     assert (statuses, stricter.calls) == (["reconciling"] * 2, [])
 
 
-def test_a_read_only_call_whose_arguments_no_longer_fit_is_answered_and_not_held(sqlite_rig):
+def test_a_read_only_call_whose_arguments_no_longer_fit_is_answered_and_not_held(any_rig):
     @tool(recovery="read_only")
     def act(required: int): ...
 
-    rig = sqlite_rig
+    rig = any_rig
     run_id = rig.crash(acting(Act(recovery="read_only")), "after dispatch act")
     run = rig.resume(agent_of(Call("act"), "done", tools=[act]), run_id, after=LEASE)
     assert (run.status, results(rig, run_id)[0].code) == ("completed", "invalid_arguments")

@@ -61,8 +61,8 @@ class Hung:
 
 
 @pytest.mark.parametrize("place", PLACES)
-def test_code_that_hangs_fails_its_run_by_name_and_is_reported_as_stuck(sqlite_rig, gate, place):
-    rig = sqlite_rig
+def test_code_that_hangs_fails_its_run_by_name_and_is_reported_as_stuck(any_rig, gate, place):
+    rig = any_rig
     hung = Hung(rig, gate, place, limits=Limits(seconds=1))
     assert hung.executing.result(60) == "failed"
     error = rig.client.get(hung.run_id).error
@@ -75,8 +75,8 @@ def test_code_that_hangs_fails_its_run_by_name_and_is_reported_as_stuck(sqlite_r
 
 
 @pytest.mark.parametrize("place", PLACES)
-def test_code_that_hangs_delays_neither_another_run_nor_a_stop(sqlite_rig, gate, place):
-    rig = sqlite_rig
+def test_code_that_hangs_delays_neither_another_run_nor_a_stop(any_rig, gate, place):
+    rig = any_rig
     hung = Hung(rig, gate, place)
     assert rig.in_background(hung.node.execute, rig.submit("a")).result(50) == "completed"
     rig.stop(hung.run_id)
@@ -85,24 +85,24 @@ def test_code_that_hangs_delays_neither_another_run_nor_a_stop(sqlite_rig, gate,
 
 
 @pytest.mark.parametrize("place", PLACES)
-def test_a_drain_hands_such_a_run_to_another_worker(sqlite_rig, gate, place, monkeypatch):
+def test_a_drain_hands_such_a_run_to_another_worker(any_rig, gate, place, monkeypatch):
     monkeypatch.setattr(hooks, "_DRAIN_SECONDS", 0.01)
-    hung = Hung(sqlite_rig, gate, place)
+    hung = Hung(any_rig, gate, place)
     hung.node.drain()
     assert hung.executing.result(50) == "queued"
-    assert sqlite_rig.resume(hung.agent, hung.run_id).status == "completed"
+    assert any_rig.resume(hung.agent, hung.run_id).status == "completed"
 
 
-def test_a_delegates_model_function_that_hangs_is_an_error_for_its_parent(sqlite_rig, gate):
-    rig = sqlite_rig
+def test_a_delegates_model_function_that_hangs_is_an_error_for_its_parent(any_rig, gate):
+    rig = any_rig
     rig.settings = rig.settings.model_copy(update={"hook_seconds": 0.2})
     child = Agent("child", model=lambda _: gate.wait(60))
     run = rig.run(agent_of(Call("child", task="go"), "done", tools=[child.as_delegate()]))
     assert (run.status, results(rig, run.id)[0].code) == ("completed", "hook_timeout")
 
 
-def test_a_slow_reconciler_does_not_delay_the_timeout_of_a_parallel_call(sqlite_rig, gate):
-    rig = sqlite_rig
+def test_a_slow_reconciler_does_not_delay_the_timeout_of_a_parallel_call(any_rig, gate):
+    rig = any_rig
 
     @tool(timeout=0.3)
     def hang():
@@ -152,8 +152,8 @@ def test_every_hook_may_be_async_and_all_share_the_tools_loop():
     assert (len(loops), len(set(loops))) == (7, 1)
 
 
-def test_an_around_tool_that_hangs_fails_the_call_by_name_and_never_runs_it(sqlite_rig, gate):
-    rig, act = sqlite_rig, Act(timeout=0.5)
+def test_an_around_tool_that_hangs_fails_the_call_by_name_and_never_runs_it(any_rig, gate):
+    rig, act = any_rig, Act(timeout=0.5)
     rig.settings = rig.settings.model_copy(update={"lease_seconds": 0.6})
 
     @contextmanager
@@ -191,8 +191,8 @@ def test_heartbeats_let_the_slow_reconciler_of_a_stopped_run_finish(rig, gate, s
     assert (executing.result(30), asked) == ("superseded" if superseded else "cancelled", [1])
 
 
-def test_an_async_predicate_is_not_blamed_for_its_wait_behind_a_blocked_loop(sqlite_rig, gate):
-    rig, blocking, asked = sqlite_rig, threading.Event(), []
+def test_an_async_predicate_is_not_blamed_for_its_wait_behind_a_blocked_loop(any_rig, gate):
+    rig, blocking, asked = any_rig, threading.Event(), []
 
     @tool
     async def block():

@@ -99,8 +99,8 @@ LAZY = {
 
 
 @pytest.mark.parametrize("kind", LAZY)
-def test_the_work_is_done_and_an_exception_in_it_is_the_tools(sqlite_rig, kind):
-    rig, whole, broken = sqlite_rig, Mail(), Mail(fails_at=1)
+def test_the_work_is_done_and_an_exception_in_it_is_the_tools(any_rig, kind):
+    rig, whole, broken = any_rig, Mail(), Mail(fails_at=1)
     run = rig.run(acting(Act(lambda _: LAZY[kind](whole))))
     content = json.loads(results(rig, run.id)[0].content)
     assert whole.sent == [0, 1, 2] == (content["sent"] if "in a" in kind else content)
@@ -109,24 +109,24 @@ def test_the_work_is_done_and_an_exception_in_it_is_the_tools(sqlite_rig, kind):
     assert rig.data(run.id, "effect/unknown")[0].detail == "ConnectionError: reset"
 
 
-def test_an_iterator_that_never_ends_is_cut_short_by_name(sqlite_rig, monkeypatch):
+def test_an_iterator_that_never_ends_is_cut_short_by_name(any_rig, monkeypatch):
     monkeypatch.setattr(lazy, "MOST_ITEMS", 100)
-    run = sqlite_rig.run(acting(Act(lambda _: itertools.count(), recovery="read_only")))
-    assert "had not ended at 100 items" in results(sqlite_rig, run.id)[0].content
+    run = any_rig.run(acting(Act(lambda _: itertools.count(), recovery="read_only")))
+    assert "had not ended at 100 items" in results(any_rig, run.id)[0].content
 
 
-def test_a_result_that_holds_itself_is_still_recorded(sqlite_rig):
+def test_a_result_that_holds_itself_is_still_recorded(any_rig):
     cycle = []
     cycle.append(cycle)
-    run = sqlite_rig.run(acting(Act(lambda _: cycle)))
-    assert results(sqlite_rig, run.id)[0].status == "ok"
+    run = any_rig.run(acting(Act(lambda _: cycle)))
+    assert results(any_rig, run.id)[0].status == "ok"
 
 
-def test_a_reconcilers_finding_may_be_lazy_too(sqlite_rig):
+def test_a_reconcilers_finding_may_be_lazy_too(any_rig):
     act = Act(OSError())
     act.tool.reconciler(lambda: returning(Done(n for n in range(2))))
-    run = sqlite_rig.run(acting(act))
-    assert results(sqlite_rig, run.id)[0].content == "[0,1]"
+    run = any_rig.run(acting(act))
+    assert results(any_rig, run.id)[0].content == "[0,1]"
 
 
 def plainly(function):
@@ -138,9 +138,7 @@ def plainly(function):
 
 
 @pytest.mark.parametrize("decorate", [plainly, tenacity.retry(stop=tenacity.stop_after_attempt(1))])
-def test_a_decorated_async_tool_shares_the_loop_and_is_cancelled_at_its_timeout(
-    sqlite_rig, decorate
-):
+def test_a_decorated_async_tool_shares_the_loop_and_is_cancelled_at_its_timeout(any_rig, decorate):
     loops, cancelled = [], []
 
     @tool(timeout=0.3)
@@ -155,17 +153,17 @@ def test_a_decorated_async_tool_shares_the_loop_and_is_cancelled_at_its_timeout(
 
     calls = Call("act", hang=False), Call("act", hang=False), Call("act", hang=True)
     agent = agent_of(*calls, "done", tools=[act])
-    node = sqlite_rig.node(agent)
-    assert node.execute(sqlite_rig.submit(agent)) == "reconciling"
+    node = any_rig.node(agent)
+    assert node.execute(any_rig.submit(agent)) == "reconciling"
     until(lambda: not node.runtime.stragglers)
     assert (len(loops), len(set(loops)), cancelled) == (3, 1, [True])
 
 
-def test_a_function_behind_sync_to_async_runs(sqlite_rig):
+def test_a_function_behind_sync_to_async_runs(any_rig):
     @tool
     @sync_to_async
     def act():
         return "acted"
 
-    run = sqlite_rig.run(agent_of(Call("act"), "done", tools=[act]))
-    assert results(sqlite_rig, run.id)[0].content == "acted"
+    run = any_rig.run(agent_of(Call("act"), "done", tools=[act]))
+    assert results(any_rig, run.id)[0].content == "acted"

@@ -61,7 +61,7 @@ def paid_once(rig, pay, paid, begun, let_it_land):
 
 
 @pytest.mark.parametrize("way", WAYS)
-def test_a_payment_that_outlives_its_coroutine_is_made_once(sqlite_rig, gate, way):
+def test_a_payment_that_outlives_its_coroutine_is_made_once(any_rig, gate, way):
     begun, payments = threading.Event(), []
 
     def send():
@@ -73,10 +73,10 @@ def test_a_payment_that_outlives_its_coroutine_is_made_once(sqlite_rig, gate, wa
     async def pay():
         await WAYS[way](send)
 
-    paid_once(sqlite_rig, pay, lambda: len(payments), begun.is_set, gate.set)
+    paid_once(any_rig, pay, lambda: len(payments), begun.is_set, gate.set)
 
 
-def test_so_is_one_that_a_subprocess_makes(sqlite_rig, tmp_path):
+def test_so_is_one_that_a_subprocess_makes(any_rig, tmp_path):
     begun, go, paid = threading.Event(), tmp_path / "go", tmp_path / "paid"
     program = (
         f"import os, time\nfor _ in range(6000):\n    if os.path.exists({str(go)!r}): break\n"
@@ -92,7 +92,7 @@ def test_so_is_one_that_a_subprocess_makes(sqlite_rig, tmp_path):
     def count():
         return len(paid.read_text()) if paid.exists() else 0
 
-    paid_once(sqlite_rig, pay, count, begun.is_set, go.touch)
+    paid_once(any_rig, pay, count, begun.is_set, go.touch)
 
 
 @pytest.mark.parametrize("ended", [False, True])
@@ -116,8 +116,8 @@ def test_a_late_result_that_proves_a_repeat_is_kept_for_operators(rig, ended):
     assert rig.backend.read(lambda tx: notes.runs_with_late_results(tx, 60, 5)) == [run_id]
 
 
-def test_calls_that_never_began_behind_a_blocked_loop_are_simply_made(sqlite_rig, gate):
-    rig, blocking, made = sqlite_rig, threading.Event(), []
+def test_calls_that_never_began_behind_a_blocked_loop_are_simply_made(any_rig, gate):
+    rig, blocking, made = any_rig, threading.Event(), []
     rig.settings = rig.settings.model_copy(update={"lease_seconds": 1})
 
     @tool
@@ -140,8 +140,8 @@ def test_calls_that_never_began_behind_a_blocked_loop_are_simply_made(sqlite_rig
     assert ([run.result(60) for run in runs], made) == (["completed"] * 4, [1] * 3)
 
 
-def test_time_spent_suspended_counts_against_an_admission(sqlite_rig, monkeypatch):
-    rig, act, real = sqlite_rig, Act(), time.clock_gettime
+def test_time_spent_suspended_counts_against_an_admission(any_rig, monkeypatch):
+    rig, act, real = any_rig, Act(), time.clock_gettime
     node, run_id = rig.node(acting(act)), rig.submit("a")
 
     def suspend():

@@ -22,20 +22,20 @@ class Problems(Exception):
         return 0
 
 
-def test_an_exception_that_is_false_is_still_an_exception(sqlite_rig):
+def test_an_exception_that_is_false_is_still_an_exception(any_rig):
     @tool
     async def act():
         raise Problems
 
-    assert sqlite_rig.run(agent_of(Call("act"), "done", tools=[act])).status == "reconciling"
+    assert any_rig.run(agent_of(Call("act"), "done", tools=[act])).status == "reconciling"
 
 
-def test_a_predicate_that_raises_such_an_exception_asks(sqlite_rig):
+def test_a_predicate_that_raises_such_an_exception_asks(any_rig):
     def is_large():
         raise Problems
 
     act = Act(approval=is_large)
-    assert (sqlite_rig.run(acting(act)).status, act.calls) == ("waiting", [])
+    assert (any_rig.run(acting(act)).status, act.calls) == ("waiting", [])
 
 
 class OutOfStock(ToolError):
@@ -51,15 +51,15 @@ class Unprintable(ToolError):
         raise ValueError
 
 
-def test_a_tool_error_need_not_call_its_base(sqlite_rig):
-    run = sqlite_rig.run(acting(Act(OutOfStock("tea"))))
-    (result,) = results(sqlite_rig, run.id)
+def test_a_tool_error_need_not_call_its_base(any_rig):
+    run = any_rig.run(acting(Act(OutOfStock("tea"))))
+    (result,) = results(any_rig, run.id)
     assert (result.code, result.content) == ("tool_error", "OutOfStock: tea")
 
 
-def test_a_tool_whose_error_cannot_be_read_is_never_said_not_to_have_run(sqlite_rig):
-    run = sqlite_rig.run(acting(Act(Unprintable())))
-    assert (run.status, results(sqlite_rig, run.id)) == ("reconciling", [])
+def test_a_tool_whose_error_cannot_be_read_is_never_said_not_to_have_run(any_rig):
+    run = any_rig.run(acting(Act(Unprintable())))
+    assert (run.status, results(any_rig, run.id)) == ("reconciling", [])
 
 
 @pytest.mark.parametrize("layer", ["sqlalchemy", "driver"])
@@ -82,16 +82,16 @@ def test_a_tool_and_on_event_may_return_the_cursor_of_a_write(rig, layer):
     assert rig.rows(sa.text("select n from orders")) == [(1,), (1,)]
 
 
-def test_a_models_excluded_fields_stay_out_when_another_is_lazy(sqlite_rig):
+def test_a_models_excluded_fields_stay_out_when_another_is_lazy(any_rig):
     class Account(BaseModel):
         orders: Iterable[int]
         token: str = Field(exclude=True)
 
-    run = sqlite_rig.run(acting(Act(Account(orders=[1], token="secret"))))
-    assert json.loads(results(sqlite_rig, run.id)[0].content) == {"orders": [1]}
+    run = any_rig.run(acting(Act(Account(orders=[1], token="secret"))))
+    assert json.loads(results(any_rig, run.id)[0].content) == {"orders": [1]}
 
 
-def test_what_a_model_function_gives_is_used_as_it_is(sqlite_rig):
+def test_what_a_model_function_gives_is_used_as_it_is(any_rig):
     @dataclass
     class Counting(Model):
         name: str = "counting"
@@ -102,4 +102,4 @@ def test_what_a_model_function_gives_is_used_as_it_is(sqlite_rig):
 
     model = Counting()
     agent = Agent("a", model=lambda _: model)
-    assert [sqlite_rig.run(agent).text for _ in range(2)] == ["0", "1"]
+    assert [any_rig.run(agent).text for _ in range(2)] == ["0", "1"]

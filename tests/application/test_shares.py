@@ -16,10 +16,10 @@ from tests.turns.parts import LEASE, QUIET, Act, acting, agent_of, results
 
 
 def test_slow_look_ups_take_only_their_share_and_the_rest_are_asked_later(
-    sqlite_rig, gate, monkeypatch
+    any_rig, gate, monkeypatch
 ):
     monkeypatch.setattr(shares, "PATIENCE_SECONDS", 0.05)
-    rig, slow, quick, asked = sqlite_rig, Act(OSError()), Act(OSError(), name="quick"), []
+    rig, slow, quick, asked = any_rig, Act(OSError()), Act(OSError(), name="quick"), []
     agent = agent_of(lambda it: Call(it.messages[0].text), "done", tools=[slow.tool, quick.tool])
     held = [rig.run(agent, "act").id for _ in range(3)]
     slow.tool.reconciler(lambda: asked.append(1) or (gate.wait(60) and Done()))
@@ -37,8 +37,8 @@ def test_slow_look_ups_take_only_their_share_and_the_rest_are_asked_later(
     assert len(slow.calls) == 4
 
 
-def test_an_event_whose_hook_hangs_keeps_no_slot_and_loses_few_threads(sqlite_rig, gate):
-    rig, agent, heard = sqlite_rig, agent_of("done"), []
+def test_an_event_whose_hook_hangs_keeps_no_slot_and_loses_few_threads(any_rig, gate):
+    rig, agent, heard = any_rig, agent_of("done"), []
     rig.settings = rig.settings.model_copy(update={"hook_seconds": 0.1})
     poisoned, other = rig.submit(agent), rig.submit(agent)
 

@@ -43,10 +43,8 @@ AGENTS = {
 
 
 @pytest.mark.parametrize("subject", AGENTS)
-def test_the_frames_are_in_the_log_and_the_console_and_not_in_the_journal(
-    sqlite_rig, caplog, subject
-):
-    rig = sqlite_rig
+def test_the_frames_are_in_the_log_and_the_console_and_not_in_the_journal(any_rig, caplog, subject):
+    rig = any_rig
     with caplog.at_level(logging.DEBUG, "onceward"):
         run = rig.run(AGENTS[subject]())
     note = noted(rig, run.id)[-1]
@@ -57,7 +55,7 @@ def test_the_frames_are_in_the_log_and_the_console_and_not_in_the_journal(
     assert "innermost" not in repr((run, rig.client.events(run.id)))
 
 
-def test_a_timeout_says_where_the_tool_was(sqlite_rig, gate):
+def test_a_timeout_says_where_the_tool_was(any_rig, gate):
     @tool(timeout=0.3)
     def waits():
         gate.wait(60)
@@ -67,8 +65,8 @@ def test_a_timeout_says_where_the_tool_was(sqlite_rig, gate):
         await asyncio.sleep(60)
 
     for each, line in ((waits, "gate.wait(60)"), (sleeps, "await asyncio.sleep(60)")):
-        run = sqlite_rig.run(agent_of(Call(each), tools=[each]))
-        assert line in noted(sqlite_rig, run.id)[0].text
+        run = any_rig.run(agent_of(Call(each), tools=[each]))
+        assert line in noted(any_rig, run.id)[0].text
 
 
 def test_notes_go_with_their_run_whoever_deletes_it(rig):

@@ -1,27 +1,25 @@
 import json
 import os
 import re
-import sys
 from contextlib import closing
 from pathlib import Path
 
 import celery
 
 from onceward.adapters.broker import Broker
-from onceward.workers.servers import ChildProcess
+from tests.support.forking import PythonProcess
 from tests.support.waiting import until
 
 
-class Worker(ChildProcess):
+class Worker(PythonProcess):
     """A process of recording_worker.py, with two turn slots for the agents "a" and "b"."""
 
     def __init__(self, folder, url, *, redeliver=600, agents=("a", "b")):
         self.folder = folder
-        program = Path(__file__).with_name("recording_worker.py")
         # The application's own Celery settings must not lead the worker astray.
         env = os.environ | {"CELERY_BROKER_URL": "memory://", "CELERY_RESULT_BACKEND": "none://"}
-        command = [sys.executable, program, folder, url, str(redeliver), *agents]
-        super().__init__(command, folder / "log", env=env)
+        arguments = [folder, url, redeliver, *agents]
+        super().__init__("tests.broker.recording_worker", arguments, folder / "log", env=env)
 
     def __exit__(self, *_):
         self.kill()

@@ -12,7 +12,8 @@ def test_a_seed_fixes_the_schedule():
     assert schedule(1, 100, 3) == schedule(1, 100, 3) != schedule(2, 100, 3)
 
 
-@pytest.mark.parametrize("stage", [Stage, pytest.param(ManagedStage, marks=pytest.mark.long)])
+@pytest.mark.parametrize("stage", [Stage, ManagedStage])
+@pytest.mark.long
 def test_a_short_run_with_every_kind_of_fault_repeats_and_loses_nothing(tmp_path, stage):
     chaos = Chaos(turns=150, faults=len(stage.FAULTS), seed=1, workers=2, stage=stage)
     verdict = chaos.run(tmp_path)
@@ -23,6 +24,7 @@ def test_a_short_run_with_every_kind_of_fault_repeats_and_loses_nothing(tmp_path
     assert verdict.facts["Recovery"]["found done by the reconciler"]
 
 
+@pytest.mark.long
 def test_with_a_blind_retry_the_checker_reports_repeats(tmp_path):
     app = "tests.chaos.blind_fleet"
     verdict = Chaos(turns=60, faults=0, seed=1, workers=1, app=app, only=["turns"]).run(tmp_path)

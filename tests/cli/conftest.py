@@ -33,10 +33,10 @@ def no_settings(monkeypatch, tmp_path):
 
 
 @pytest.fixture
-def cli(no_settings, sqlite_rig, monkeypatch, capsysbinary):
-    """Runs a command in this process, on the servers of `sqlite_rig`."""
-    monkeypatch.setenv("ONCEWARD_DATABASE_URL", sqlite_rig.settings.database_url)
-    monkeypatch.setenv("ONCEWARD_BROKER_URL", sqlite_rig.settings.broker_url)
+def cli(no_settings, any_rig, monkeypatch, capsysbinary):
+    """Runs a command in this process, on the servers of `any_rig`."""
+    monkeypatch.setenv("ONCEWARD_DATABASE_URL", any_rig.settings.database_url)
+    monkeypatch.setenv("ONCEWARD_BROKER_URL", any_rig.settings.broker_url)
 
     def invoke(*arguments, stdin=b""):
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))

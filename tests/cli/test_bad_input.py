@@ -65,10 +65,10 @@ def test_a_reused_key_and_a_busy_session_are_conflicts(cli):
     assert len(cli("runs", "--json").json) == 1
 
 
-def test_naming_an_owner_hides_the_runs_of_others(cli, sqlite_rig):
-    run_id = sqlite_rig.submit("a")
+def test_naming_an_owner_hides_the_runs_of_others(cli, any_rig):
+    run_id = any_rig.submit("a")
     assert [cli(it, run_id, "--owner", "bob").status for it in ("show", "stop", "wait")] == [3] * 3
-    assert sqlite_rig.client.get(run_id).stop_requested_at is None
+    assert any_rig.client.get(run_id).stop_requested_at is None
 
 
 def test_flower_refuses_to_face_other_machines_without_credentials(cli):

@@ -24,8 +24,8 @@ EXPORT = bytes(range(256)) * 1000
 
 
 @pytest.fixture
-def rig(sqlite_rig):
-    return sqlite_rig
+def rig(any_rig):
+    return any_rig
 
 
 def calling(function, **options):

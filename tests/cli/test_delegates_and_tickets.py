@@ -8,8 +8,8 @@ BATCH = [{"op": "create", "ref": "w", "contract": TERMS}, {"op": "ready", "ticke
 WHERE = ("--session", "s", "--owner", "alice")
 
 
-def test_a_childs_result_is_printed_once_it_is_committed(cli, sqlite_rig):
-    family = Family(sqlite_rig, lead_of(helper(["all \x1b[31mgood"])))
+def test_a_childs_result_is_printed_once_it_is_committed(cli, any_rig):
+    family = Family(any_rig, lead_of(helper(["all \x1b[31mgood"])))
     early = cli("delegates", "result", family.child_id)
     assert (early.status, "[result_unavailable]" in early.err) == (4, True)
     family.finish()
@@ -22,15 +22,15 @@ def test_a_childs_result_is_printed_once_it_is_committed(cli, sqlite_rig):
     assert cli("delegates", "show", family.child_id, "--owner", "bob").status == 3
 
 
-def test_show_and_wait_name_the_child_that_needs_a_person(cli, sqlite_rig):
-    family = Family(sqlite_rig, lead_of(charging([], approval=True))).finish()
+def test_show_and_wait_name_the_child_that_needs_a_person(cli, any_rig):
+    family = Family(any_rig, lead_of(charging([], approval=True))).finish()
     remedy = f"onceward show {family.child_id}"
     assert remedy in cli("show", family.parent_id).out
     assert remedy in cli("wait", family.parent_id).err
 
 
-def test_a_ticket_goes_from_a_file_to_its_acceptance(cli, sqlite_rig, tmp_path):
-    desk, file = Desk(sqlite_rig, coder(ASK, SUBMIT)), tmp_path / "batch.json"
+def test_a_ticket_goes_from_a_file_to_its_acceptance(cli, any_rig, tmp_path):
+    desk, file = Desk(any_rig, coder(ASK, SUBMIT)), tmp_path / "batch.json"
     file.write_text(json.dumps(BATCH, indent=1), encoding="utf-8-sig", newline="\r\n")
     ticket_id = cli("tickets", "apply", file, *WHERE, "--json").json["ids"]["w"]
     assert "is active" in cli("tickets", "start", ticket_id, "--agent", "coder").out

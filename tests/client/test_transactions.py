@@ -155,14 +155,14 @@ def test_the_async_client_joins_async_and_sync_transactions(
     asyncio.run(main())
 
 
-def test_a_transaction_on_another_database_is_told_from_a_missing_migration(any_rig, tmp_path):
+def test_a_transaction_on_another_database_is_told_from_a_missing_migration(sqlite_rig, tmp_path):
     url = f"sqlite:///{tmp_path / 'application.db'}"
     engine = sa.create_engine(url)
     with engine.connect() as db:
         db.exec_driver_sql("PRAGMA journal_mode=WAL")
     with engine.begin() as db, pytest.raises(ConfigurationError, match="another database"):
-        any_rig.submit(PLAIN, transaction=db)
-    client = Client("alice", database_url=url, broker_url=any_rig.settings.broker_url)
+        sqlite_rig.submit(PLAIN, transaction=db)
+    client = Client("alice", database_url=url, broker_url=sqlite_rig.settings.broker_url)
     with client, engine.begin() as db, pytest.raises(NotMigrated):
         client.submit("plain", "go", key="k", transaction=db)
     engine.dispose()
@@ -173,12 +173,12 @@ def test_a_connection_in_autocommit_mode_is_refused(rig, engine):
         rig.submit(PLAIN, transaction=db.execution_options(isolation_level="AUTOCOMMIT"))
 
 
-def test_an_application_that_sends_sqlites_begin_itself_can_be_joined(any_rig):
-    url = any_rig.backend.database.url
+def test_an_application_that_sends_sqlites_begin_itself_can_be_joined(sqlite_rig):
+    url = sqlite_rig.backend.database.url
     engine = sa.create_engine(url, connect_args={"isolation_level": None})
     sa.event.listen(engine, "begin", lambda db: db.exec_driver_sql("BEGIN"))
     with engine.connect() as db:
-        run_id = any_rig.submit(PLAIN, transaction=db)
+        run_id = sqlite_rig.submit(PLAIN, transaction=db)
         db.commit()
     engine.dispose()
-    assert [run.id for run in any_rig.client.runs()] == [run_id]
+    assert [run.id for run in sqlite_rig.client.runs()] == [run_id]

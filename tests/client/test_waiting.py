@@ -128,21 +128,21 @@ def test_a_wait_rides_out_a_database_restart(own_postgres, redis_url, reads):
         assert waited.result(60).status == "completed"
 
 
-def test_a_long_outage_is_reported(any_rig, monkeypatch):
+def test_a_long_outage_is_reported(sqlite_rig, monkeypatch):
     def away(work):
         raise Unavailable("The database is away.")
 
-    run_id = any_rig.submit(PLAIN)
-    monkeypatch.setattr(any_rig.client._scope.backend.database, "read", away)
+    run_id = sqlite_rig.submit(PLAIN)
+    monkeypatch.setattr(sqlite_rig.client._scope.backend.database, "read", away)
     with pytest.raises(WaitTimeout, match="The database is away"):
-        any_rig.client.wait(run_id, timeout=0)
+        sqlite_rig.client.wait(run_id, timeout=0)
     monkeypatch.setattr(waiting, "OUTAGE_SECONDS", 0.05)
     with pytest.raises(Unavailable):
-        any_rig.client.wait(run_id)
+        sqlite_rig.client.wait(run_id)
 
 
-def test_a_cancelled_wait_leaves_nothing_watched(any_rig, sqlite_url, redis_url):
-    client = AsyncClient("alice", database_url=sqlite_url, broker_url=redis_url)
+def test_a_cancelled_wait_leaves_nothing_watched(any_rig, any_database_url, redis_url):
+    client = AsyncClient("alice", database_url=any_database_url, broker_url=redis_url)
     watches = polling.poller_of(client._sync._scope.backend)._watches
 
     async def main():
@@ -201,11 +201,11 @@ def test_a_thousand_waits_and_streams_share_a_few_threads_connections_and_polls(
 
 
 def test_live_text_costs_a_reader_no_database_read(
-    any_rig, sqlite_url, redis_url, no_polling, reads
+    any_rig, any_database_url, redis_url, no_polling, reads
 ):
     puppet, run_id, node = speaking(any_rig)
     node.runtime.backend.broker.flush(60)
-    with Client("alice", database_url=sqlite_url, broker_url=redis_url) as client:
+    with Client("alice", database_url=any_database_url, broker_url=redis_url) as client:
         deltas = (item.text for item in client.stream(run_id, timeout=60) if item.text)
         done = reads(client)
         for word in map(str, range(20)):

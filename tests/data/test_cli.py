@@ -26,8 +26,8 @@ def test_an_age_that_could_be_misread_is_refused(typed):
         parse_age(typed)
 
 
-def test_gc_reports_in_words_or_json_and_draws_its_bar_on_a_terminal(cli, sqlite_rig, monkeypatch):
-    rig = sqlite_rig
+def test_gc_reports_in_words_or_json_and_draws_its_bar_on_a_terminal(cli, any_rig, monkeypatch):
+    rig = any_rig
     rig.run(TALKER, attachments=attached("12345"))
     live = rig.submit(TALKER)
     rig.advance(31 * DAY)
@@ -42,8 +42,8 @@ def test_gc_reports_in_words_or_json_and_draws_its_bar_on_a_terminal(cli, sqlite
     assert run_ids(rig) == {live}
 
 
-def test_erase_takes_a_whole_owner_only_when_told_to(cli, sqlite_rig):
-    rig = sqlite_rig
+def test_erase_takes_a_whole_owner_only_when_told_to(cli, any_rig):
+    rig = any_rig
     rig.run(TALKER, session="s")
     rig.run(TALKER)
     for arguments in ([], ["--session", ""], ["--session", "s", "--all"]):
@@ -53,8 +53,8 @@ def test_erase_takes_a_whole_owner_only_when_told_to(cli, sqlite_rig):
     assert cli("erase", "--owner", "alice", "--all", "--json").json["runs"] == 1
 
 
-def test_erase_with_stop_waits_for_the_runs_to_end(cli, sqlite_rig):
-    rig, erase = sqlite_rig, ("erase", "--owner", "alice", "--all")
+def test_erase_with_stop_waits_for_the_runs_to_end(cli, any_rig):
+    rig, erase = any_rig, ("erase", "--owner", "alice", "--all")
     run_id, node = rig.submit(TALKER), rig.node(TALKER)
     refusal = cli(*erase)
     assert (refusal.status, run_id in refusal.err) == (4, True)

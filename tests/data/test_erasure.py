@@ -97,8 +97,8 @@ def test_erasing_a_session_takes_all_it_launched_and_can_be_cut_short_anywhere(s
     assert_only_tombstones_were_added(rig, before)
 
 
-def test_a_session_of_several_batches_is_erased_and_its_name_starts_afresh(sqlite_rig):
-    rig = sqlite_rig
+def test_a_session_of_several_batches_is_erased_and_its_name_starts_afresh(any_rig):
+    rig = any_rig
     import_turns(rig.client, "s", BATCH + 1)
     assert rig.client.for_owner("bob").erase_session("s").runs == 0
     assert rig.client.erase_session("s").runs == BATCH + 1
@@ -120,8 +120,8 @@ def test_an_erased_message_never_runs_again_by_either_way_in(rig):
     assert rig.client.submit("talker", "go", key="plain")
 
 
-def test_erasure_spares_another_owners_stop_that_names_the_same_run(sqlite_rig):
-    rig = sqlite_rig
+def test_erasure_spares_another_owners_stop_that_names_the_same_run(any_rig):
+    rig = any_rig
     run = rig.run(TALKER, session="s")
     rig.node().record("stop", wire("stop", "bob", run_id=run.id))
     rig.client.erase_session("s")
@@ -206,8 +206,8 @@ def test_bytes_that_a_dying_worker_wrote_after_the_erasure_are_on_record(store, 
     assert (files_with(store, SECRET), set(contents(rig))) == ([], {"onceward_commands"})
 
 
-def test_a_machine_without_the_stores_directory_does_not_pass_for_having_erased(store, sqlite_rig):
-    rig = sqlite_rig
+def test_a_machine_without_the_stores_directory_does_not_pass_for_having_erased(store, any_rig):
+    rig = any_rig
     rig.run(TALKER, session="s", attachments=attached(SECRET))
     rig.do_chores(rig.node(TALKER))
     unmounted = shutil.move(store, store.with_name("elsewhere"))
@@ -217,8 +217,8 @@ def test_a_machine_without_the_stores_directory_does_not_pass_for_having_erased(
     assert files_with(store, SECRET) == []
 
 
-def test_the_async_client_erases(sqlite_rig):
-    rig, urls = sqlite_rig, sqlite_rig.settings.model_dump(include={"database_url", "broker_url"})
+def test_the_async_client_erases(any_rig):
+    rig, urls = any_rig, any_rig.settings.model_dump(include={"database_url", "broker_url"})
     rig.run(TALKER, session="s")
     rig.run(TALKER)
 

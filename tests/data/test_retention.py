@@ -102,8 +102,8 @@ def test_an_open_ticket_keeps_its_assignment_and_a_closed_one_is_kept_for_the_fu
     assert gc(rig).tickets == 1
 
 
-def test_a_ticket_whose_assignment_is_gone_cannot_be_reopened(sqlite_rig):
-    rig = sqlite_rig
+def test_a_ticket_whose_assignment_is_gone_cannot_be_reopened(any_rig):
+    rig = any_rig
     ticket_id = start_ticket(rig.client, "s")
     settle(rig, office(rig))
     rig.advance(31 * DAY)
@@ -125,8 +125,8 @@ def test_a_plan_that_can_go_on_keeps_its_session(rig):
     assert (gc(rig).plans, run_ids(rig)) == (1, set())
 
 
-def test_a_script_is_kept_while_it_could_resume_and_then_goes_whole(sqlite_rig):
-    rig, phone = sqlite_rig, Phone(sqlite_rig)
+def test_a_script_is_kept_while_it_could_resume_and_then_goes_whole(any_rig):
+    rig, phone = any_rig, Phone(any_rig)
     lost = phone.lost_at("checkpoint", 1)
     ambiguous = phone.lost_at("receipt", 2)
     assert (lost.resumable, ambiguous.obstacle.code) == (True, "ambiguous")
@@ -136,8 +136,8 @@ def test_a_script_is_kept_while_it_could_resume_and_then_goes_whole(sqlite_rig):
     assert (gc(rig).runs, run_ids(rig)) == (2, {ambiguous.run_id})
 
 
-def test_a_run_is_kept_until_on_event_has_heard_of_its_end(sqlite_rig):
-    rig, heard = sqlite_rig, []
+def test_a_run_is_kept_until_on_event_has_heard_of_its_end(any_rig):
+    rig, heard = any_rig, []
     node = rig.node(TALKER, on_event=heard.append)
     node.execute(rig.submit(TALKER))
     assert gc(rig).runs == 0
@@ -163,8 +163,8 @@ def test_batches_are_bounded_and_get_past_what_is_kept(rig, monkeypatch, same_in
     assert max(batches) <= 4
 
 
-def test_no_statement_scans_a_table_that_grows_with_runs(store, sqlite_rig):
-    rig, plans = sqlite_rig, set()
+def test_no_statement_scans_a_table_that_grows_with_runs(store, any_rig):
+    rig, plans = any_rig, set()
     fill_owner(rig, office(rig), rig.client, "x")
     rig.advance(31 * DAY)
     fill_owner(rig, office(rig), rig.client, "y")

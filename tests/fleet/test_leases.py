@@ -100,8 +100,8 @@ def test_other_workers_do_not_trust_not_done_while_a_timed_out_thread_lives(rig)
 
 
 @pytest.mark.parametrize("outage", [True, False])
-def test_after_an_outage_nothing_is_taken_over_for_one_lease(sqlite_rig, monkeypatch, outage):
-    rig, clock, agent = sqlite_rig, [0.0], acting(Act(recovery="read_only"))
+def test_after_an_outage_nothing_is_taken_over_for_one_lease(any_rig, monkeypatch, outage):
+    rig, clock, agent = any_rig, [0.0], acting(Act(recovery="read_only"))
     monkeypatch.setattr(heartbeat, "clock", SimpleNamespace(now=lambda: clock[0]))
     run_id, node = rig.crash(agent, "after dispatch act"), rig.node(agent)
     heart = Heartbeat(node.runtime, None)

@@ -66,8 +66,8 @@ def test_expired_leases_answered_waits_due_holds_and_owed_chores_are_all_found(r
     )
 
 
-def test_an_event_whose_hook_raised_is_published_again(sqlite_rig, server):
-    rig = sqlite_rig
+def test_an_event_whose_hook_raised_is_published_again(any_rig, server):
+    rig = any_rig
     node, run_id = rig.node(agent_of("hi"), on_event=lambda _: 1 / 0), rig.submit("a")
     node.execute(run_id)
     with pytest.raises(ZeroDivisionError):
@@ -88,10 +88,10 @@ def test_a_backlog_does_not_multiply_its_messages(rig, server, monkeypatch):
         server.flushdb()
 
 
-def test_a_wake_ups_size_does_not_depend_on_its_run(sqlite_rig, server):
+def test_a_wake_ups_size_does_not_depend_on_its_run(any_rig, server):
     agent = agent_of(*[Call("missing")] * 20, Call("act"), tools=[Act(approval=True).tool])
-    sqlite_rig.submit("a", "x")
-    run = sqlite_rig.run(agent, "x" * 100_000)
-    sqlite_rig.client.approve(run.id, run.waits[0].id, key="k")
+    any_rig.submit("a", "x")
+    run = any_rig.run(agent, "x" * 100_000)
+    any_rig.client.approve(run.id, run.waits[0].id, key="k")
     sizes = [len(message) for message in messages(server)]
     assert (len(sizes), len(set(sizes))) == (3, 1)

@@ -45,11 +45,11 @@ def test_text_that_does_not_decode_is_refused_with_the_remedy_and_uses_no_key(ri
     assert [rig.client.read_artifact(it.id) for it in run.artifacts] == [WINDOWS.data] * 2
 
 
-def test_the_broker_refuses_it_too(sqlite_rig):
+def test_the_broker_refuses_it_too(any_rig):
     file = {"data": b64encode(WINDOWS.data).decode(), "media_type": "text/csv"}
     command = {"schema_version": 1, "action": "turn", "owner": "alice", "key": "k", "agent": "a"}
     with pytest.raises(InvalidCommand, match="is not utf-8 text"):
-        take_in(sqlite_rig.backend, "turn", command | {"text": "", "attachments": [file]})
+        take_in(any_rig.backend, "turn", command | {"text": "", "attachments": [file]})
 
 
 def test_a_key_that_was_accepted_before_text_was_checked_still_gives_its_receipt(rig, monkeypatch):

@@ -13,20 +13,20 @@ def effects(monkeypatch, tmp_path):
 @pytest.mark.parametrize(
     ("text", "answer"), [("Hello", "Which order?"), ("refund #99", "There is no order 99")]
 )
-def test_the_shop_answers_what_it_cannot_refund(text, answer, sqlite_rig, effects):
-    assert answer in sqlite_rig.run(shop.support, text).text
+def test_the_shop_answers_what_it_cannot_refund(text, answer, any_rig, effects):
+    assert answer in any_rig.run(shop.support, text).text
     assert effects() == []
 
 
-def test_a_denied_refund_sends_no_email(sqlite_rig, effects):
-    run = sqlite_rig.run(shop.support, "Refund order 8")
-    sqlite_rig.client.deny(run.id, run.waits[0].id, key=key())
-    assert "I had to stop" in sqlite_rig.resume(shop.support, run.id).text
+def test_a_denied_refund_sends_no_email(any_rig, effects):
+    run = any_rig.run(shop.support, "Refund order 8")
+    any_rig.client.deny(run.id, run.waits[0].id, key=key())
+    assert "I had to stop" in any_rig.resume(shop.support, run.id).text
     assert effects() == []
 
 
-def test_the_shops_reconciler_finds_an_email_after_a_crash(sqlite_rig, effects):
-    rig = sqlite_rig
+def test_the_shops_reconciler_finds_an_email_after_a_crash(any_rig, effects):
+    rig = any_rig
     run = rig.run(shop.support, "Refund order 7")
     rig.client.approve(run.id, run.waits[0].id, key=key())
     rig.crash_at(rig.node(shop.support), run.id, "after dispatch send_email")

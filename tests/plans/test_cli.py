@@ -11,8 +11,8 @@ from tests.plans.office import Office, report
 
 
 @pytest.fixture
-def office(sqlite_rig):
-    return Office(sqlite_rig)
+def office(any_rig):
+    return Office(any_rig)
 
 
 @pytest.fixture

@@ -1,11 +1,15 @@
 """Every crash point of a long chat: a summary, an overflow, a fallback and a cut-off call."""
 
+import pytest
+
 from onceward import Agent, History
 from onceward.core.inference import ContextOverflow, ModelBusy
 from onceward.testing import Call, ScriptedModel
 from tests.proof.shop import Shop
 from tests.proof.sweep import sweep
 from tests.turns.chats import reply, sent
+
+pytestmark = [pytest.mark.long, pytest.mark.timeout(600)]
 
 EARLIER = [
     {"role": role, "parts": [{"kind": "text", "text": f"{n} " + "x" * 400}]}
@@ -14,7 +18,7 @@ EARLIER = [
 ]
 
 
-def test_a_turn_that_sums_up_overflows_and_falls_back_makes_its_effect_once(postgres_url):
+def test_a_turn_that_sums_up_overflows_and_falls_back_makes_its_effect_once(database_url):
     shop = Shop()
     pay = shop.tool("reconciled", "pay")
 
@@ -40,4 +44,4 @@ def test_a_turn_that_sums_up_overflows_and_falls_back_makes_its_effect_once(post
         assert [data.type for data in events].count("history/summary") == 1
         assert "shorten" in [getattr(data, "remedy", None) for data in events]
 
-    sweep([agent], scenario, postgres_url, effects=shop.effects(pay))
+    sweep([agent], scenario, database_url, effects=shop.effects(pay))

@@ -21,7 +21,13 @@ def url(module_database_url):
     return module_database_url
 
 
-@pytest.mark.parametrize("stop", [False, True], ids=["no stop", "stop"])
+@pytest.mark.parametrize(
+    "stop",
+    [
+        pytest.param(False, id="no stop", marks=pytest.mark.first_on("postgresql")),
+        pytest.param(True, id="stop", marks=pytest.mark.first_on("sqlite")),
+    ],
+)
 @pytest.mark.parametrize("policy", POLICIES)
 def test_a_call_takes_effect_once_whatever_the_fault(shop, url, policy, stop):
     charge = shop.tool(policy)
@@ -39,13 +45,15 @@ def test_a_call_takes_effect_once_whatever_the_fault(shop, url, policy, stop):
     ("policy", "first"),
     [("reconciled", "before dispatch charge"), ("unreconciled", "after dispatch charge")],
 )
-def test_a_second_fault_in_the_recovery_is_survived(shop, module_postgres_url, policy, first):
+@pytest.mark.long
+def test_a_second_fault_in_the_recovery_is_survived(shop, url, policy, first):
     charge, holds = shop.tool(policy), policy == "unreconciled"
     agent, effects = agent_calling(charge), shop.effects(charge)
-    report = sweep(agent, "go", module_postgres_url, effects=effects, after=first, holds=holds)
+    report = sweep(agent, "go", url, effects=effects, after=first, holds=holds)
     assert any("commit resolve" in fault for fault in report.faults) == holds
 
 
+@pytest.mark.first_on("sqlite")
 def test_a_spill_stays_readable_and_reaches_the_store(shop, url):
     text = "é" * INLINE_RESULT_BYTES
     export = shop.tool("reconciled", "export", text)
@@ -59,7 +67,8 @@ def test_a_spill_stays_readable_and_reaches_the_store(shop, url):
     assert "the worker dies after store write" in report.faults
 
 
-def test_each_call_gets_its_own_approval_or_denial(shop, module_postgres_url):
+@pytest.mark.first_on("sqlite")
+def test_each_call_gets_its_own_approval_or_denial(shop, url):
     tools = [shop.tool("reconciled", name, approval=True) for name in ("allowed", "denied")]
 
     def scenario(harness):
@@ -68,23 +77,26 @@ def test_each_call_gets_its_own_approval_or_denial(shop, module_postgres_url):
         harness.client.deny(run.id, run.waits[1].id, key="no")
         assert harness.client.wait(run.id, timeout=60).status == "completed"
 
-    sweep(agent_calling(*tools), scenario, module_postgres_url, effects=shop.effects(*tools))
+    sweep(agent_calling(*tools), scenario, url, effects=shop.effects(*tools))
     assert {name for name, _ in shop.books} == {"allowed"}
 
 
-def test_a_stop_at_any_point_of_an_approval_cancels_the_run(shop, module_postgres_url):
+@pytest.mark.long
+def test_a_stop_at_any_point_of_an_approval_cancels_the_run(shop, url):
     charge = shop.tool("reconciled", approval=True)
-    sweep(agent_calling(charge), "go", module_postgres_url, effects=shop.effects(charge), stop=True)
+    sweep(agent_calling(charge), "go", url, effects=shop.effects(charge), stop=True)
 
 
 @pytest.mark.parametrize("stop", [False, True], ids=["no stop", "stop"])
-def test_parallel_calls_each_take_effect_once(shop, module_postgres_url, stop):
+@pytest.mark.long
+def test_parallel_calls_each_take_effect_once(shop, url, stop):
     tools = [shop.tool("reconciled", "first"), shop.tool("idempotent", "second")]
     agent = agent_calling(*tools, parallel_tools=True)
-    sweep(agent, "go", module_postgres_url, effects=shop.effects(*tools), stop=stop, holds=stop)
+    sweep(agent, "go", url, effects=shop.effects(*tools), stop=stop, holds=stop)
 
 
-def test_on_event_hears_of_the_ending_and_the_session_goes_on(shop, module_postgres_url):
+@pytest.mark.long
+def test_on_event_hears_of_the_ending_and_the_session_goes_on(shop, url):
     heard = []
     fleet = Fleet([agent_calling(name="chat")], on_event=heard.append)
 
@@ -94,7 +106,7 @@ def test_on_event_hears_of_the_ending_and_the_session_goes_on(shop, module_postg
         assert [run.status for run in harness.client.runs()] == ["completed"] * 2
         assert {e.run_id for e in heard if e.type == "turn/end"} == {first.run_id, second.id}
 
-    report = sweep(fleet, scenario, module_postgres_url, reset=heard.clear)
+    report = sweep(fleet, scenario, url, reset=heard.clear)
     assert "the worker dies before commit finish chore" in report.faults
 
 

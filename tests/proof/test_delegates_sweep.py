@@ -12,17 +12,19 @@ from tests.tickets.desk import SUBMIT, WAIT, contract, respond, starting
 pytestmark = pytest.mark.timeout(600)
 
 
-def test_no_crash_makes_a_second_child_or_loses_its_answer(postgres_url):
+@pytest.mark.first_on("sqlite")
+def test_no_crash_makes_a_second_child_or_loses_its_answer(database_url):
     def scenario(harness):
         run = harness.run("lead", "go")
         (child,) = harness.client.delegates.list(run.id)
         assert (run.text, child.verdict.outcome) == ("the answer", "committed")
 
-    report = sweep(lead_of(helper()), scenario, postgres_url)
+    report = sweep(lead_of(helper()), scenario, database_url)
     assert any("reply after commit built-in helper" in fault for fault in report.faults)
 
 
-def test_a_stop_at_any_point_leaves_no_child_without_a_verdict(sqlite_url):
+@pytest.mark.long
+def test_a_stop_at_any_point_leaves_no_child_without_a_verdict(database_url):
     families = []
 
     def scenario(harness):
@@ -31,7 +33,7 @@ def test_a_stop_at_any_point_leaves_no_child_without_a_verdict(sqlite_url):
         # Kept for later: after a Stop, the sweep ignores what a scenario raises.
         families.append((run.status, tuple(it.verdict and it.verdict.outcome for it in children)))
 
-    sweep(lead_of(helper()), scenario, sqlite_url, stop=True)
+    sweep(lead_of(helper()), scenario, database_url, stop=True)
     assert set(families) == {
         ("completed", ("committed",)),
         ("cancelled", ()),
@@ -40,7 +42,8 @@ def test_a_stop_at_any_point_leaves_no_child_without_a_verdict(sqlite_url):
     }
 
 
-def test_no_crash_repeats_a_users_ticket_or_loses_its_submission(postgres_url):
+@pytest.mark.long
+def test_no_crash_repeats_a_users_ticket_or_loses_its_submission(database_url):
     ask = Call("ask_question", question="Well?", plan={"steps": [{"title": "Edit"}]})
     coder = Agent("coder", model=ScriptedModel([[ask, SUBMIT]]))
 
@@ -56,11 +59,12 @@ def test_no_crash_repeats_a_users_ticket_or_loses_its_submission(postgres_url):
         assert actions == "create ready start admit run ask answer submit end accept"
         assert len(harness.client.runs()) == 1
 
-    report = sweep(coder, scenario, postgres_url)
+    report = sweep(coder, scenario, database_url)
     assert any("reply after commit admit assignment" in fault for fault in report.faults)
 
 
-def test_no_crash_makes_a_supervisor_start_work_twice_or_miss_it(sqlite_url):
+@pytest.mark.long
+def test_no_crash_makes_a_supervisor_start_work_twice_or_miss_it(database_url):
     coder = Agent("coder", model=ScriptedModel([SUBMIT]))
     model = ScriptedModel([[starting(), WAIT], respond, "done"])
 
@@ -69,4 +73,4 @@ def test_no_crash_makes_a_supervisor_start_work_twice_or_miss_it(sqlite_url):
         assert [ticket.status for ticket in harness.client.tickets.list("s")] == ["accepted"]
         assert len(harness.client.runs()) == 2
 
-    sweep(Agent("boss", model=model, supervises=[coder]), scenario, sqlite_url)
+    sweep(Agent("boss", model=model, supervises=[coder]), scenario, database_url)

@@ -1,9 +1,13 @@
 """Every crash point of a plan."""
 
+import pytest
+
 from onceward import Agent, Grant
 from onceward.testing import Call, ScriptedModel
 from tests.proof.shop import Shop
 from tests.proof.sweep import sweep
+
+pytestmark = [pytest.mark.long, pytest.mark.timeout(600)]
 
 
 def planning(edit):
@@ -27,7 +31,7 @@ def history(harness):
     return " ".join(plan.action for plan in harness.client.plans.history("planner", session="s"))
 
 
-def test_a_plan_is_proposed_approved_and_completed_once(postgres_url):
+def test_a_plan_is_proposed_approved_and_completed_once(database_url):
     shop = Shop()
     edit, grant = shop.tool("reconciled", "edit"), Grant(agent="builder", tools=["edit"])
 
@@ -37,12 +41,12 @@ def test_a_plan_is_proposed_approved_and_completed_once(postgres_url):
         assert settled(harness).execution.status == "completed"
         assert history(harness) == "propose approve accept report settle"
 
-    report = sweep(planning(edit), scenario, postgres_url, effects=shop.effects(edit))
+    report = sweep(planning(edit), scenario, database_url, effects=shop.effects(edit))
     for commit in ("built-in propose_plan", "plan.approve", "accept plan", "built-in report_step"):
         assert any(f"reply after commit {commit}" in fault for fault in report.faults)
 
 
-def test_a_plan_is_interrupted_resumed_and_cancelled_once(sqlite_url):
+def test_a_plan_is_interrupted_resumed_and_cancelled_once(database_url):
     def scenario(harness):
         plans, grant = harness.client.plans, Grant(agent="builder")
         plan = plans.propose("planner", "Tidy up", ["Edit"], session="s", revision=0, key="a")
@@ -53,10 +57,10 @@ def test_a_plan_is_interrupted_resumed_and_cancelled_once(sqlite_url):
         assert settled(harness).execution.status == "cancelled"
         assert history(harness) == "propose approve interrupt settle resume cancel settle"
 
-    sweep(planning(Shop().tool("reconciled", "edit")), scenario, sqlite_url)
+    sweep(planning(Shop().tool("reconciled", "edit")), scenario, database_url)
 
 
-def test_a_stop_at_any_point_leaves_the_execution_settled(sqlite_url):
+def test_a_stop_at_any_point_leaves_the_execution_settled(database_url):
     shop, endings = Shop(), []
     edit, grant = shop.tool("reconciled", "edit"), Grant(agent="builder", tools=["edit"])
 
@@ -68,6 +72,6 @@ def test_a_stop_at_any_point_leaves_the_execution_settled(sqlite_url):
         # Kept for later: after a Stop, the sweep ignores what a scenario raises.
         endings.append(plans.get("planner", session="s").execution.status)
 
-    report = sweep(planning(edit), scenario, sqlite_url, effects=shop.effects(edit), stop=True)
+    report = sweep(planning(edit), scenario, database_url, effects=shop.effects(edit), stop=True)
     assert set(endings) == {"completed", "interrupted"}
     assert len(endings) > len(report.faults)

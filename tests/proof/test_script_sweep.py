@@ -1,11 +1,11 @@
-"""Every crash point of a script. Each fault costs a process, so each sweep takes one database."""
+"""Every crash point of a script."""
 
 import pytest
 
 from onceward import Done, Fleet, NotDone, Script, tool
 from tests.proof.sweep import sweep
 
-pytestmark = pytest.mark.timeout(600)
+pytestmark = [pytest.mark.timeout(600), pytest.mark.long]
 
 TAP = 'def main(ctx, inputs): ctx.call("tap", by=inputs)'
 SOURCE = """
@@ -25,15 +25,15 @@ def taps():
 
 
 @pytest.fixture
-def swept(taps):
-    def swept(scenario, url=None, **options):
+def swept(taps, database_url):
+    def swept(scenario, **options):
         @tool
         def tap(by: str) -> None:
             taps.append(by)
 
         tap.reconciler(lambda by: Done() if by in taps else NotDone())
         fleet, effects = Fleet([], script_tools=[tap]), {"tap": lambda: len(taps)}
-        sweep(fleet, scenario, url, reset=taps.clear, effects=effects, **options)
+        sweep(fleet, scenario, database_url, reset=taps.clear, effects=effects, **options)
 
     return swept
 
@@ -43,14 +43,12 @@ def start(harness, name, restart, source=SOURCE):
     return harness.client.scripts.start(script, key=name).script_id
 
 
-def test_under_replay_a_script_completes_and_taps_once_whatever_the_fault(
-    swept, taps, postgres_url
-):
+def test_under_replay_a_script_completes_and_taps_once_whatever_the_fault(swept, taps):
     def scenario(harness):
         status = harness.client.scripts.wait(start(harness, "a", "replay", TAP), timeout=60)
         assert (status.status, taps) == ("completed", ["a"])
 
-    swept(scenario, postgres_url)
+    swept(scenario)
 
 
 def test_under_checkpoint_a_script_resumes_or_names_the_action_in_the_way(swept, taps):

@@ -40,7 +40,7 @@ from tests.proof.blind import retry_blindly
 from tests.proof.shop import agent_calling
 from tests.proof.stepping import SteppedWorker, pause
 
-EXAMPLES = int(os.environ.get("PROOF_EXAMPLES", 10))
+HISTORIES = int(os.environ.get("PROOF_EXAMPLES", 500))
 
 # So long that the real time that a test takes counts for nothing.
 LEASE, TIMEOUT = 1000, 3000
@@ -323,7 +323,7 @@ def explore(tmp_path, monkeypatch):
     def explore(database_url, **options):
         broker_url = f"filesystem://{tmp_path}/broker"
         chosen = settings(
-            **{"max_examples": EXAMPLES, **options},
+            **options,
             stateful_step_count=25,
             derandomize=True,
             deadline=None,
@@ -336,9 +336,10 @@ def explore(tmp_path, monkeypatch):
     return explore
 
 
-@pytest.mark.timeout(120 + 10 * EXAMPLES)
-def test_the_promises_hold_after_every_step_of_any_history(explore, database_url):
-    explore(database_url)
+@pytest.mark.timeout(120 + 10 * HISTORIES)
+@pytest.mark.parametrize("histories", [10, pytest.param(HISTORIES, marks=pytest.mark.long)])
+def test_the_promises_hold_after_every_step_of_any_history(explore, database_url, histories):
+    explore(database_url, max_examples=histories)
 
 
 def test_with_a_blind_retry_some_history_breaks_them(explore, sqlite_url, monkeypatch):

@@ -121,7 +121,7 @@ def test_an_admission_that_the_standby_lacks_is_never_dispatched(pair, url, redi
         at(node, "before commit", pair.standby.stop, nth=2)
         executing = rig.in_background(node.execute, run_id)
         cut_short(pair, how)
-        assert "tool/admitted" in rig.types(run_id)
+        until(lambda: "tool/admitted" in rig.types(run_id))
         until(lambda: act.calls or awaiting_standby(pair))
         assert act.calls == []
 

@@ -21,8 +21,8 @@ class Refund(BaseModel):
 
 
 @pytest.fixture
-def rig(sqlite_rig):
-    return sqlite_rig
+def rig(any_rig):
+    return any_rig
 
 
 def test_a_turn_journals_each_boundary_in_order_and_commits_once_for_each(rig):

@@ -56,8 +56,8 @@ def test_two_calls_that_await_approval_at_once_each_get_their_own_answer(rig, pa
     assert "Too much." in denied.content
 
 
-def test_an_approval_covers_one_call_and_not_a_later_one_with_the_same_arguments(sqlite_rig):
-    rig, act = sqlite_rig, Act(approval=True)
+def test_an_approval_covers_one_call_and_not_a_later_one_with_the_same_arguments(any_rig):
+    rig, act = any_rig, Act(approval=True)
     agent = agent_of(Call("act", n=1), Call("act", n=1), "done", tools=[act.tool])
     first = rig.run(agent)
     rig.client.approve(first.id, first.waits[0].id, key=key())
@@ -66,9 +66,9 @@ def test_an_approval_covers_one_call_and_not_a_later_one_with_the_same_arguments
         rig.client.approve(first.id, first.waits[0].id, key=key())
 
 
-def test_a_predicate_chooses_which_calls_need_approval(sqlite_rig):
+def test_a_predicate_chooses_which_calls_need_approval(any_rig):
     act = Act(approval=lambda n: n > 100)
-    run = sqlite_rig.run(asking(act, Call("act", n=100), Call("act", n="101"), Call("act", n="x")))
+    run = any_rig.run(asking(act, Call("act", n=100), Call("act", n="101"), Call("act", n="x")))
     assert ([w.data["arguments"] for w in run.waits], act.calls) == ([{"n": "101"}], [100])
 
 
@@ -121,8 +121,8 @@ def test_a_call_that_a_crash_kept_from_happening_needs_no_second_approval(rig):
     assert (rig.resume(agent, run.id, after=LEASE + QUIET).status, act.calls) == ("completed", [1])
 
 
-def test_a_pending_approval_outlives_a_deploy_that_no_longer_asks_for_one(sqlite_rig):
-    rig, lax = sqlite_rig, Act()
+def test_a_pending_approval_outlives_a_deploy_that_no_longer_asks_for_one(any_rig):
+    rig, lax = any_rig, Act()
     run = rig.run(asking(Act(approval=True)))
     with pytest.raises(InvalidCommand):
         rig.client.answer(run.id, run.waits[0].id, "yes", key="k")

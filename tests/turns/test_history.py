@@ -33,17 +33,17 @@ def test_the_model_sees_the_earlier_turns_with_their_calls_and_results(rig):
 
 
 @pytest.mark.parametrize(("turns", "shown"), [(0, "d"), (2, "bcd")])
-def test_history_keeps_the_newest_turns_and_the_journal_keeps_all(sqlite_rig, turns, shown):
-    messages = converse(sqlite_rig, agent_of("hi", history=History(turns=turns)), *"abcd")
-    oldest = sqlite_rig.client.runs(session="s")[-1]
+def test_history_keeps_the_newest_turns_and_the_journal_keeps_all(any_rig, turns, shown):
+    messages = converse(any_rig, agent_of("hi", history=History(turns=turns)), *"abcd")
+    oldest = any_rig.client.runs(session="s")[-1]
     assert asked(messages) == list(shown)
-    assert sqlite_rig.data(oldest.id, "turn/start")[0].message.text == "a"
+    assert any_rig.data(oldest.id, "turn/start")[0].message.text == "a"
 
 
-def test_a_long_session_stays_in_the_window_and_parts_no_call_from_its_result(sqlite_rig):
+def test_a_long_session_stays_in_the_window_and_parts_no_call_from_its_result(any_rig):
     agent = agent_of([Call("act")] * 2, "done", tools=[Act("r" * KIB).tool])
     agent.model.context_window = 8000
-    converse(sqlite_rig, agent, *map(str, range(12)))
+    converse(any_rig, agent, *map(str, range(12)))
     for request in agent.model.requests:
         calls = [call.id for message in request.messages for call in message.calls]
         answered = [p.call_id for m in request.messages if m.role == "tool" for p in m.parts]
@@ -52,43 +52,43 @@ def test_a_long_session_stays_in_the_window_and_parts_no_call_from_its_result(sq
     assert asked(request.messages)[-2:] == ["10", "11"]
 
 
-def test_one_turn_larger_than_the_window_does_not_wipe_the_conversation(sqlite_rig):
+def test_one_turn_larger_than_the_window_does_not_wipe_the_conversation(any_rig):
     agent = agent_of("Noted.", history=History(tokens=4000))
     texts = ("My name is Ada.", "Summarise this: " + "x" * 100_000, "And my name?")
-    messages = converse(sqlite_rig, agent, *texts)
+    messages = converse(any_rig, agent, *texts)
     assert [text[:15] for text in asked(messages)] == [text[:15] for text in texts]
     assert (messages[-2].text, size(messages) < 4000 * 3) == ("Noted.", True)
 
 
-def test_an_attachment_that_the_provider_refuses_does_not_fail_the_turns_after_it(sqlite_rig):
+def test_an_attachment_that_the_provider_refuses_does_not_fail_the_turns_after_it(any_rig):
     def reply(request):
         if any(isinstance(part, File) for m in request.messages for part in m.parts):
             raise ModelRefused("400: could not process image")
         return "hi"
 
     agent, broken = agent_of(reply), Attachment(data=b"?", media_type="image/png")
-    assert sqlite_rig.run(agent, "look", session="s", attachments=[broken]).status == "failed"
-    assert sqlite_rig.run(agent, "never mind", session="s").status == "completed"
+    assert any_rig.run(agent, "look", session="s", attachments=[broken]).status == "failed"
+    assert any_rig.run(agent, "never mind", session="s").status == "completed"
 
 
-def test_the_attachments_that_a_long_session_sends_again_are_bounded(sqlite_rig):
+def test_the_attachments_that_a_long_session_sends_again_are_bounded(any_rig):
     agent = agent_of("hi")
     photo = Attachment(data=bytes(4000 * KIB), media_type="image/jpeg")
-    messages = converse(sqlite_rig, agent, *"abcdef", attachments=[photo])
+    messages = converse(any_rig, agent, *"abcdef", attachments=[photo])
     files = [part for message in messages for part in message.parts if isinstance(part, File)]
     assert asked(messages)[0].startswith("a")
     assert 2 <= len(files) <= 5, "providers refuse a request of more than about 30 MB"
 
 
-def test_a_turn_reads_no_more_in_an_old_session_than_in_a_young_one(sqlite_rig):
+def test_a_turn_reads_no_more_in_an_old_session_than_in_a_young_one(any_rig):
     agent, work = agent_of("hi", history=History(turns=3)), []
-    node = sqlite_rig.node(agent)
+    node = any_rig.node(agent)
 
     def count_steps(connection, *_):
         connection.set_progress_handler(lambda: work.append(None), 1)
 
     def cost():
-        run_id = sqlite_rig.submit(agent, session="s")
+        run_id = any_rig.submit(agent, session="s")
         work.clear()
         assert node.execute(run_id) == "completed"
         return len(work)

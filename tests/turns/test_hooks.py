@@ -18,7 +18,7 @@ def execute(rig, act, **hooks):
     return node, rig.client.get(run_id)
 
 
-def test_around_tool_wraps_the_tool_and_its_reconciler_on_their_own_threads(sqlite_rig):
+def test_around_tool_wraps_the_tool_and_its_reconciler_on_their_own_threads(any_rig):
     local, seen = threading.local(), []
 
     @contextmanager
@@ -31,25 +31,25 @@ def test_around_tool_wraps_the_tool_and_its_reconciler_on_their_own_threads(sqli
 
     act = Act(lambda _: seen.append(local.owner) or 1 / 0)
     act.tool.reconciler(lambda: Done(local.owner))
-    _, run = execute(sqlite_rig, act, around_tool=around)
-    assert (results(sqlite_rig, run.id)[0].content, seen) == ("alice", ["alice"] * 3)
+    _, run = execute(any_rig, act, around_tool=around)
+    assert (results(any_rig, run.id)[0].content, seen) == ("alice", ["alice"] * 3)
 
 
-def test_around_tool_cannot_turn_an_unknown_outcome_into_a_known_one(sqlite_rig):
-    _, run = execute(sqlite_rig, Act(OSError()), around_tool=lambda _: suppress(OSError))
+def test_around_tool_cannot_turn_an_unknown_outcome_into_a_known_one(any_rig):
+    _, run = execute(any_rig, Act(OSError()), around_tool=lambda _: suppress(OSError))
     assert run.status == "reconciling"
 
 
-def test_a_hook_that_raises_before_the_tool_fails_it_and_one_that_raises_after_holds(sqlite_rig):
+def test_a_hook_that_raises_before_the_tool_fails_it_and_one_that_raises_after_holds(any_rig):
     @contextmanager
     def commit_fails(_):
         yield
         raise OSError
 
     act = Act()
-    _, run = execute(sqlite_rig, act, around_tool=lambda _: 1 / 0)
-    assert (results(sqlite_rig, run.id)[0].code, act.calls) == ("tool_not_run", [])
-    _, run = execute(sqlite_rig, act, around_tool=commit_fails)
+    _, run = execute(any_rig, act, around_tool=lambda _: 1 / 0)
+    assert (results(any_rig, run.id)[0].code, act.calls) == ("tool_not_run", [])
+    _, run = execute(any_rig, act, around_tool=commit_fails)
     assert (run.status, act.calls) == ("reconciling", [0])
 
 

@@ -62,8 +62,8 @@ def test_each_malformed_stop_has_its_own_message_and_is_stored_for_operators(rig
     assert (len({each.message for each in kept}), count(rig, COMMANDS)) == (len(cases), 0)
 
 
-def test_no_field_of_any_type_gets_past_validation_unnamed(sqlite_rig, run_id):
-    node = sqlite_rig.node()
+def test_no_field_of_any_type_gets_past_validation_unnamed(any_rig, run_id):
+    node = any_rig.node()
     fields = ["owner", "key", "run_id", "agent", "text", "session", "metadata", "limits"]
     for field in [*fields, "attachments", "if_busy", "trace"]:
         for value in (1.5, [[1]], {"steps": float("nan")}, {"\ud800": "\ud800"}):

@@ -34,9 +34,9 @@ def turned_away(*waits):
     ],
 )
 def test_a_limit_fails_the_run_by_name_and_every_call_has_its_result(
-    sqlite_rig, limits, code, requests, calls
+    any_rig, limits, code, requests, calls
 ):
-    rig, act = sqlite_rig, Act()
+    rig, act = any_rig, Act()
     agent = agent_of(*[[Call("act")] * 2] * 3, "done", tools=[act.tool], usage=(10, 5))
     run = rig.run(agent, limits=limits, session="s")
     assert (run.status, run.error.code, "Limits(" in run.error.message) == ("failed", code, True)
@@ -45,22 +45,22 @@ def test_a_limit_fails_the_run_by_name_and_every_call_has_its_result(
     assert rig.run(agent, session="s").status == "completed"
 
 
-def test_a_turn_that_uses_exactly_its_limits_completes(sqlite_rig):
+def test_a_turn_that_uses_exactly_its_limits_completes(any_rig):
     agent = agent_of(Call("act"), "done", tools=[Act().tool], limits=Limits(steps=2, tool_calls=1))
-    assert sqlite_rig.run(agent).status == "completed"
+    assert any_rig.run(agent).status == "completed"
 
 
-def test_a_turns_own_limits_replace_only_the_fields_that_they_set(sqlite_rig):
+def test_a_turns_own_limits_replace_only_the_fields_that_they_set(any_rig):
     limits = Limits(steps=1, tool_calls=1)
     agent = agent_of(Call("act"), Call("act"), "done", tools=[Act().tool], limits=limits)
-    assert sqlite_rig.run(agent, limits=Limits(steps=9)).error.code == "tool_call_limit"
+    assert any_rig.run(agent, limits=Limits(steps=9)).error.code == "tool_call_limit"
 
 
-def test_by_default_a_run_has_100_steps_and_500_tool_calls(sqlite_rig):
+def test_by_default_a_run_has_100_steps_and_500_tool_calls(any_rig):
     act = Act()
-    run = sqlite_rig.run(agent_of(*[Call("missing")] * 101))
+    run = any_rig.run(agent_of(*[Call("missing")] * 101))
     assert (run.error.code, run.usage.requests) == ("step_limit", 100)
-    run = sqlite_rig.run(agent_of([Call("act")] * 501, tools=[act.tool], parallel_tools=True))
+    run = any_rig.run(agent_of([Call("act")] * 501, tools=[act.tool], parallel_tools=True))
     assert (run.error.code, len(act.calls)) == ("tool_call_limit", 500)
 
 
@@ -70,17 +70,17 @@ def test_time_in_tools_counts_towards_the_limit_and_their_results_are_kept(rig):
     assert (run.error.code, results(rig, run.id)[0].content) == ("time_limit", "slow")
 
 
-def test_a_model_that_streams_past_the_time_limit_is_cut_off(sqlite_rig):
+def test_a_model_that_streams_past_the_time_limit_is_cut_off(any_rig):
     agent = Agent("a", model=ScriptedModel(["never"], delay=100), limits=Limits(seconds=0.05))
-    assert finish(sqlite_rig, agent, sqlite_rig.submit(agent)).error.code == "time_limit"
+    assert finish(any_rig, agent, any_rig.submit(agent)).error.code == "time_limit"
 
 
-def test_time_spent_waiting_for_a_person_is_free(sqlite_rig):
+def test_time_spent_waiting_for_a_person_is_free(any_rig):
     agent = agent_of(Call("act"), "done", tools=[Act(approval=True).tool])
-    run = sqlite_rig.run(agent)
-    sqlite_rig.advance(86_400)
-    sqlite_rig.client.approve(run.id, run.waits[0].id, key=key())
-    assert sqlite_rig.resume(agent, run.id).status == "completed"
+    run = any_rig.run(agent)
+    any_rig.advance(86_400)
+    any_rig.client.approve(run.id, run.waits[0].id, key=key())
+    assert any_rig.resume(agent, run.id).status == "completed"
 
 
 def test_a_model_request_that_is_lost_five_times_fails_the_run_by_name(rig):
@@ -113,9 +113,9 @@ def test_a_refusal_waits_as_long_as_it_says_and_spends_no_step_or_attempt(rig):
 
 
 @pytest.mark.parametrize("waits", [[3600], [400] * 3, [890, *[None] * 9]])
-def test_the_total_wait_for_a_provider_is_bounded(sqlite_rig, waits):
+def test_the_total_wait_for_a_provider_is_bounded(any_rig, waits):
     agent = agent_of(turned_away(*waits))
-    error = finish(sqlite_rig, agent, sqlite_rig.submit(agent)).error
+    error = finish(any_rig, agent, any_rig.submit(agent)).error
     assert (error.code, "slow down" in error.message) == ("provider_unavailable", True)
 
 

@@ -43,18 +43,18 @@ def test_the_window_moves_in_jumps_and_stays_within_its_bounds(rig, history):
     assert max(len(sent(request)) for request in model.requests) < 6000 * 3
 
 
-def test_one_agents_short_window_does_not_shorten_anothers(sqlite_rig):
-    chat = Session(sqlite_rig, Chat())
+def test_one_agents_short_window_does_not_shorten_anothers(any_rig):
+    chat = Session(any_rig, Chat())
     chat.talk("My name is Ada.")
     for _ in range(3):
-        sqlite_rig.run(Agent("b", model=Chat(), history=History(turns=1)), session="s")
+        any_rig.run(Agent("b", model=Chat(), history=History(turns=1)), session="s")
     chat.talk("And my name?")
     assert "Ada" in chat.last
 
 
-def test_wider_bounds_bring_earlier_turns_back(sqlite_rig):
-    Session(sqlite_rig, Chat(), history=History(turns=1)).talk("My name is Ada.", *"abc")
-    (chat := Session(sqlite_rig, Chat())).talk("And my name?")
+def test_wider_bounds_bring_earlier_turns_back(any_rig):
+    Session(any_rig, Chat(), history=History(turns=1)).talk("My name is Ada.", *"abc")
+    (chat := Session(any_rig, Chat())).talk("And my name?")
     assert "Ada" in chat.last
 
 
@@ -77,9 +77,9 @@ def test_a_summary_replaces_old_turns_and_is_admitted_counted_and_stored_once(ri
     assert "ADA" not in stored(rig)
 
 
-def test_each_summary_builds_on_the_last_and_effects_outlast_them_all(sqlite_rig):
+def test_each_summary_builds_on_the_last_and_effects_outlast_them_all(any_rig):
     model = Chat(summary=lambda _: f"Summary {len(summaries(model))}.")
-    chat = Session(sqlite_rig, model, history=SUMMARISED, tools=[Act().tool])
+    chat = Session(any_rig, model, history=SUMMARISED, tools=[Act().tool])
     chat.talk("act 7", *(f"<{n}>" for n in range(2, 15)))
     _, second, third = map(sent, summaries(model))
     assert ("Summary 1." in second, "<3>" in second, "<4>" in second) == (True, False, True)
@@ -98,29 +98,27 @@ def test_each_summary_builds_on_the_last_and_effects_outlast_them_all(sqlite_rig
         reply("The user", finish="length"),
     ],
 )
-def test_a_summary_that_fails_leaves_a_plain_window_and_the_next_makes_up_for_it(
-    sqlite_rig, setback
-):
+def test_a_summary_that_fails_leaves_a_plain_window_and_the_next_makes_up_for_it(any_rig, setback):
     model = Chat(summary=lambda request: setback(request) if len(summaries(model)) == 1 else "Sum.")
     options = {"history": SUMMARISED, "tools": [Act().tool], "model_recovery": "hold"}
-    chat = Session(sqlite_rig, model, **options)
+    chat = Session(any_rig, model, **options)
     run = chat.talk("act 7 for Ada", *"bcdefgh")
-    (failed,) = sqlite_rig.data(run.id, "history/summary")
+    (failed,) = any_rig.data(run.id, "history/summary")
     assert (failed.text, bool(failed.problem), "act(" in chat.last) == (None, True, True)
     chat.talk(*"ijk")
     assert ("Ada" in sent(summaries(model)[1]), "Sum." in chat.last) == (True, True)
 
 
-def test_a_summary_whose_worker_dies_is_not_asked_for_again(sqlite_rig):
-    chat = Session(sqlite_rig, Chat(), history=SUMMARISED)
+def test_a_summary_whose_worker_dies_is_not_asked_for_again(any_rig):
+    chat = Session(any_rig, Chat(), history=SUMMARISED)
     chat.talk(*"abcdefg")
-    run_id = sqlite_rig.crash(chat.agent, "after dispatch", session="s")
-    run = sqlite_rig.resume(chat.agent, run_id, after=LEASE)
+    run_id = any_rig.crash(chat.agent, "after dispatch", session="s")
+    run = any_rig.resume(chat.agent, run_id, after=LEASE)
     assert (run.text, run.usage.lost_requests, len(summaries(chat.model))) == ("ok", 1, 1)
 
 
-def test_a_summary_does_not_outlive_the_turns_that_retention_removes(sqlite_rig):
-    rig = sqlite_rig
+def test_a_summary_does_not_outlive_the_turns_that_retention_removes(any_rig):
+    rig = any_rig
     chat = Session(
         rig, Chat(summary=lambda r: sent(r)[-900:]), history=SUMMARISED, tools=[Act().tool]
     )
@@ -137,9 +135,9 @@ def test_a_summary_does_not_outlive_the_turns_that_retention_removes(sqlite_rig)
     )
 
 
-def test_a_long_summary_cannot_take_the_window_over(sqlite_rig):
+def test_a_long_summary_cannot_take_the_window_over(any_rig):
     history = History(tokens=3000, summary=True)
-    chat = Session(sqlite_rig, Chat(summary="s" * 99 * KIB), history=history)
+    chat = Session(any_rig, Chat(summary="s" * 99 * KIB), history=history)
     chat.talk(*["x" * KIB] * 12)
     assert ("s" * KIB in chat.last, len(chat.last) < 3000 * 4) == (True, True)
 
@@ -180,6 +178,6 @@ def test_cost_is_unknown_once_the_first_release_has_written_part_of_a_run(rig):
     assert details(rig.client.get(run.id).usage) == details(rig.client.usage()) == (None,) * 3
 
 
-def test_a_model_that_reports_nothing_has_no_cost(sqlite_rig):
-    run = sqlite_rig.run(agent_of(Call("act"), "done", tools=[Act().tool]))
-    assert details(run.usage) == details(sqlite_rig.client.usage()) == (None,) * 3
+def test_a_model_that_reports_nothing_has_no_cost(any_rig):
+    run = any_rig.run(agent_of(Call("act"), "done", tools=[Act().tool]))
+    assert details(run.usage) == details(any_rig.client.usage()) == (None,) * 3

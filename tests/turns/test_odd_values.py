@@ -71,19 +71,19 @@ def test_no_result_or_argument_keeps_a_run_from_ending(rig):
     [ToolError(LONE), ToolError(OSError("wrapped")), ToolError("taken", code=409)],
     ids=["surrogate", "exception as message", "number as code"],
 )
-def test_a_tool_error_may_hold_anything(sqlite_rig, error, after_doubt):
+def test_a_tool_error_may_hold_anything(any_rig, error, after_doubt):
     errors = [OSError()] * after_doubt
 
     def fail(_):
         raise errors.pop() if errors else error
 
     agent = agent_of(Call("act"), "done", tools=[Act(fail, recovery="idempotent").tool])
-    run = finish(sqlite_rig, agent, sqlite_rig.submit(agent))
+    run = finish(any_rig, agent, any_rig.submit(agent))
     assert run.status == ("reconciling" if after_doubt else "completed")
-    assert sqlite_rig.types(run.id)
+    assert any_rig.types(run.id)
 
 
 @pytest.mark.parametrize("depth", [65, 199, 200, 300])
-def test_an_output_that_nests_too_deep_to_read_back_is_invalid(sqlite_rig, depth):
-    run = sqlite_rig.run(agent_of("[" * depth + "]" * depth, "[]", output_type=list[Any]))
+def test_an_output_that_nests_too_deep_to_read_back_is_invalid(any_rig, depth):
+    run = any_rig.run(agent_of("[" * depth + "]" * depth, "[]", output_type=list[Any]))
     assert (run.status, run.output) == ("completed", [])

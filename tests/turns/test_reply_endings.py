@@ -21,8 +21,8 @@ def test_a_call_that_was_cut_off_never_runs_and_a_whole_one_before_it_does(rig):
     assert {r.effect: r.code for r in results(rig, run.id)} == {"1.0": None, "1.1": "call_cut_off"}
 
 
-def test_a_cut_off_call_has_its_result_in_the_commit_that_journals_it(sqlite_rig):
-    rig = sqlite_rig
+def test_a_cut_off_call_has_its_result_in_the_commit_that_journals_it(any_rig):
+    rig = any_rig
     agent = agent_of(reply(("act", {}), finish="length"), "done", tools=[Act().tool])
     node, run_id = rig.node(agent), rig.submit(agent)
     node.runtime.backend.database.probe = lambda point: (
@@ -32,8 +32,8 @@ def test_a_cut_off_call_has_its_result_in_the_commit_that_journals_it(sqlite_rig
     assert rig.types(run_id).count("tool/call") == rig.types(run_id).count("tool/result") == 1
 
 
-def test_a_cut_off_call_that_the_first_release_journalled_and_left_never_runs(sqlite_rig):
-    rig, act = sqlite_rig, Act()
+def test_a_cut_off_call_that_the_first_release_journalled_and_left_never_runs(any_rig):
+    rig, act = any_rig, Act()
     agent = agent_of("never asked", "done", tools=[act.tool])
     run_id, message = rig.submit(agent), Message("assistant", (ToolCall("c", "act", {}),))
 
@@ -55,11 +55,9 @@ def test_a_cut_off_call_that_the_first_release_journalled_and_left_never_runs(sq
 @pytest.mark.parametrize(
     ("part", "options"), [(("act", '{"n": 1'), {}), ("12", {"output_type": int})]
 )
-def test_a_reply_that_is_cut_off_at_every_try_fails_soon_and_names_the_cap(
-    sqlite_rig, part, options
-):
+def test_a_reply_that_is_cut_off_at_every_try_fails_soon_and_names_the_cap(any_rig, part, options):
     act, cut = Act(), reply(part, finish="length", finish_detail="max_tokens (16)")
-    run = sqlite_rig.run(agent_of(*[cut] * 9, tools=[act.tool], **options))
+    run = any_rig.run(agent_of(*[cut] * 9, tools=[act.tool], **options))
     assert (run.error.code, run.usage.requests, act.calls) == ("reply_cut_off", 3, [])
     assert "max_tokens (16)" in run.error.message
 
@@ -77,28 +75,28 @@ def test_text_that_was_cut_off_completes_and_says_so(rig):
         ("content_filter", "provider_content_filter"),
     ],
 )
-def test_no_answer_at_all_is_a_named_failure(sqlite_rig, finish, code):
-    run = sqlite_rig.run(agent_of(reply(finish=finish)))
+def test_no_answer_at_all_is_a_named_failure(any_rig, finish, code):
+    run = any_rig.run(agent_of(reply(finish=finish)))
     assert (run.status, run.error.code, run.finish_reason) == ("failed", code, finish)
 
 
-def test_a_model_may_have_nothing_to_add_after_its_calls(sqlite_rig):
-    run = sqlite_rig.run(agent_of(Call("act"), reply(), tools=[Act().tool]))
+def test_a_model_may_have_nothing_to_add_after_its_calls(any_rig):
+    run = any_rig.run(agent_of(Call("act"), reply(), tools=[Act().tool]))
     assert (run.status, run.text) == ("completed", "")
 
 
-def test_the_calls_of_a_filtered_reply_never_run(sqlite_rig):
+def test_the_calls_of_a_filtered_reply_never_run(any_rig):
     act = Act()
     filtered = reply(("act", {"n": 1}), "and", finish="content_filter")
-    run = sqlite_rig.run(agent_of(filtered, tools=[act.tool]))
+    run = any_rig.run(agent_of(filtered, tools=[act.tool]))
     assert (run.error.code, act.calls) == ("provider_content_filter", [])
 
 
-def test_a_parent_is_told_that_its_delegates_answer_was_cut_off(sqlite_rig):
+def test_a_parent_is_told_that_its_delegates_answer_was_cut_off(any_rig):
     child = Agent("helper", model=Recorded([reply("The total is 12", finish="length")]))
     parent = agent_of(Call("helper", task="Add up"), "done", tools=[child.as_delegate()])
-    run_id = run_family(sqlite_rig, parent)
-    (result,) = results(sqlite_rig, run_id)
+    run_id = run_family(any_rig, parent)
+    (result,) = results(any_rig, run_id)
     assert result.content.startswith("The total is 12\n[This answer is incomplete")
 
 
@@ -119,8 +117,8 @@ def test_a_tools_image_reaches_the_model_as_an_image_in_this_turn_and_the_next(r
     assert all(isinstance(part, ToolResult) for part in rig.client.transcript("s")[2].parts)
 
 
-def test_an_image_that_providers_would_refuse_for_its_size_is_kept_and_not_shown(sqlite_rig):
+def test_an_image_that_providers_would_refuse_for_its_size_is_kept_and_not_shown(any_rig):
     agent = agent_of(Call("act"), "done", tools=[Act(PNG + bytes(4 * MIB)).tool])
-    run = sqlite_rig.run(agent)
+    run = any_rig.run(agent)
     (result,) = agent.model.requests[-1].messages[-1].parts
     assert (len(run.artifacts), "too large to show" in result.content) == (1, True)

@@ -13,11 +13,11 @@ from tests.support.waiting import until
 from tests.turns.parts import LEASE, QUIET, Act, acting, agent_of, results
 
 
-def test_an_error_before_the_claim_commits_counts_towards_giving_up(sqlite_rig):
+def test_an_error_before_the_claim_commits_counts_towards_giving_up(any_rig):
     class Broken(ScriptedModel):
         context_window = property(lambda self: 1 / 0, lambda self, value: None)
 
-    rig, agent = sqlite_rig, Agent("a", model=Broken(["done"]))
+    rig, agent = any_rig, Agent("a", model=Broken(["done"]))
     node, run_id = rig.node(agent), rig.submit(agent)
     for _ in range(GIVE_UP_AT_TAKEOVER):
         with pytest.raises(ZeroDivisionError):
@@ -27,9 +27,9 @@ def test_an_error_before_the_claim_commits_counts_towards_giving_up(sqlite_rig):
 
 
 def test_a_coroutine_that_blocks_past_its_timeout_is_not_repeated_and_its_result_is_kept(
-    sqlite_rig,
+    any_rig,
 ):
-    rig, calls, gate = sqlite_rig, [], threading.Event()
+    rig, calls, gate = any_rig, [], threading.Event()
 
     @tool(timeout=0.2)
     async def act():
@@ -52,8 +52,8 @@ def test_a_coroutine_that_blocks_past_its_timeout_is_not_repeated_and_its_result
     assert [result.content for result in results(rig, run_id)] == ["acted"]
 
 
-def test_just_after_an_outage_not_done_is_not_trusted(sqlite_rig):
-    rig, act = sqlite_rig, Act()
+def test_just_after_an_outage_not_done_is_not_trusted(any_rig):
+    rig, act = any_rig, Act()
     act.tool.reconciler(lambda: NotDone())
     agent = acting(act)
     run_id = rig.crash(agent, "before dispatch act")
@@ -65,16 +65,16 @@ def test_just_after_an_outage_not_done_is_not_trusted(sqlite_rig):
     assert (rig.resume(agent, run_id, after=QUIET).status, act.calls) == ("completed", [0])
 
 
-def test_an_isolated_process_that_tries_again_leaves_a_run_that_it_let_go(sqlite_rig):
-    rig, agent = sqlite_rig, agent_of("done")
+def test_an_isolated_process_that_tries_again_leaves_a_run_that_it_let_go(any_rig):
+    rig, agent = any_rig, agent_of("done")
     run = rig.run(agent)
     [(token,)] = rig.rows(RUNS.select().with_only_columns(RUNS.c.claim))
     runner.execute(rig.node(agent).runtime, run.id, token)
     assert rig.types(run.id).count("turn/end") == 1
 
 
-def test_an_answer_to_a_run_that_was_given_up_wakes_it_only_once(sqlite_rig):
-    rig, act, approved = sqlite_rig, Act(), Act(name="approved", approval=True)
+def test_an_answer_to_a_run_that_was_given_up_wakes_it_only_once(any_rig):
+    rig, act, approved = any_rig, Act(), Act(name="approved", approval=True)
     agent = agent_of([Call("act"), Call("approved")], "done", tools=[act.tool, approved.tool])
     run_id = rig.crash(agent, "before dispatch act")
     rig.write(RUNS.update().values(takeovers=GIVE_UP_AT_TAKEOVER - 1))

@@ -53,28 +53,28 @@ def test_a_large_result_is_stored_whole_with_a_receipt_that_names_its_call(store
     assert rig.client.read_artifact(receipt.id) == text.encode()
 
 
-def test_64_kibibytes_stay_inline_and_one_byte_more_spills(sqlite_rig):
-    inline, spilled = (spill(sqlite_rig, "x" * size) for size in (64 * KIB, 64 * KIB + 1))
-    assert (inline.artifacts, len(results(sqlite_rig, inline.id)[0].content)) == ([], 64 * KIB)
+def test_64_kibibytes_stay_inline_and_one_byte_more_spills(any_rig):
+    inline, spilled = (spill(any_rig, "x" * size) for size in (64 * KIB, 64 * KIB + 1))
+    assert (inline.artifacts, len(results(any_rig, inline.id)[0].content)) == ([], 64 * KIB)
     assert spilled.artifacts[0].size == 64 * KIB + 1
 
 
-def test_bytes_spill_as_they_are_and_other_values_as_json(sqlite_rig):
+def test_bytes_spill_as_they_are_and_other_values_as_json(any_rig):
     def kept(value):
-        return sqlite_rig.client.read_artifact(spill(sqlite_rig, value).artifacts[0].id)
+        return any_rig.client.read_artifact(spill(any_rig, value).artifacts[0].id)
 
     rows = [{"n": n} for n in range(10_000)]
     assert (kept(DATA), kept(b""), json.loads(kept(rows))) == (DATA, b"", rows)
 
 
-def test_the_model_gets_a_receipt_a_marked_preview_and_a_way_to_read_on(sqlite_rig):
+def test_the_model_gets_a_receipt_a_marked_preview_and_a_way_to_read_on(any_rig):
     def read_on(request):
         artifact_id = request.messages[-1].parts[0].content.split("artifact ")[1][:36]
         return Call("read_artifact", artifact_id=artifact_id, offset=100_005, length=3)
 
     agent = agent_of(Call("act"), read_on, "done", tools=[Act(f"start{'.' * 100_000}end").tool])
-    run = sqlite_rig.run(agent)
-    shown, read = (result.content for result in results(sqlite_rig, run.id))
+    run = any_rig.run(agent)
+    shown, read = (result.content for result in results(any_rig, run.id))
     assert run.artifacts[0].sha256 in shown and "[Preview]\nstart" in shown
     assert len(shown) < 4 * KIB and read.endswith("\nend")
     offered = [{schema.name for schema in request.tools} for request in agent.model.requests]
@@ -110,9 +110,9 @@ def test_racing_spills_cannot_pass_the_cap_together_and_the_model_hears_that_the
     assert (run.status, len(run.artifacts), count(rig, CHUNKS)) == ("completed", 2, 6)
 
 
-def test_a_run_may_spill_64_mebibytes_by_default(sqlite_rig):
-    run = spill(sqlite_rig, bytes(64 * MIB + 1))
-    assert results(sqlite_rig, run.id)[0].code == "aggregate_tool_output_cap"
+def test_a_run_may_spill_64_mebibytes_by_default(any_rig):
+    run = spill(any_rig, bytes(64 * MIB + 1))
+    assert results(any_rig, run.id)[0].code == "aggregate_tool_output_cap"
     assert (run.status, run.artifacts) == ("completed", [])
 
 

@@ -29,8 +29,8 @@ def test_a_clash_of_tool_names_is_named(tmp_path, caplog):
 
 @pytest.mark.timeout(40)  # The listing itself is allowed 60 s.
 @pytest.mark.parametrize("news", ["stop", "drain"])
-def test_a_silent_server_keeps_no_turn_from_a_stop_or_a_drain(sqlite_rig, news):
-    rig, server = sqlite_rig, MCPServer.stdio(sys.executable, "-c", "import sys; sys.stdin.read()")
+def test_a_silent_server_keeps_no_turn_from_a_stop_or_a_drain(any_rig, news):
+    rig, server = any_rig, MCPServer.stdio(sys.executable, "-c", "import sys; sys.stdin.read()")
     agent = Agent("clerk", model=ScriptedModel(["Done."]), tools=[server])
     node, run_id = rig.node(agent), rig.submit(agent)
     try:

@@ -9,8 +9,8 @@ LEASE = 11
 QUIET = 200
 
 
-def test_waiting_for_an_attempt_to_go_quiet_is_no_progress(sqlite_rig):
-    rig, agent, isolated = sqlite_rig, agent_calling(Shop().tool("reconciled")), []
+def test_waiting_for_an_attempt_to_go_quiet_is_no_progress(any_rig):
+    rig, agent, isolated = any_rig, agent_calling(Shop().tool("reconciled")), []
     run_id = rig.crash(agent, POINT)
     assert rig.resume(agent, run_id, after=LEASE).held[0].reason == "too_early"
     rig.advance(QUIET)
@@ -22,8 +22,8 @@ def test_waiting_for_an_attempt_to_go_quiet_is_no_progress(sqlite_rig):
     assert isolated == [run_id]
 
 
-def test_hold_for_also_ends_a_hold_for_a_lost_worker(sqlite_rig):
-    rig, agent = sqlite_rig, agent_calling(Shop().tool("reconciled"), hold_for=60)
+def test_hold_for_also_ends_a_hold_for_a_lost_worker(any_rig):
+    rig, agent = any_rig, agent_calling(Shop().tool("reconciled"), hold_for=60)
     run_id = rig.crash(agent, POINT)
     rig.write(RUNS.update().values(takeovers=GIVE_UP_AT_TAKEOVER - 1))
     assert rig.resume(agent, run_id, after=LEASE).held[0].reason == "worker_lost"
