@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
+from onceward.core.waits import kinds_taking
 from onceward.models import waits
 from onceward.models.plan_tables import PLANS
 from onceward.models.tables import RUNS, WAITS
@@ -38,10 +39,11 @@ def query_for(need: Need) -> sa.Select[*tuple[Any, ...]]:
     if need == "hold":
         held = RUNS.c.status == sa.literal("reconciling", literal_execute=True)
         return sa.select(RUNS.c.id).where(held).order_by(RUNS.c.created_at, RUNS.c.id)
+    kinds = kinds_taking("approved" if need == "approval" else "answered")
     # A scalar subquery, not a join, so that no planner starts from the runs.
     stopped = sa.select(RUNS.c.stop_requested_at).where(RUNS.c.id == WAITS.c.run_id)
     return (
         sa.select(WAITS.c.run_id, WAITS.c.id)
-        .where(WAITS.c.kind == need, waits.OPEN, stopped.scalar_subquery().is_(None))
+        .where(WAITS.c.kind.in_(kinds), waits.OPEN, stopped.scalar_subquery().is_(None))
         .order_by(WAITS.c.created_at, WAITS.c.run_id, WAITS.c.id)
     )

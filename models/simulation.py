@@ -9,6 +9,7 @@ from functools import cache
 
 import sqlalchemy as sa
 
+from onceward.core.waits import kinds_ending_by_time
 from onceward.models.columns import INSTANT, now, shifted
 from onceward.models.schema import metadata
 from onceward.models.tables import CHORES, RUNS, WAITS
@@ -49,7 +50,7 @@ def due_times(tx: Tx, agents: Sequence[str]) -> list[datetime]:
 @cache
 def _due_times(agents: tuple[str, ...]) -> sa.CompoundSelect[datetime]:
     servable = RUNS.c.agent.in_(agents) & RUNS.c.lacking.is_(None)
-    coming = (WAITS.c.kind == "backoff") | (WAITS.c.due_at <= now())
+    coming = WAITS.c.kind.in_(kinds_ending_by_time()) | (WAITS.c.due_at <= now())
     return sa.union_all(
         sa.select(RUNS.c.lease_until).where(servable),
         sa.select(RUNS.c.wake_at).where(servable, RUNS.c.status == "queued"),

@@ -8,14 +8,12 @@ import sqlalchemy as sa
 from onceward.core import codec
 from onceward.core.runs import session_id
 from onceward.core.ticket_board import Board, Links
-from onceward.core.tickets import Principal, Ticket, TicketChange, TicketStatus
+from onceward.core.tickets import Principal, Ticket, TicketChange, TicketStatus, TicketsWait
 from onceward.models import waits
 from onceward.models.columns import now
 from onceward.models.tables import RUNS, SESSIONS, WAITS
 from onceward.models.ticket_tables import TICKET_CHANGES, TICKETS
 from onceward.models.tx import Tx
-
-WAIT_KIND = "tickets"
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,7 +101,7 @@ def waiting_supervisors(tx: Tx, session: str) -> list[tuple[str, str]]:
     head = sa.select(SESSIONS.c.head).where(SESSIONS.c.id == session).scalar_subquery()
     query = sa.select(WAITS.c.run_id, WAITS.c.id).join(RUNS, RUNS.c.id == WAITS.c.run_id)
     query = query.where(RUNS.c.session_id == session, RUNS.c.position == head)
-    rows = tx.execute(query.where(WAITS.c.kind == WAIT_KIND, waits.OPEN))
+    rows = tx.execute(query.where(WAITS.c.kind == TicketsWait.kind, waits.OPEN))
     return [(run_id, wait_id) for run_id, wait_id in rows]
 
 

@@ -10,7 +10,8 @@ import sqlalchemy as sa
 from onceward.core import codec
 from onceward.core.events import TurnEnd
 from onceward.core.runs import ENDED, RunSpec, Status, session_id
-from onceward.core.views import HOLD_REASONS, PERSON_WAITS, Held, Run, Wait
+from onceward.core.views import HOLD_REASONS, Held, Run, Wait
+from onceward.core.waits import WorkerWait, kinds_taking
 from onceward.models import admissions, artifacts, fleet, runs, scripts, usage, waits
 from onceward.models.tables import ARTIFACTS, EVENTS, RUNS, WAITS
 from onceward.models.tx import Row, Tx
@@ -116,7 +117,7 @@ def _below(run_id: str) -> sa.ColumnElement[bool]:
 
 def _needing_person_below(tx: Tx, run_id: str) -> list[str]:
     asks = sa.exists().where(
-        WAITS.c.run_id == RUNS.c.id, WAITS.c.kind.in_(PERSON_WAITS), waits.OPEN
+        WAITS.c.run_id == RUNS.c.id, WAITS.c.kind.in_(kinds_taking()), waits.OPEN
     )
     asking = (RUNS.c.status == "waiting") & RUNS.c.stop_requested_at.is_(None) & asks
     query = sa.select(RUNS.c.id, RUNS.c.status).where(
@@ -155,8 +156,10 @@ def _waits(tx: Tx, rows: Sequence[Row]) -> dict[str, list[Wait]]:
             reason = f"No worker serves the agent {row.agent!r}. {others}"
         else:
             continue
-        data = {"reason": f"{reason} Start one that does, or stop the run."}
-        found[row.id].append(Wait(id="worker", kind="worker", data=data, since=row.created_at))
+        absent = WorkerWait(f"{reason} Start one that does, or stop the run.")
+        found[row.id].append(
+            Wait(id=absent.kind, kind=absent.kind, data=absent.data, since=row.created_at)
+        )
     return found
 
 

@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+import onceward.core.kinds  # noqa: F401
 from onceward.core.agents import Agent, Fleet
 from onceward.core.artifacts import Artifact
 from onceward.core.commands import Attachment, Receipt

@@ -1,7 +1,7 @@
 """Built-in tools. They commit in the run's own transaction, so their outcome is never unknown."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache
 from typing import Any, Generic, TypeVar
 
@@ -12,10 +12,11 @@ from onceward.core.commands import explain
 from onceward.core.draft import Draft
 from onceward.core.errors import OncewardError, ToolError
 from onceward.core.inference import ToolSchema
-from onceward.core.outcomes import give_error, give_result, next_wait_id
+from onceward.core.outcomes import give_error, give_result
 from onceward.core.progress import Effect
 from onceward.core.results import encode_result
 from onceward.core.runs import RunRecord
+from onceward.core.waits import WaitFor
 from onceward.models.tx import Tx
 from onceward.tasks.execution import Execution
 
@@ -30,7 +31,7 @@ class Invocation:
     effect: str
     call_id: str
     wait_id: str
-    """The id that a returned `Waiting` gets."""
+    """The id that a returned `WaitFor` gets."""
 
     @property
     def run(self) -> RunRecord:
@@ -48,18 +49,11 @@ class Result:
     """An artifact that `value` describes, so that the model is offered the tool to read it."""
 
 
-@dataclass(frozen=True, slots=True)
-class Waiting:
-    """The run pauses. `resume` is called when the wait is answered, or `seconds` have passed."""
-
-    kind: str
-    data: dict[str, Any] = field(default_factory=dict)
-    seconds: float | None = None
-    outlasts_stop: bool = False
-
-
 class Builtin(ABC, Generic[A]):
-    """An `OncewardError` from either method undoes its writes, and goes to the model."""
+    """An `OncewardError` from either method undoes its writes, and goes to the model.
+
+    If one returns a wait, the run pauses, and `resume` is called when that is answered or expires.
+    """
 
     name: str
     description: str
@@ -73,11 +67,11 @@ class Builtin(ABC, Generic[A]):
         """Do what is too slow for the transaction of a call."""
 
     @abstractmethod
-    def call(self, tx: Tx, invocation: Invocation, arguments: A) -> Result | Waiting: ...
+    def call(self, tx: Tx, invocation: Invocation, arguments: A) -> Result | WaitFor: ...
 
     def resume(
         self, tx: Tx, invocation: Invocation, arguments: A, answer: ev.WaitEnd
-    ) -> Result | Waiting:
+    ) -> Result | WaitFor:
         return Result(answer.value)
 
     def validate(self, arguments: dict[str, Any] | str) -> A:
@@ -102,7 +96,7 @@ def call_builtin(execution: Execution, effect: Effect, tool: Builtin[A], argumen
     assert call is not None
 
     def work(tx: Tx) -> None:
-        wait_id = next_wait_id(draft)
+        wait_id = draft.next_wait_id
         invocation = Invocation(
             draft=draft, effect=effect.id, call_id=call.call_id, wait_id=wait_id
         )
@@ -115,12 +109,8 @@ def call_builtin(execution: Execution, effect: Effect, tool: Builtin[A], argumen
         except OncewardError as error:
             give_error(draft, effect, error.code, f"{error.code}: {error.message}")
             return
-        if isinstance(reply, Waiting):
-            draft.add(
-                ev.WaitStart(
-                    wait_id, reply.kind, effect.id, reply.data, reply.seconds, reply.outlasts_stop
-                )
-            )
+        if isinstance(reply, WaitFor):
+            draft.wait(effect.id, reply)
         else:
             status: ev.ResultStatus = "error" if reply.error else "ok"
             value = encode_result(reply.value)

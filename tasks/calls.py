@@ -8,11 +8,12 @@ from onceward.core import events as ev
 from onceward.core import needs
 from onceward.core.errors import ToolError
 from onceward.core.moves import limit_reached
-from onceward.core.outcomes import give_error, next_wait_id
+from onceward.core.outcomes import give_error
 from onceward.core.progress import Effect, Progress
 from onceward.core.results import describe_exception
 from onceward.core.signatures import invalid_arguments
 from onceward.core.tools import Tool
+from onceward.core.waits import Approval
 from onceward.tasks.application.call import Call
 from onceward.tasks.builtins import Builtin, call_builtin
 from onceward.tasks.execution import Execution
@@ -164,9 +165,7 @@ class Calls:
         assert call is not None
         if effect.attempt:  # The first release heeds a denial only before the first admission.
             draft.require(needs.LATE_APPROVAL)
-        data = {"tool": call.tool, "arguments": call.arguments}
-        wait_id, seconds = next_wait_id(draft), tool.approval_expires
-        draft.add(ev.WaitStart(wait_id, "approval", effect.id, data, seconds))
+        draft.wait(effect.id, Approval(call.tool, call.arguments, expires_in=tool.approval_expires))
 
     def _deny(self, effect: Effect, answer: ev.WaitEnd) -> None:
         if answer.outcome == "elapsed":

@@ -6,8 +6,9 @@ from onceward.core.draft import Draft
 from onceward.core.errors import Failure, ToolError
 from onceward.core.limits import ATTEMPTS
 from onceward.core.moves import attempts_exhausted, end
-from onceward.core.outcomes import back_off, give_reply, retry_delay
+from onceward.core.outcomes import give_reply
 from onceward.core.progress import Effect
+from onceward.core.refusals import back_off, retry_delay
 from onceward.core.results import encode_result
 from onceward.core.tools import Tool
 from onceward.tasks.driver import Driver

@@ -19,9 +19,9 @@ from onceward.core.outcomes import (
     NotStarted,
     Outcome,
     Replied,
-    TurnedAway,
     Unknown,
 )
+from onceward.core.refusals import TurnedAway
 from onceward.tasks.attempts import Attempt
 from onceward.tasks.execution import Execution
 from onceward.tasks.model_attempts import ModelAttempt

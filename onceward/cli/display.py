@@ -8,8 +8,10 @@ import typer
 
 from onceward.cli.common import inert, table
 from onceward.core.notes import Note
-from onceward.core.timeline import QUOTE_CHARACTERS, Entry, Tone, call, fields, quote
+from onceward.core.quoting import call, fields, quote
+from onceward.core.timeline import Entry, Tone
 from onceward.core.views import Run, Usage, Wait
+from onceward.core.waits import WorkerWait
 
 _COLOURS: dict[Tone, str] = {"good": "green", "warning": "yellow", "bad": "red"}
 
@@ -104,17 +106,17 @@ def needs(run: Run) -> Iterator[str]:
 def _wait(run: Run, wait: Wait) -> Iterator[str]:
     until = f" until {instant(wait.expires_at)}" if wait.expires_at else ""
     ids = shlex.join([run.id, wait.id])
-    if wait.kind == "approval":
-        yield f"Awaits approval{until}: {call(wait.data['tool'], wait.data['arguments'], None)}"
+    if wait.kind == WorkerWait.kind:
+        yield wait.summary
+    elif "approved" in wait.answers:
+        yield f"Awaits approval{until}: {wait.summary}"
         yield f"    onceward approve {ids}"
         yield f"    onceward deny {ids} --reason 'why not'"
-    elif wait.kind == "question":
-        yield f"Awaits an answer{until}: {fields(wait.data, None)}"
+    elif wait.answers:
+        yield f"Awaits an answer{until}: {wait.summary}"
         yield f"    onceward answer {ids} 'your answer'"
-    elif wait.kind == "worker":
-        yield wait.data["reason"]
     else:
-        yield f"Awaits {wait.kind} {wait.id}{until}: {fields(wait.data, QUOTE_CHARACTERS)}"
+        yield f"Awaits {wait.kind} {wait.id}{until}: {wait.summary}"
 
 
 def note(note: Note) -> list[str]:

@@ -55,7 +55,8 @@ def show(
 ) -> None:
     """Show a run's timeline, its children, its tracebacks and what it needs."""
     from onceward.cli import display
-    from onceward.core.timeline import QUOTE_CHARACTERS, timeline
+    from onceward.core.quoting import QUOTE_CHARACTERS
+    from onceward.core.timeline import timeline
     from onceward.models import notes
     from onceward.service import reads
 

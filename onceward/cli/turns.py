@@ -11,6 +11,7 @@ from onceward.cli import common
 from onceward.cli.common import AnyOwner, By, ExitCode, Key, Owner, Reason, RunId, command, emit
 from onceward.core.errors import InvalidCommand
 from onceward.core.limits import INPUT_BYTES
+from onceward.core.waits import WorkerWait
 
 if TYPE_CHECKING:
     from onceward.client.client import Client
@@ -133,7 +134,7 @@ def _attachment(path: Path, charset: str | None) -> "Attachment":
 
 def _warn_if_unserved(client: "Client", run_id: str) -> None:
     for wait in client.get(run_id).waits:
-        if wait.kind == "worker":
+        if wait.kind == WorkerWait.kind:
             common.warn("no_worker", wait.data["reason"])
 
 
@@ -147,7 +148,7 @@ def wait_for_run(run_id: RunId, timeout: Timeout = None, owner: AnyOwner = None)
 
 def _await_outcome(client: "Client", run_id: str, timeout: float | None) -> None:
     from onceward.cli.display import needs
-    from onceward.core.timeline import quote
+    from onceward.core.quoting import quote
 
     run = client.wait(run_id, timeout)
     reply = run.text if run.output is None else quote(run.output, None)

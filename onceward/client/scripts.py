@@ -18,6 +18,7 @@ from onceward.core.scripts.commands import (
 )
 from onceward.core.scripts.programs import Script, freeze
 from onceward.core.scripts.views import ScriptRuntime, ScriptStatus
+from onceward.core.waits import WorkerWait
 from onceward.service import script_reads, scripts
 from onceward.service.joining import Transaction
 
@@ -108,7 +109,7 @@ class Scripts:
         while True:
             run = script_reads.latest_run(self._scope.backend, self._scope.owner, script_id)
             if not (run.ended or run.needs_person):
-                reasons = [wait.data["reason"] for wait in run.waits if wait.kind == "worker"]
+                reasons = [wait.summary for wait in run.waits if wait.kind == WorkerWait.kind]
                 message = " ".join([f"Script {script_id} is still {run.status}.", *reasons])
                 return Pending(message, [run.id])
             status = self.status(script_id)

@@ -3,6 +3,7 @@
 from onceward.client.scope import Scope
 from onceward.client.waiting import Pending, Reason, Watch
 from onceward.core.views import Run
+from onceward.core.waits import WorkerWait
 from onceward.service import reads
 from onceward.service.access import known_id
 from onceward.service.following import awaited_runs, run_at_rest
@@ -27,6 +28,6 @@ def until_settled(scope: Scope, run_id: str, timeout: float | None) -> Watch[Run
 
 
 def _why_not(run: Run) -> str:
-    reasons = [wait.data["reason"] for wait in run.waits if wait.kind == "worker"]
+    reasons = [wait.summary for wait in run.waits if wait.kind == WorkerWait.kind]
     advice = reasons or ["It goes on. Wait again, or stop it."]
     return " ".join([f"Run {run.id} is still {run.status}.", *advice])

@@ -12,6 +12,7 @@ from onceward.core.history import BYTES_PER_TOKEN
 from onceward.core.limits import INPUT_BYTES, KIB, MIB, Limits
 from onceward.core.runs import RunRecord, Status
 from onceward.core.views import Usage
+from onceward.core.waits import WaitFor
 
 DELEGATE_LIMITS = Limits(steps=24, tool_calls=120, seconds=900)
 ANSWER_BYTES = 4 * MIB
@@ -217,3 +218,14 @@ def deadline_after(now: datetime, seconds: float | None) -> datetime | None:
     if seconds is None:
         return None
     return now + timedelta(seconds=min(seconds, LONGEST_DEADLINE.total_seconds()))
+
+
+@dataclass(frozen=True)
+class ChildWait(WaitFor):
+    """The child's end answers it. A stopped parent still hears what its child did."""
+
+    kind = "child"
+    outlasts_stop = True
+
+    child_id: str
+    agent: str

@@ -13,6 +13,7 @@ from onceward.core.artifacts import StagedArtifact
 from onceward.core.progress import Progress
 from onceward.core.runs import RunConfig, RunRecord, Status
 from onceward.core.tool_sets import ToolSet
+from onceward.core.waits import WaitFor
 
 _RENEW_BELOW = 0.6
 """A heartbeat that is on time keeps three quarters of the lease in hand."""
@@ -69,6 +70,18 @@ class Draft:
         for data in events:
             self.progress.apply(data, self.run.now)
             self.changes.events.append(data)
+
+    @property
+    def next_wait_id(self) -> str:
+        """Named after the event that starts the wait, so no two waits of a run share an id."""
+        return f"w{self.run.seq + len(self.changes.events) + 1}"
+
+    def wait(self, effect_id: str, wait: WaitFor) -> None:
+        """Pause the effect. When the wait ends, it has its `answer` and is started again."""
+        seconds, outlasts = wait.expires_in, wait.outlasts_stop
+        self.add(
+            ev.WaitStart(self.next_wait_id, wait.kind, effect_id, wait.data, seconds, outlasts)
+        )
 
     def freeze(self, config: RunConfig) -> None:
         self.run.config = self.changes.config = config

@@ -31,6 +31,10 @@ class EventData:
     def __init_subclass__(cls) -> None:
         _BY_TYPE[cls.type] = cls
 
+    def describe(self, width: int | None) -> str | None:
+        """A feature's event in words, for the timeline. Without any, it is shown field by field."""
+        return None
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Event:

@@ -13,11 +13,7 @@ from onceward.core.inference import ModelReply
 from onceward.core.limits import DEFAULT_LIMITS, INLINE_RESULT_BYTES, KIB
 from onceward.core.messages import Message, Part, Text, ToolCall
 from onceward.core.progress import Effect
-from onceward.core.refusals import TurnedAway as TurnedAway
-from onceward.core.refusals import back_off as back_off
-from onceward.core.refusals import next_wait_id as next_wait_id
-from onceward.core.refusals import retry_delay as retry_delay
-from onceward.core.refusals import turn_away
+from onceward.core.refusals import TurnedAway, turn_away
 from onceward.core.results import Encoded, clean_text, encode_result
 from onceward.core.runs import RunRecord, derived_id
 

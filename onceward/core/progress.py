@@ -10,6 +10,7 @@ from onceward.core.errors import Failure
 from onceward.core.history import Window
 from onceward.core.inference import ModelBusy
 from onceward.core.transcript import Transcript
+from onceward.core.waits import Approval
 
 SUMMARY_STEP = 0
 
@@ -175,7 +176,7 @@ class Progress:
             case ev.WaitEnd():
                 for effect in self.effects.values():
                     if effect.wait and effect.wait.id == data.id:
-                        if effect.wait.kind == "approval":
+                        if effect.wait.kind == Approval.kind:
                             effect.approval = data
                         effect.wait, effect.answer = None, data
             case ev.HistoryWindow():

@@ -7,6 +7,7 @@ from onceward.core.draft import Draft
 from onceward.core.errors import Failure
 from onceward.core.progress import Effect
 from onceward.core.results import clean_text
+from onceward.core.waits import BackOff
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,13 +26,7 @@ class TurnedAway:
 
 
 def back_off(draft: Draft, effect: Effect, seconds: float, reason: str) -> None:
-    wait_id = next_wait_id(draft)
-    draft.add(ev.WaitStart(wait_id, "backoff", effect.id, {"reason": reason}, seconds))
-
-
-def next_wait_id(draft: Draft) -> str:
-    """Named after the event that starts the wait, so no two waits of a run share an id."""
-    return f"w{draft.run.seq + len(draft.changes.events) + 1}"
+    draft.wait(effect.id, BackOff(reason, expires_in=seconds))
 
 
 def retry_delay(failures: int) -> float:

@@ -9,6 +9,8 @@ from pydantic import AfterValidator, ConfigDict, Field
 
 from onceward.core.commands import Content, Name
 from onceward.core.limits import KIB
+from onceward.core.quoting import quote
+from onceward.core.waits import WaitFor
 
 PACKET_BYTES = 64 * KIB
 PLAN_UPDATE_BYTES = 16 * KIB
@@ -142,3 +144,26 @@ class TicketChange:
     reason: str | None
     run_id: str | None
     """The run of the ticket's assignment at the time."""
+
+
+@dataclass(frozen=True)
+class QuestionWait(WaitFor):
+    """An assignee's question, for a person or its supervisor."""
+
+    kind = "question"
+    answers = ("answered",)
+
+    question: str
+    ticket_id: str
+
+    def describe(self) -> str:
+        return f"{quote(self.question, None)}, on ticket {self.ticket_id}"
+
+
+@dataclass(frozen=True)
+class TicketsWait(WaitFor):
+    """A supervisor's. It is answered when one of these tickets needs the supervisor, or ends."""
+
+    kind = "tickets"
+
+    tickets: list[str]

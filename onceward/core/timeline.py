@@ -3,22 +3,18 @@
 The lines quote users' text, so whoever shows them must escape it.
 """
 
-import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from pydantic_core import to_jsonable_python
-
 from onceward.core import events as ev
 from onceward.core.messages import File, Message
-from onceward.core.scripts.records import ScriptRecord
+from onceward.core.quoting import QUOTE_CHARACTERS, call, credit, fields, quote, tool_name
 from onceward.core.views import HOLD_REASONS, AdmissionRecord
 
 Tone = Literal["plain", "quiet", "good", "warning", "bad"]
 
-QUOTE_CHARACTERS = 100
 _CAUSES = {
     "worker_lost": "its worker was lost",
     "timeout": "it timed out",
@@ -112,11 +108,11 @@ def describe(event: ev.Event, width: int | None = QUOTE_CHARACTERS) -> str:
         case ev.RunHeld():
             return HOLD_REASONS[data.reason] + _aside(data.detail, width)
         case ev.RunResolved():
-            return data.decision + _credit(data.by, data.reason, width)
+            return data.decision + credit(data.by, data.reason, width)
         case ev.RunTakenOver():
             return f"by {data.worker}, epoch {data.epoch}"
         case ev.StopRequested():
-            return "Stop" + _credit(data.by, data.reason, width)
+            return "Stop" + credit(data.by, data.reason, width)
         case ev.RunFailing():
             return f"{data.error.code}: {quote(data.error.message, width)}"
         case ev.WaitStart():
@@ -124,44 +120,12 @@ def describe(event: ev.Event, width: int | None = QUOTE_CHARACTERS) -> str:
             return f"{data.kind} {data.id}{limit}: {fields(data.data, width)}"
         case ev.WaitEnd():
             value = _aside(data.value, width)
-            return f"{data.id} {data.outcome}{value}{_credit(data.by, data.reason, width)}"
+            return f"{data.id} {data.outcome}{value}{credit(data.by, data.reason, width)}"
         case ev.TurnEnd():
             return f"{data.outcome}: {data.error.code}" if data.error else data.outcome
-        case ScriptRecord(kind="marker" | "receipt"):
-            return f"{data.kind} of action {data.action}"
-        case ScriptRecord(kind="checkpoint" | "replacement"):
-            saved = f"{data.kind} {quote(data.name, width)} after action {data.action}"
-            return f"{saved}: {quote(data.value, width)}"
-        case ScriptRecord():
-            return data.kind + _credit(data.by, data.reason, width)
+        case ev.EventData() if words := data.describe(width):
+            return words
     return fields(data, width)
-
-
-def quote(value: object, width: int | None = QUOTE_CHARACTERS) -> str:
-    """As JSON, so that it stays on one line and its end is plain to see."""
-    shortened = value[:width] if isinstance(value, str) else value
-    text = json.dumps(shortened, ensure_ascii=False)
-    return text if width is None or len(text) <= width else f"{text[:width]}…"
-
-
-def fields(data: object, width: int | None = QUOTE_CHARACTERS) -> str:
-    """The fields of a dataclass or a dict, as `name=value`."""
-    plain = to_jsonable_python(data, bytes_mode="base64")
-    pairs = (
-        f"{name if name.isidentifier() else quote(name, width)}={quote(value, width)}"
-        for name, value in plain.items()
-    )
-    return ", ".join(pairs)
-
-
-def call(tool: str, arguments: object, width: int | None = QUOTE_CHARACTERS) -> str:
-    shown = fields(arguments, width) if isinstance(arguments, dict) else quote(arguments, width)
-    return f"{_tool_name(tool, width)}({shown})"
-
-
-def _tool_name(tool: str, width: int | None) -> str:
-    """A model may ask for a tool by any name, even one with a line break."""
-    return tool if tool.isprintable() else quote(tool, width)
 
 
 def _message(message: Message, width: int | None) -> str:
@@ -169,17 +133,12 @@ def _message(message: Message, width: int | None) -> str:
     parts = [quote(message.text, width)] if message.text else []
     parts += [f"attached {quote(file.name or file.media_type, width)}" for file in files]
     if message.calls:
-        parts.append("asks for " + ", ".join(_tool_name(it.tool, width) for it in message.calls))
+        parts.append("asks for " + ", ".join(tool_name(it.tool, width) for it in message.calls))
     return ", ".join(parts or ["no text"]) + (" (partial)" if message.partial else "")
 
 
 def _aside(value: object, width: int | None) -> str:
     return "" if value in (None, "") else f" {quote(value, width)}"
-
-
-def _credit(by: str | None, reason: str | None, width: int | None) -> str:
-    who = f" by {quote(by, width)}" if by else ""
-    return who + (f": {quote(reason, width)}" if reason else "")
 
 
 def _tone(data: object) -> Tone:

@@ -5,12 +5,11 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
+from onceward.core import waits
 from onceward.core.artifacts import Artifact
 from onceward.core.errors import Failure
 from onceward.core.events import HoldReason
 from onceward.core.runs import ENDED, Status
-
-PERSON_WAITS = ("approval", "question")
 
 HOLD_REASONS: dict[HoldReason, str] = {
     "no_reconciler": "There is no reconciler to find out whether it happened.",
@@ -66,6 +65,15 @@ class Wait:
     since: datetime
     expires_at: datetime | None = None
 
+    @property
+    def answers(self) -> tuple[waits.Answer, ...]:
+        """What a person may say to it, if anything."""
+        return waits.answers_to(self.kind)
+
+    @property
+    def summary(self) -> str:
+        return waits.describe(self.kind, self.data)
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Run:
@@ -103,7 +111,7 @@ class Run:
         """Whether the run is paused on something that time alone is not expected to end."""
         if self.status == "reconciling":
             return any(held.reason != "too_early" for held in self.held)
-        asks = any(wait.kind in PERSON_WAITS for wait in self.waits)
+        asks = any(wait.answers for wait in self.waits)
         return self.status == "waiting" and (asks or bool(self.blocked_by))
 
 

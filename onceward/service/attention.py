@@ -5,7 +5,7 @@ from typing import get_args
 
 from onceward.core.events import TurnStart
 from onceward.core.plans import Plan, PlanAddress
-from onceward.core.views import PERSON_WAITS, Held, Run, Wait
+from onceward.core.views import Held, Run, Wait
 from onceward.models import attention, journal, plans, views
 from onceward.models.attention import Need
 from onceward.models.tx import Tx
@@ -73,8 +73,8 @@ def _of_id(tx: Tx, run_id: str) -> list[Case]:
 def _of_run(tx: Tx, run: Run) -> list[Case]:
     subjects: list[tuple[Need, Held | Wait]] = [("hold", held) for held in run.held]
     for wait in run.waits:
-        if wait.kind in PERSON_WAITS:
-            subjects.append(("approval" if wait.kind == "approval" else "question", wait))
+        if wait.answers:
+            subjects.append(("approval" if "approved" in wait.answers else "question", wait))
     request = _request(tx, run.id) if subjects else ""
     return [
         Case(need=need, id=it.id, subject=it, run=run, request=request) for need, it in subjects

@@ -11,6 +11,7 @@ from onceward.core.events import EffectNotDone, LateResult, ToolResulted, WaitEn
 from onceward.core.notes import Note
 from onceward.core.outcomes import Outcome, Returned, settle
 from onceward.core.results import Encoded, encode_result
+from onceward.core.waits import answers_to
 from onceward.models import admissions, boundaries, journal, notes, runs, waits
 from onceward.models.tx import Tx
 from onceward.service.access import check_not_ended, owned_run
@@ -18,8 +19,6 @@ from onceward.service.backend import Backend
 from onceward.service.recording import Applied, record
 
 log = logging.getLogger("onceward.runs")
-
-_ANSWERS = {"approval": ("approved", "denied"), "question": ("answered",)}
 
 
 def answer(backend: Backend, command: AnswerCommand) -> Receipt:
@@ -30,7 +29,7 @@ def answer(backend: Backend, command: AnswerCommand) -> Receipt:
         run = owned_run(tx, command.owner, command.run_id)
         check_not_ended(run)
         kind = None if run.stopped else waits.open_kind(tx, run.id, end.id)
-        if kind is not None and end.outcome not in _ANSWERS.get(kind, ()):
+        if kind is not None and end.outcome not in answers_to(kind):
             raise InvalidCommand(f"A wait of kind {kind!r} cannot be {end.outcome}.")
         if kind is None or not waits.answer(tx, run.id, end):
             raise Conflict(

@@ -182,7 +182,7 @@ class Trials(Harness):
     def _when_idle(self) -> bool:
         for run in self._backend.read(_runs):
             client = self.client.for_owner(run.owner)
-            approvals = [wait for wait in run.waits if wait.kind == "approval"]
+            approvals = [wait for wait in run.waits if "approved" in wait.answers]
             try:
                 if run.held:
                     self._resolve(run, run.held[0])

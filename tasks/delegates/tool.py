@@ -11,6 +11,7 @@ from onceward.core.agents import Agent, DelegateSpec
 from onceward.core.delegates import (
     DELEGATE_LIMITS,
     INLINE_ANSWER_BYTES,
+    ChildWait,
     Directive,
     deadline_after,
     describe_evidence,
@@ -19,11 +20,12 @@ from onceward.core.errors import OncewardError, ToolError
 from onceward.core.limits import DEFAULT_LIMITS, layered
 from onceward.core.outcomes import describe_spill
 from onceward.core.runs import RunRecord, derived_id
+from onceward.core.waits import WaitFor
 from onceward.models import delegates
 from onceward.models.tx import Tx
 from onceward.service import delegate_runs
 from onceward.service.delegate_runs import Launcher
-from onceward.tasks.builtins import Builtin, Invocation, Result, Waiting
+from onceward.tasks.builtins import Builtin, Invocation, Result
 from onceward.tasks.delegates import routes
 from onceward.tasks.execution import Execution
 
@@ -70,7 +72,7 @@ class DelegateTool(Builtin[Task]):
         except OncewardError as error:
             self._pinned = error
 
-    def call(self, tx: Tx, invocation: Invocation, arguments: Task) -> Waiting:
+    def call(self, tx: Tx, invocation: Invocation, arguments: Task) -> WaitFor:
         spec, parent, pinned = self._spec, invocation.run, self._pinned
         assert pinned is not None
         if isinstance(pinned, OncewardError):
@@ -94,8 +96,7 @@ class DelegateTool(Builtin[Task]):
         delegate_runs.launch(
             tx, by, child_id, arguments.task, directive, nonce=nonce, wait_id=wait_id
         )
-        data = {"child_id": child_id, "agent": spec.agent.name}
-        return Waiting("child", data, outlasts_stop=True)
+        return ChildWait(child_id, spec.agent.name)
 
     def resume(self, tx: Tx, invocation: Invocation, arguments: Task, answer: ev.WaitEnd) -> Result:
         child_id = _child_id(invocation)

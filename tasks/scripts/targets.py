@@ -1,11 +1,13 @@
-"""Waiting for a target that another script holds."""
+"""WaitFor for a target that another script holds."""
 
 from pydantic import BaseModel
 
 from onceward.core import events as ev
+from onceward.core.scripts.records import TargetWait
+from onceward.core.waits import WaitFor
 from onceward.models import script_targets
 from onceward.models.tx import Tx
-from onceward.tasks.builtins import Builtin, Invocation, Result, Waiting
+from onceward.tasks.builtins import Builtin, Invocation, Result
 
 _HELD = Result("The script holds its target.")
 
@@ -21,10 +23,10 @@ class AwaitTarget(Builtin[Target]):
     description = "Wait until no other script changes the target."
     arguments = Target
 
-    def call(self, tx: Tx, invocation: Invocation, arguments: Target) -> Result | Waiting:
+    def call(self, tx: Tx, invocation: Invocation, arguments: Target) -> Result | WaitFor:
         if script_targets.take(tx, arguments.target, invocation.run.id, invocation.wait_id):
             return _HELD
-        return Waiting("target", {"target": arguments.target})
+        return TargetWait(arguments.target)
 
     def resume(
         self, tx: Tx, invocation: Invocation, arguments: Target, answer: ev.WaitEnd

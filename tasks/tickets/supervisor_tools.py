@@ -20,11 +20,13 @@ from onceward.core.tickets import (
     Ticket,
     TicketKind,
     TicketStatus,
+    TicketsWait,
 )
+from onceward.core.waits import WaitFor
 from onceward.models import tickets
 from onceward.models.tx import Tx
 from onceward.service.tickets import carry_out
-from onceward.tasks.builtins import Builtin, Invocation, Result, Waiting
+from onceward.tasks.builtins import Builtin, Invocation, Result
 from onceward.tasks.delegates.tool import launcher_of
 
 
@@ -134,16 +136,16 @@ class WaitForTickets(Builtin[Selection]):
     )
     arguments = Selection
 
-    def call(self, tx: Tx, invocation: Invocation, arguments: Selection) -> Result | Waiting:
+    def call(self, tx: Tx, invocation: Invocation, arguments: Selection) -> Result | WaitFor:
         found = _select(tx, invocation, arguments)
         active = [ticket.id for ticket in found if ticket.status == "active"]
         if active and not any(map(_needs_supervisor, found)):
-            return Waiting(tickets.WAIT_KIND, {"tickets": active})
+            return TicketsWait(active)
         return _listing(found)
 
     def resume(
         self, tx: Tx, invocation: Invocation, arguments: Selection, answer: ev.WaitEnd
-    ) -> Result | Waiting:
+    ) -> Result | WaitFor:
         if arguments.tickets:  # The news may be of a ticket that it did not name.
             return self.call(tx, invocation, arguments)
         return _listing(_select(tx, invocation, arguments))

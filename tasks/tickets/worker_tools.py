@@ -10,9 +10,11 @@ from onceward.core.results import encode_result
 from onceward.core.runs import RunRecord
 from onceward.core.ticket_commands import Ask, PlanUpdate, Submit, WorkerCommand, WorkerReceipt
 from onceward.core.ticket_work import Worker
+from onceward.core.tickets import QuestionWait
+from onceward.core.waits import WaitFor
 from onceward.models.tx import Tx
 from onceward.service import ticket_work
-from onceward.tasks.builtins import Builtin, Invocation, Result, Waiting
+from onceward.tasks.builtins import Builtin, Invocation, Result
 
 
 def identify(run: RunRecord) -> tuple[Worker, str]:
@@ -63,11 +65,11 @@ class AskQuestion(Builtin[Ask]):
     description = "Ask your supervisor, and wait. The answer informs you; it approves nothing."
     arguments = Ask
 
-    def call(self, tx: Tx, invocation: Invocation, arguments: Ask) -> Result | Waiting:
+    def call(self, tx: Tx, invocation: Invocation, arguments: Ask) -> Result | WaitFor:
         worker, ticket_id = identify(invocation.run)
         question_id = _perform(tx, invocation, arguments).question_id
         if question_id == invocation.wait_id:
-            return Waiting("question", {"question": arguments.question, "ticket_id": ticket_id})
+            return QuestionWait(arguments.question, ticket_id)
         asked = ticket_work.read(tx, worker, ticket_id).questions
         answer = next(question.answer for question in asked if question.id == question_id)
         return Result(

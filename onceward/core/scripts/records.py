@@ -12,8 +12,10 @@ from typing import Any
 
 from onceward.core import events as ev
 from onceward.core.draft import Draft
+from onceward.core.quoting import credit, quote
 from onceward.core.runs import derived_id
 from onceward.core.scripts.errors import RecordKind
+from onceward.core.waits import WaitFor
 
 TARGET_EFFECT = "0.0"
 """A wait belongs to an effect, so waiting for the target stands before the first action."""
@@ -36,6 +38,14 @@ class ScriptRecord(ev.EventData):
     by: str | None = None
     reason: str | None = None
     checksum: str = ""
+
+    def describe(self, width: int | None) -> str:
+        if self.kind in ("marker", "receipt"):
+            return f"{self.kind} of action {self.action}"
+        if self.kind in ("checkpoint", "replacement"):
+            saved = f"{self.kind} {quote(self.name, width)} after action {self.action}"
+            return f"{saved}: {quote(self.value, width)}"
+        return self.kind + credit(self.by, self.reason, width)
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,3 +135,12 @@ def add_missing_receipts(draft: Draft) -> None:
     for event in events:
         if isinstance(event, ev.ToolResulted) and action_of(event.effect) not in {0, *sealed}:
             add_receipt(draft, event)
+
+
+@dataclass(frozen=True)
+class TargetWait(WaitFor):
+    """The script that holds the target answers it as it ends."""
+
+    kind = "target"
+
+    target: str

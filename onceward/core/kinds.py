@@ -1,0 +1,15 @@
+"""The one list of modules that define a feature's own events or kinds of wait.
+
+Importing a module registers them, in clients as in workers.
+"""
+
+from importlib import import_module
+
+MODULES = (
+    "onceward.core.delegates",
+    "onceward.core.scripts.records",
+    "onceward.core.tickets",
+)
+
+for _module in MODULES:
+    import_module(_module)

@@ -1,0 +1,104 @@
+"""Kinds of wait. Each class says who may answer it, how it expires and how it is shown.
+
+A feature defines its own beside its other values, and is listed in `core.kinds`.
+"""
+
+from dataclasses import dataclass, field, fields
+from typing import Any, ClassVar, Literal
+
+from onceward.core import codec, quoting
+
+Answer = Literal["approved", "denied", "answered"]
+
+_BY_KIND: dict[str, type["WaitFor"]] = {}
+
+
+@dataclass(frozen=True)
+class WaitFor:
+    """What a run pauses for. A subclass's fields, which are plain JSON, are the wait's `data`."""
+
+    kind: ClassVar[str]
+    answers: ClassVar[tuple[Answer, ...]] = ()
+    """What a person may say. With none, only Onceward's own code or time ends the wait."""
+    ends_by_time: ClassVar[bool] = False
+    """Whether expiring is its usual end, so that a test harness may skip ahead to that."""
+    outlasts_stop: ClassVar[bool] = False
+    """Whether a stopped run still needs the answer."""
+
+    expires_in: float | None = field(default=None, kw_only=True)
+    """Seconds. After them the wait ends as `elapsed`."""
+
+    def __init_subclass__(cls) -> None:
+        _BY_KIND[cls.kind] = cls
+
+    @property
+    def data(self) -> dict[str, Any]:
+        return {it.name: getattr(self, it.name) for it in fields(self) if it.name != "expires_in"}
+
+    def describe(self) -> str:
+        """What is awaited, for operators. It may quote users' text."""
+        return quoting.fields(self.data)
+
+
+@dataclass(frozen=True)
+class Approval(WaitFor):
+    """A call that a person must allow. Expiring denies it."""
+
+    kind = "approval"
+    answers = ("approved", "denied")
+
+    tool: str
+    arguments: dict[str, Any] | str
+
+    def describe(self) -> str:
+        return quoting.call(self.tool, self.arguments, None)
+
+
+@dataclass(frozen=True)
+class BackOff(WaitFor):
+    """The pause before another attempt."""
+
+    kind = "backoff"
+    ends_by_time = True
+
+    reason: str
+
+
+@dataclass(frozen=True)
+class WorkerWait(WaitFor):
+    """No live worker can execute the run. It is never stored: readers work it out."""
+
+    kind = "worker"
+
+    reason: str
+
+    def describe(self) -> str:
+        return self.reason
+
+
+def is_known(kind: str) -> bool:
+    return kind in _BY_KIND
+
+
+def answers_to(kind: str) -> tuple[Answer, ...]:
+    return _BY_KIND[kind].answers if kind in _BY_KIND else ()
+
+
+def kinds_taking(*answers: Answer) -> list[str]:
+    """The kinds that a person may give one of these answers, or with none named, any answer."""
+    return [
+        kind
+        for kind, wait in _BY_KIND.items()
+        if any(not answers or answer in answers for answer in wait.answers)
+    ]
+
+
+def kinds_ending_by_time() -> list[str]:
+    return [kind for kind, wait in _BY_KIND.items() if wait.ends_by_time]
+
+
+def describe(kind: str, data: dict[str, Any]) -> str:
+    """A kind from a newer version is given field by field."""
+    if kind not in _BY_KIND:
+        return quoting.fields(data)
+    return codec.decode(_BY_KIND[kind], codec.encode(data)).describe()
