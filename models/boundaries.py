@@ -1,23 +1,20 @@
 """Writing a draft: the one way in which a run's journal, admissions and lease change together."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import sqlalchemy as sa
 
 from onceward.core import events as ev
 from onceward.core.draft import Changes, Draft
-from onceward.core.needs import encode_config
-from onceward.core.wakeups import ChoreWakeUp, TurnWakeUp
+from onceward.core.errors import Conflict
+from onceward.core.needs import encode_config, explain
+from onceward.core.wakeups import TurnWakeUp
 from onceward.models import (
     admissions,
     artifacts,
-    chores,
-    fleet,
     journal,
-    runs,
     sessions,
-    tool_sets,
     usage,
     waits,
 )
@@ -25,9 +22,9 @@ from onceward.models.columns import now
 from onceward.models.tables import RUNS
 from onceward.models.tx import Tx
 
-EndHook = Callable[[Tx, Draft], None]
-
-_NOTIFIED = (ev.RunHeld, ev.WaitStart, ev.TurnEnd)
+Write = Callable[[Tx], None]
+CommitHook = Callable[[Draft], Write | None]
+"""Shown a draft that is about to be written, it says what else that commit must write."""
 
 
 class Stale(Exception):
@@ -64,13 +61,16 @@ _UPDATE = (
 )
 
 
-def write(tx: Tx, draft: Draft, *, notify: bool = False, on_end: EndHook | None = None) -> None:
+def write(tx: Tx, draft: Draft, also: Sequence[Write] = ()) -> None:
     """Write the draft's changes, or raise `Stale`. Every run, of every kind, ends through here.
 
     A claim and a Stop both raise the version. So an admission commits only if its worker's epoch
     is current and no Stop is recorded. If the transaction fails later, the draft is spoiled.
     """
     run, changes = draft.run, draft.changes
+    if lacking := draft.unmet_needs:
+        message = f"{explain(run.agent, lacking)} Upgrade this process, and try again."
+        raise Conflict(message, code="newer_version_needed")
     entries = journal.encode(changes.events)
     if draft.progress.end:
         sessions.lock(tx, run.session_id)
@@ -79,21 +79,14 @@ def write(tx: Tx, draft: Draft, *, notify: bool = False, on_end: EndHook | None 
         raise Stale
     journal.append(tx, run.id, run.seq, entries)
     admissions.insert(tx, run, changes.admissions)
-    if changes.tool_set:
-        tool_sets.keep(tx, changes.tool_set)
     for artifact in changes.artifacts:
         artifacts.stage(tx, artifact)
-    for seq, data in enumerate(changes.events, run.seq + 1):
+    for data in changes.events:
         if isinstance(data, ev.WaitStart):
             waits.open_wait(tx, run.id, data)
-        if isinstance(data, ev.ModelTurnedAway) and data.cooldown:
-            fleet.cool_down(tx, data.cooldown.key, data.cooldown.seconds)
-        if notify and isinstance(data, _NOTIFIED):
-            chores.owe(tx, ChoreWakeUp("notify", run.id, str(seq)))
     if draft.progress.end:
-        if waits.drop_all(tx, run.id):  # Nobody is left to hear a child that it was waiting for.
-            for child in runs.children(tx, run.id):
-                runs.request_stop(tx, child, ev.StopRequested(reason="Its parent ended."))
+        if draft.progress.open_waits:
+            waits.drop_all(tx, run.id)
         sessions.move_on(tx, run)
     elif changes.wake_in == 0:
         tx.outbox.wakeups.append(TurnWakeUp(run.id, run.agent, urgent=True))
@@ -102,8 +95,12 @@ def write(tx: Tx, draft: Draft, *, notify: bool = False, on_end: EndHook | None 
         tx.outbox.rested.append(run.id)
     tx.outbox.written.append((run, changes.events))
     mark_written(draft)
-    if draft.progress.end and on_end:
-        on_end(tx, draft)
+    for more in also:
+        more(tx)
+
+
+def writes_for(draft: Draft, hooks: Sequence[CommitHook]) -> list[Write]:
+    return [more for hook in hooks if (more := hook(draft))]
 
 
 def run_values(draft: Draft, entries: journal.Entries) -> dict[str, Any]:

@@ -109,7 +109,7 @@ class Database:
     def run_statement(self, statement: str, values: Mapping[str, Any]) -> list[tuple[Any, ...]]:
         """Commit one PostgreSQL statement, straight through the driver, in one round trip.
 
-        If the server refuses it there are no rows, and the general way finds out why.
+        If the server refuses it there are no rows. The general way then names the cause.
         """
         import psycopg
 
@@ -125,6 +125,7 @@ class Database:
                     self._check_replicated(driver)
                 except psycopg.Error as error:
                     if not driver.broken:
+                        database_errors.report_unless_expected(error.sqlstate)
                         return []
                     connections.discard(pooled)
                     raise database_errors.outcome_unknown(self) from error

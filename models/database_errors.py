@@ -1,8 +1,11 @@
 """The one place that interprets the database's errors."""
 
+import logging
+
 import sqlalchemy as sa
 
 from onceward.core.errors import NotMigrated, OncewardError, OutcomeUnknown, Unavailable
+from onceward.core.outages import Outage
 
 READ_ONLY = "25006"
 _DEADLOCK = "40P01"
@@ -15,6 +18,11 @@ _NO_FREE_CONNECTION = ("too many clients", "too many connections", "remaining co
 
 class NoAnswer(Exception):
     """A statement's deadline passed, and its connection was closed."""
+
+
+# A run id that is taken, a conflict, a timeout, a standby, a full server, or no migration.
+_EXPECTED_OF_A_SHORTCUT = ("23505", "25", "40", "53", "55", "57", "08", "42P01", "42703")
+_shortcuts = Outage(logging.getLogger("onceward.database"), "Committing in one statement")
 
 
 def explain(error: sa.exc.SQLAlchemyError, database: object) -> OncewardError:
@@ -70,3 +78,9 @@ def _cause(error: sa.exc.SQLAlchemyError) -> BaseException:
 
 def _state(error: sa.exc.SQLAlchemyError) -> str | None:
     return getattr(_cause(error), "sqlstate", None)
+
+
+def report_unless_expected(state: str | None) -> None:
+    """A shortcut that is always refused would otherwise only make every commit slow."""
+    if not (state or "").startswith(_EXPECTED_OF_A_SHORTCUT):
+        _shortcuts.failed(f"the database refuses one with SQLSTATE {state}. Please report this.")

@@ -1,4 +1,4 @@
-"""What workers tell each other: that they live, which leases they hold, which models to spare."""
+"""What workers tell each other: that they live, and which leases they hold."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,7 +11,7 @@ from onceward.core import codec
 from onceward.core.wakeups import TurnWakeUp
 from onceward.models.columns import now
 from onceward.models.sessions import REPUBLISH_SECONDS
-from onceward.models.tables import COOLDOWNS, RUNS, WORKERS
+from onceward.models.tables import RUNS, WORKERS
 from onceward.models.tx import Tx
 
 WorkerState = Literal["serving", "draining", "not_consuming"]
@@ -170,21 +170,3 @@ def list_workers(tx: Tx) -> list[WorkerRecord]:
 
 def served_agents(tx: Tx) -> Sequence[str]:
     return sorted({name for w in list_workers(tx) if w.alive for name in w.presence.agents})
-
-
-def cool_down(tx: Tx, model: str, seconds: float) -> None:
-    insert = tx.insert(COOLDOWNS).values(model=model, until=now(seconds))
-    later = insert.excluded.until
-    tx.execute(
-        insert.on_conflict_do_update(
-            index_elements=["model"], set_={"until": later}, where=COOLDOWNS.c.until < later
-        )
-    )
-
-
-_COOLING = sa.select(COOLDOWNS, now()).where(COOLDOWNS.c.until > now())
-
-
-def cooldowns(tx: Tx) -> dict[str, float]:
-    """The seconds left, by model."""
-    return {model: (until - at).total_seconds() for model, until, at in tx.execute(_COOLING)}

@@ -1,11 +1,16 @@
 """The commonest commits, each as one PostgreSQL statement.
 
 A shortcut writes exactly what the general transaction would, or nothing. It then returns None,
-and the caller takes the general way, which finds out why. Within one statement other rows are seen
+and the caller takes the general way. It takes only the events, changes and columns that are listed
+here, so whatever is added elsewhere goes the general way by itself.
+
+Within one statement other rows are seen
 as of its start, so every condition here is on a row that the statement itself locks or updates.
 """
 
+import re
 from collections.abc import Sequence
+from dataclasses import asdict
 from datetime import UTC
 from typing import Any
 
@@ -14,7 +19,7 @@ from pydantic_core import to_json
 from onceward.core import codec
 from onceward.core import events as ev
 from onceward.core.commands import Command
-from onceward.core.draft import Draft
+from onceward.core.draft import Changes, Draft
 from onceward.core.errors import Unavailable
 from onceward.core.limits import KIB
 from onceward.core.runs import RunRecord, RunSpec, session_id
@@ -130,13 +135,26 @@ SELECT run.* FROM unnest(string_to_array(%(ids)s, ' ')::uuid[]) AS wanted, LATER
 ) AS run
 """
 
-KEEP_TOOL_SET = """
-INSERT INTO onceward_tool_sets (digest, schemas) VALUES (%(digest)s, %(text)s)
-ON CONFLICT (digest) DO UPDATE SET digest = excluded.digest
-RETURNING digest
-"""
-
-_NEED_OTHER_ROWS = (ev.WaitStart, ev.ModelTurnedAway, ev.RunHeld, ev.RunTakenOver)
+_EVENTS = frozenset(
+    {
+        ev.StepStart,
+        ev.ModelRequested,
+        ev.AssistantMessage,
+        ev.UserMessage,
+        ev.HistoryWindow,
+        ev.ToolCalled,
+        ev.ToolAdmitted,
+        ev.ToolResulted,
+        ev.TurnEnd,
+    }
+)
+_CHANGES = ("events", "admissions", "config", "lease_for", "renew_for", "release")
+_UNCHANGED = {name: value for name, value in asdict(Changes()).items() if name not in _CHANGES}
+_VALUES = {
+    *re.findall(r"(\w+) \w+[,\n]", WRITE[WRITE.index("AS batch (") : WRITE.index(") WHERE")]),
+    # These follow from the changes that are allowed: no takeover, pause or artifact is.
+    *("taking", "releasing", "wake_in", "spilled_bytes"),
+}
 _LARGEST_WRITE = 256 * KIB
 
 
@@ -189,11 +207,9 @@ class Shortcuts:
         entries = journal.encode(changes.events)
         if entries.message_bytes > _LARGEST_WRITE:
             return None
-        if (tools := changes.tool_set) and not self._database.run_statement(
-            KEEP_TOOL_SET, {"digest": tools.digest, "text": tools.text}
-        ):
-            return None
         values = boundaries.run_values(draft, entries)
+        if not values.keys() <= _VALUES:
+            return None
         values["read_seq"] = run.seq
         values["types"], values["texts"] = " ".join(entries.types), "\n".join(entries.texts)
         if changes.admissions:
@@ -228,10 +244,12 @@ class Shortcuts:
 
 def _is_plain(draft: Draft) -> bool:
     changes = draft.changes
-    if changes.artifacts or any(isinstance(data, _NEED_OTHER_ROWS) for data in changes.events):
+    if any(getattr(changes, name) != blank for name, blank in _UNCHANGED.items()):
+        return False
+    if not _EVENTS.issuperset(map(type, changes.events)) or draft.unmet_needs:
         return False
     if draft.progress.end:
-        return not (changes.admissions or draft.progress.has_waited)
+        return not (changes.admissions or draft.progress.open_waits)
     return len(changes.admissions) == 1 and not changes.release
 
 

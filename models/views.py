@@ -7,7 +7,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from onceward.core import codec
+from onceward.core import codec, needs
 from onceward.core.events import TurnEnd
 from onceward.core.runs import ENDED, RunSpec, Status, session_id
 from onceward.core.views import HOLD_REASONS, Held, Run, Wait
@@ -149,8 +149,7 @@ def _waits(tx: Tx, rows: Sequence[Row]) -> dict[str, list[Wait]]:
     served = fleet.served_agents(tx) if any(row.status == "queued" for row in rows) else ()
     for row in rows:
         if row.lacking:
-            tools = ", ".join(codec.decode(list[str], row.lacking))
-            reason = f"The run needs a worker whose agent {row.agent!r} has these tools: {tools}."
+            reason = needs.explain(row.agent, codec.decode(list[str], row.lacking))
         elif row.status == "queued" and row.agent not in served:
             others = f"Live workers serve: {', '.join(served)}." if served else "None is running."
             reason = f"No worker serves the agent {row.agent!r}. {others}"

@@ -71,6 +71,5 @@ def take_ripe(tx: Tx, run_id: str) -> list[WaitEnd]:
     ]
 
 
-def drop_all(tx: Tx, run_id: str) -> bool:
-    """Says whether there were any."""
-    return tx.execute(WAITS.delete().where(WAITS.c.run_id == run_id)).rowcount > 0
+def drop_all(tx: Tx, run_id: str) -> None:
+    tx.execute(WAITS.delete().where(WAITS.c.run_id == run_id))

@@ -8,27 +8,29 @@ from onceward.models import boundaries, chores, journal, runs, sessions
 from onceward.models.tx import Tx
 from onceward.service import artifacts
 from onceward.tasks.application.caller import note_failure
-from onceward.tasks.features import KINDS
+from onceward.tasks.feature import Feature
 from onceward.tasks.runtime import Runtime
 
 # How long the sweeper leaves a chore to the worker that began it, at the least.
 _HEAD_START_SECONDS = 5.0
 
 
-def do_chore(runtime: Runtime, chore: ChoreWakeUp) -> str:
+def do_chore(runtime: Runtime, features: Feature, chore: ChoreWakeUp) -> str:
     backend = runtime.backend
     if chore == chores.deadline(chore.run_id):
         return backend.commit("deadline", lambda tx: _expire(tx, chore))
     if chore.chore == "stop":
         runtime.disturb(chore.run_id)
         try:
-            return backend.commit("stop task", lambda tx: _stop(runtime, tx, chore))
+            return backend.commit("stop task", lambda tx: _stop(runtime, features, tx, chore))
         except (Unavailable, NotMigrated):
             raise
         except Exception as error:
             note_failure("ending of a stopped run", error)
             # The turn queue counts such failures, and gives up in the end.
-            return backend.commit("stop task", lambda tx: _stop(runtime, tx, chore, cancel=False))
+            return backend.commit(
+                "stop task", lambda tx: _stop(runtime, features, tx, chore, cancel=False)
+            )
     if not backend.commit("begin chore", lambda tx: chores.begin(tx, chore, _HEAD_START_SECONDS)):
         return "already done"
 
@@ -55,25 +57,27 @@ def _expire(tx: Tx, chore: ChoreWakeUp) -> str:
     return "stop requested"
 
 
-def _stop(runtime: Runtime, tx: Tx, chore: ChoreWakeUp, *, cancel: bool = True) -> str:
+def _stop(
+    runtime: Runtime, features: Feature, tx: Tx, chore: ChoreWakeUp, *, cancel: bool = True
+) -> str:
     """It needs no agent, and runs no reconciler: that is left to the turn queue."""
     run = runs.find(tx, chore.run_id)
-    if run and run.kind not in KINDS:
-        return "left to other workers"
     if run:
         sessions.lock(tx, run.session_id)
     draft = runs.load(tx, chore.run_id, lock=True)
+    if draft and not draft.run.ended and features.lacking(draft):
+        return "left to other workers"
     chores.finish(tx, chore)
     if draft is None or draft.run.ended or not draft.run.stopped:
         return "already done"
     if draft.run.lease_until is not None:
         return "left to its worker"
     if cancel and plan_stop(draft) == "cancel":
-        KINDS[draft.run.kind].wind_up(draft)
+        features.drivers[draft.run.kind].wind_up(draft)
     else:
         draft.requeue()
-    notify = runtime.fleet.on_event is not None
-    boundaries.write(tx, draft, notify=notify, on_end=KINDS[draft.run.kind].on_end)
+    hooks = features.hooks_for(runtime.fleet, features.drivers[draft.run.kind].on_end)
+    boundaries.write(tx, draft, boundaries.writes_for(draft, hooks))
     return draft.run.status
 
 

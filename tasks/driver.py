@@ -1,15 +1,15 @@
 """A kind of run: what it is given, what it does when every effect has its result, and its end."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar
 
-from onceward.core import needs
+from onceward.core.agents import Agent
 from onceward.core.draft import Draft
 from onceward.core.inference import ModelReply
 from onceward.core.moves import end
 from onceward.core.progress import Effect
-from onceward.core.runs import RunConfig
+from onceward.core.runs import RunConfig, RunRecord
 from onceward.core.tools import Tool
 from onceward.models.tx import Tx
 from onceward.tasks.builtins import Builtin
@@ -17,6 +17,8 @@ from onceward.tasks.calls import Calls
 from onceward.tasks.execution import Execution
 
 AnyTool = Tool[..., Any] | Builtin[Any]
+BuiltinsOf = Callable[[Agent, RunRecord], Sequence[Builtin[Any]]]
+EndHook = Callable[[Tx, Draft], None]
 
 
 class Lacking(Exception):
@@ -29,14 +31,12 @@ class Driver(ABC):
     on_end: ClassVar["staticmethod[[Tx, Draft], None] | None"] = None
     """A static method, called in the transaction that ends a run of this kind, however it ends."""
 
-    def __init__(self, execution: Execution) -> None:
+    def __init__(self, execution: Execution, builtins_of: BuiltinsOf) -> None:
         """Called before the claim. Raises `Lacking` to leave the run to other workers."""
-        self.execution = execution
+        self.execution, self.builtins_of = execution, builtins_of
         self.tools: Mapping[str, AnyTool] = self.offer_tools()
         config = execution.draft.run.config
         if config and (missing := [name for name in config.tools if name not in self.tools]):
-            raise Lacking(*missing)
-        if config and (missing := needs.unmet(config)):
             raise Lacking(*missing)
         self.calls = Calls(execution, self.tools)
 

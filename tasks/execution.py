@@ -2,7 +2,7 @@
 
 import secrets
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from math import inf, nextafter
@@ -19,7 +19,7 @@ from onceward.core.outcomes import Unknown, settle
 from onceward.core.progress import Effect
 from onceward.core.runs import derived_id
 from onceward.models import boundaries, notes, runs, sessions
-from onceward.models.boundaries import EndHook, Stale
+from onceward.models.boundaries import CommitHook, Stale, Write
 from onceward.models.tables import RUNS
 from onceward.models.tx import Tx
 from onceward.tasks.attempts import Attempt
@@ -36,7 +36,7 @@ class Execution:
     """
 
     def __init__(
-        self, runtime: Runtime, draft: Draft, on_end: EndHook | None, token: str | None = None
+        self, runtime: Runtime, draft: Draft, hooks: Sequence[CommitHook], token: str | None = None
     ) -> None:
         self.runtime = runtime
         self.draft = draft
@@ -51,8 +51,8 @@ class Execution:
         """Since when it has been in our own code and SQL, which should never be for long."""
         self.stopping = threading.Event()
         self.effect_key: Callable[[str], str] = lambda effect_id: derived_id(self.run_id, effect_id)
-        self.on_end = on_end
-        self._notes: list[Note] = []
+        self.hooks = hooks
+        self._pending: list[Write] = []
         self._attempts: dict[str, Attempt] = {}
         self._first_sent: dict[tuple[str, int], float] = {}
         self._bell: SimpleQueue[None] = SimpleQueue()
@@ -75,9 +75,12 @@ class Execution:
             _stop=self.stopping,
         )
 
+    def with_next_commit(self, write: Write) -> None:
+        """It outlives a draft that is thrown away, and may be run twice."""
+        self._pending.append(write)
+
     def note(self, note: Note) -> None:
-        """Store the note with the next commit."""
-        self._notes.append(note)
+        self.with_next_commit(lambda tx: notes.add(tx, self.run_id, [note]))
 
     def claim(self) -> None:
         self.renewable = True
@@ -239,10 +242,11 @@ class Execution:
             self.draft.add(ev.ModelAccepted(effect.id, attempt.number, attempt.response_id))
         settle(self.draft, effect, attempt.outcome)
 
+    def _other_writes(self) -> list[Write]:
+        return [*self._pending, *boundaries.writes_for(self.draft, self.hooks)]
+
     def _write(self, tx: Tx) -> None:
-        notify = self.runtime.fleet.on_event is not None
-        boundaries.write(tx, self.draft, notify=notify, on_end=self.on_end)
-        notes.add(tx, self.run_id, self._notes)
+        boundaries.write(tx, self.draft, self._other_writes())
 
     @contextmanager
     def _committing(self) -> Iterator[None]:
@@ -257,15 +261,13 @@ class Execution:
         yield
         self.claimed, self.busy_since = True, clock.now()
         self._first_sent.clear()
-        self._notes.clear()
+        self._pending.clear()
         self._attempts = {e: a for e, a in self._attempts.items() if a.outcome is None}
 
     def _take_shortcut(self, name: str) -> bool:
-        backend, draft = self.runtime.backend, self.draft
-        hooked = draft.progress.end and (self.on_end or self.runtime.fleet.on_event)
-        outbox = None if hooked or self._notes else self.runtime.shortcuts.write(name, draft)
+        outbox = None if self._other_writes() else self.runtime.shortcuts.write(name, self.draft)
         if outbox:
-            backend.publish(outbox)
+            self.runtime.backend.publish(outbox)
         return outbox is not None
 
     def _commit(self, name: str, work: Callable[[Tx], T]) -> T:

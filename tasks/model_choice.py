@@ -7,7 +7,7 @@ from onceward.core import events as ev
 from onceward.core.inference import Model
 from onceward.core.progress import Effect
 from onceward.core.refusals import wait_for_cooldown
-from onceward.models import fleet
+from onceward.models.cooldowns import seconds_left
 from onceward.tasks.execution import Execution
 from onceward.tasks.runtime import Runtime
 
@@ -45,7 +45,7 @@ def seconds_cooling(runtime: Runtime, model: Model) -> float:
 
 def _refresh_cooldowns(runtime: Runtime, models: Sequence[Model]) -> None:
     """Another run may have been told to wait longer, since the sweeper last looked."""
-    left = runtime.backend.read(fleet.cooldowns)
+    left = runtime.backend.read(seconds_left)
     for key in (model.cooldown_key for model in models):
         if key in left:
             runtime.cooldowns[key] = monotonic() + left[key]

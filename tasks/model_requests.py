@@ -14,6 +14,7 @@ from onceward.core.messages import Message
 from onceward.core.progress import Effect
 from onceward.core.runs import RunConfig
 from onceward.core.tool_sets import ToolSet
+from onceward.models.tool_sets import keep as keep_tool_set
 from onceward.service import artifacts
 from onceward.tasks import model_choice
 from onceward.tasks.conversation import Conversation
@@ -58,7 +59,7 @@ class ModelRequests:
         messages, window = conversation.messages(), conversation.window
         schemas, tool_set = self._offer(draft.progress.spilled or conversation.mentions_artifact)
         if tool_set.digest not in memory_of(self._execution.runtime).tool_sets:
-            draft.changes.tool_set = tool_set
+            self._execution.with_next_commit(lambda tx: keep_tool_set(tx, tool_set))
         if draft.progress.step == 1 and effect.attempt == 0:
             draft.freeze(replace(config, tool_set=tool_set.digest))
         elif tool_set.digest != (draft.progress.tool_set or config.tool_set):

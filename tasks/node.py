@@ -8,7 +8,8 @@ from onceward.core.wakeups import ChoreWakeUp
 from onceward.service import intake
 from onceward.service.access import known_id
 from onceward.service.backend import Backend
-from onceward.tasks import chores, features, runner
+from onceward.tasks import chores, runner
+from onceward.tasks.features import FEATURES
 from onceward.tasks.runtime import DEFAULT_SLOTS, Runtime
 
 
@@ -16,14 +17,17 @@ class Node:
     def __init__(
         self, fleet: Fleet, backend: Backend, name: str, slots: int = DEFAULT_SLOTS
     ) -> None:
-        self.runtime = Runtime(fleet, backend, name, features.builtins, slots)
-        self.agents = features.served(fleet)
+        self.runtime = Runtime(fleet, backend, name, slots)
+        self.features = FEATURES
+        self.agents = list(FEATURES.queues(fleet))
 
-    def execute(self, run_id: str) -> str:
-        return runner.execute(self.runtime, known_id("run", run_id))
+    def execute(self, run_id: str, token: str | None = None) -> str:
+        return runner.execute(self.runtime, self.features, known_id("run", run_id), token)
 
     def do_chore(self, wakeup: ChoreWakeUp) -> str:
-        return chores.do_chore(self.runtime, replace(wakeup, run_id=known_id("run", wakeup.run_id)))
+        return chores.do_chore(
+            self.runtime, self.features, replace(wakeup, run_id=known_id("run", wakeup.run_id))
+        )
 
     def record(self, action: str, command: object) -> str:
         return f"accepted for run {intake.take_in(self.runtime.backend, action, command)}"

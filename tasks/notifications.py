@@ -5,15 +5,33 @@ from collections.abc import Callable
 from concurrent.futures import wait
 from typing import Any
 
-from onceward.core.events import Event
+from onceward.core.draft import Draft
+from onceward.core.events import Event, RunHeld, TurnEnd, WaitStart
+from onceward.core.wakeups import ChoreWakeUp
+from onceward.models import chores
+from onceward.models.boundaries import Write
+from onceward.models.tx import Tx
 from onceward.tasks.application.call import Call
 from onceward.tasks.application.caller import Caller, note_failure, note_timeout
 from onceward.tasks.application.shares import PATIENCE_SECONDS, Share
 
+_NOTIFIED = (RunHeld, WaitStart, TurnEnd)
 LABEL = "on_event hook"
 _AT_ONCE = 32
 _HUNG_FOR_ONE_EVENT = 3
 """Past this many threads lost to one event, it is left to other workers or to a restart."""
+
+
+def owe_notifications(draft: Draft) -> Write | None:
+    """A commit hook, for a fleet that has `on_event`."""
+    numbered = enumerate(draft.changes.events, draft.run.seq + 1)
+    owed = [str(seq) for seq, data in numbered if isinstance(data, _NOTIFIED)]
+
+    def write(tx: Tx) -> None:
+        for seq in owed:
+            chores.owe(tx, ChoreWakeUp("notify", draft.run.id, seq))
+
+    return write if owed else None
 
 
 class Notifier:

@@ -2,28 +2,39 @@
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
-from typing import TYPE_CHECKING
+from typing import Protocol
 
+from onceward.core.draft import Draft
 from onceward.core.events import EventData
 from onceward.core.runs import RunRecord
 from onceward.tasks.attempts import Attempt
 
-if TYPE_CHECKING:
-    from onceward.tasks.execution import Execution
-
 _NOTHING = nullcontext()
+
+
+class Executing(Protocol):
+    """An `Execution`, as other threads see it."""
+
+    run_id: str
+    token: str
+    draft: Draft
+    claimed: bool
+    renewable: bool
+    busy_since: float
+
+    def ring(self) -> None: ...
+
+    def disturb(self) -> None: ...
 
 
 class Observer:
     """Does nothing. A subclass must not block, raise or change what it is shown."""
 
-    def executing(self, execution: "Execution") -> AbstractContextManager[object]:
+    def executing(self, execution: Executing) -> AbstractContextManager[object]:
         """Surrounds an execution, on its thread, from before its claim."""
         return _NOTHING
 
-    def dispatching(
-        self, execution: "Execution", attempt: Attempt
-    ) -> AbstractContextManager[object]:
+    def dispatching(self, execution: Executing, attempt: Attempt) -> AbstractContextManager[object]:
         """Surrounds the launch of an attempt, which inherits the context variables set here."""
         return _NOTHING
 

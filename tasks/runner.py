@@ -1,5 +1,6 @@
 """Taking a run on a wake-up, and seeing its execution through stale drafts and outages."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 from onceward.core import events as ev
@@ -7,46 +8,54 @@ from onceward.core.draft import Draft
 from onceward.core.errors import Failure, NotMigrated, OncewardError, Unavailable
 from onceward.core.limits import GIVE_UP_AT_TAKEOVER, ISOLATE_AT_TAKEOVER
 from onceward.core.recovery import plan_stop
+from onceward.core.runs import RunRecord
 from onceward.models import fairness, fleet, notes, runs, waits
-from onceward.models.boundaries import EndHook, Stale
+from onceward.models.boundaries import Stale
 from onceward.models.tx import Tx
 from onceward.tasks.application.caller import note_failure
-from onceward.tasks.driver import Driver, Lacking
+from onceward.tasks.driver import Driver, EndHook, Lacking
 from onceward.tasks.execution import Execution
-from onceward.tasks.features import KINDS
+from onceward.tasks.feature import Feature
 from onceward.tasks.hooks import HandingBack
 from onceward.tasks.loop import drive, hand_back, take_answers
 from onceward.tasks.reconcile import give_up
 from onceward.tasks.runtime import Runtime, log
 
 
-def execute(runtime: Runtime, run_id: str, token: str | None = None) -> str:
+def execute(runtime: Runtime, features: Feature, run_id: str, token: str | None = None) -> str:
     """Execute the run if it can be claimed, and say how it was left.
 
     With a `token`, go on under the claim of the parent process that isolated the run.
     """
-    outcome = _execute_once(runtime, run_id, token)
+    outcome = _execute_once(runtime, features, run_id, token)
     # An answer that came as the run was pausing sent its wake-up too early to be of use.
     while outcome == "waiting" and runtime.backend.read(lambda tx: waits.any_ripe(tx, run_id)):
         if token or runtime.draining.is_set():
             break
-        outcome = _execute_once(runtime, run_id, None)
+        outcome = _execute_once(runtime, features, run_id, None)
     return outcome
 
 
-def _execute_once(runtime: Runtime, run_id: str, token: str | None) -> str:
+def _execute_once(runtime: Runtime, features: Feature, run_id: str, token: str | None) -> str:
     def read(tx: Tx) -> Draft | None:
         draft = runs.load(tx, run_id)
         return draft if draft and (token or _claimable(runtime, tx, draft)) else None
 
     while draft := runtime.shortcuts.read_new(run_id) or runtime.backend.read(read):
         held_under = draft.run.lease_until and draft.run.claim
-        if draft.run.kind not in KINDS or (token and token != held_under):
+        if token and token != held_under:
             break
-        runner = _Runner(Execution(runtime, draft, KINDS[draft.run.kind].on_end, token), token)
-        if outcome := runner.run():
+        if lacking := features.lacking(draft):
+            return _leave(runtime, draft.run, lacking)
+        if outcome := _Runner(runtime, features, draft, token).run():
             return outcome
     return "skipped"
+
+
+def _leave(runtime: Runtime, run: RunRecord, lacking: Sequence[str]) -> str:
+    if lacking:
+        runtime.backend.commit("lacking", lambda tx: runs.note_lacking(tx, run, lacking))
+    return "left to other workers"
 
 
 def _claimable(runtime: Runtime, tx: Tx, draft: Draft) -> bool:
@@ -60,9 +69,13 @@ def _claimable(runtime: Runtime, tx: Tx, draft: Draft) -> bool:
 
 
 class _Runner:
-    def __init__(self, execution: Execution, parent_token: str | None) -> None:
-        self._execution = execution
-        self._runtime = execution.runtime
+    def __init__(
+        self, runtime: Runtime, features: Feature, draft: Draft, parent_token: str | None
+    ) -> None:
+        self._runtime, self._features = runtime, features
+        self._kind = features.drivers[draft.run.kind]
+        hooks = features.hooks_for(runtime.fleet, self._kind.on_end)
+        self._execution = execution = Execution(runtime, draft, hooks, parent_token)
         self._isolated = parent_token is not None
         self._driver: Driver | None = None
         self._read_version = execution.draft.run.version
@@ -85,10 +98,7 @@ class _Runner:
         except _Isolated:
             return "isolated"
         except Lacking as lacking:
-            run, tools = execution.draft.run, lacking.args
-            if tools:
-                runtime.backend.commit("lacking", lambda tx: runs.note_lacking(tx, run, tools))
-            return "left to other workers"
+            return _leave(runtime, execution.draft.run, lacking.args)
         except Exception as error:
             self._fault(error)
             raise
@@ -158,7 +168,7 @@ class _Runner:
             take_answers(execution)  # Or the sweeper would wake a held run for ever.
             self._give_up()
         elif self._driver is None:
-            KINDS[draft.run.kind].wind_up(draft)
+            self._kind.wind_up(draft)
         elif draft.run.takeovers >= ISOLATE_AT_TAKEOVER and self._may_isolate:
             self._isolate()
         else:
@@ -172,7 +182,7 @@ class _Runner:
         """A driver that cannot be made must not keep its run from being given up."""
         execution, run = self._execution, self._execution.draft.run
         try:
-            self._driver = KINDS[run.kind](execution)
+            self._driver = self._kind(execution, self._features.builtins)
         except (Lacking, Unavailable, NotMigrated):
             raise
         except Exception as error:
@@ -183,9 +193,11 @@ class _Runner:
 
     def _give_up(self) -> None:
         execution, draft = self._execution, self._execution.draft
-        end_hook = KINDS[draft.run.kind].on_end
+        end_hook = self._kind.on_end
         if draft.run.takeovers > GIVE_UP_AT_TAKEOVER and end_hook:
-            execution.on_end = _despite_errors(end_hook)  # Giving up has failed once already.
+            execution.hooks = self._features.hooks_for(
+                self._runtime.fleet, _despite_errors(end_hook)
+            )
         give_up(draft, self._failure)
 
     def _check_owner(self, tx: Tx) -> None:

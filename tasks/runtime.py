@@ -3,14 +3,13 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections.abc import Callable
+from typing import TypeVar
 
-from onceward.core.agents import Agent, Fleet
+from onceward.core.agents import Fleet
 from onceward.core.errors import NotMigrated, Unavailable
 from onceward.core.outages import Outage
 from onceward.core.outcomes import Declined, NotStarted, Replied, Returned
-from onceward.core.runs import RunRecord
 from onceward.models.shortcuts import Shortcuts
 from onceward.service import decisions
 from onceward.service.backend import Backend
@@ -18,11 +17,7 @@ from onceward.tasks.application.caller import Caller
 from onceward.tasks.application.shares import Share
 from onceward.tasks.attempts import Attempt
 from onceward.tasks.notifications import Notifier
-from onceward.tasks.observer import Observer
-
-if TYPE_CHECKING:
-    from onceward.tasks.builtins import Builtin
-    from onceward.tasks.execution import Execution
+from onceward.tasks.observer import Executing, Observer
 
 log = logging.getLogger("onceward.tasks")
 
@@ -38,10 +33,8 @@ class Runtime:
         fleet: Fleet,
         backend: Backend,
         name: str,
-        builtins: Callable[[Agent, RunRecord], Sequence["Builtin[Any]"]],
         slots: int = DEFAULT_SLOTS,
     ) -> None:
-        self.builtins = builtins
         self.fleet = fleet
         self.backend = backend
         self.settings = backend.settings
@@ -54,7 +47,7 @@ class Runtime:
         """The tools whose latest look-up timed out."""
         self.outage = Outage(log, "Recording runs")
         self.draining = threading.Event()
-        self.executions: dict[str, Execution] = {}
+        self.executions: dict[str, Executing] = {}
         """By claim token."""
         self._stragglers: dict[Attempt, str] = {}
         self._unrecorded: set[Attempt] = set()

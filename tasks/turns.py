@@ -57,7 +57,7 @@ class Turn(Driver):
         return self.execution.runtime.fleet.agents[name]
 
     def builtins(self) -> Sequence[Builtin[Any]]:
-        return self.execution.runtime.builtins(self.agent, self.draft.run)
+        return self.builtins_of(self.agent, self.draft.run)
 
     def offer_tools(self) -> Mapping[str, AnyTool]:
         own: list[AnyTool] = [it for it in self.agent.tools if isinstance(it, Tool)]

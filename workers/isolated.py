@@ -12,7 +12,6 @@ from onceward.core import codec
 from onceward.core.errors import OncewardError
 from onceward.core.settings import load_settings
 from onceward.service.backend import Backend
-from onceward.tasks import runner
 from onceward.tasks.node import Node
 from onceward.tasks.runtime import log
 from onceward.workers.heartbeat import Heartbeat
@@ -68,7 +67,7 @@ def _execute(job: Job, drains: "SimpleQueue[None]") -> None:
     Periodic("heartbeat", heartbeat.interval, heartbeat.beat).start()
     backend.broker.on_stop(runtime.disturb)
     # An outage of the database is no death of this run's making.
-    runtime.persist(lambda: runner.execute(runtime, job.run_id, job.token))
+    runtime.persist(lambda: node.execute(job.run_id, job.token))
     await_stragglers(runtime)
     close_tool_sources(fleet)
     backend.close()

@@ -14,7 +14,7 @@ from onceward.core.credentials import without_credentials
 from onceward.workers.loading import locate
 
 if TYPE_CHECKING:
-    from onceward.tasks.execution import Execution
+    from onceward.tasks.observer import Executing
 
 LogFormat = Literal["text", "json"]
 LogLevel = Literal["debug", "info", "warning", "error"]
@@ -50,7 +50,7 @@ def first_few(names: Sequence[str]) -> str:
 
 
 @contextmanager
-def naming_run(execution: "Execution") -> Iterator[None]:
+def naming_run(execution: "Executing") -> Iterator[None]:
     token = _run_id.set(execution.run_id)
     try:
         yield

@@ -11,8 +11,7 @@ from prometheus_client.registry import Collector
 from onceward.core import events as ev
 from onceward.core.runs import ENDED, RunRecord
 from onceward.tasks.attempts import Attempt
-from onceward.tasks.execution import Execution
-from onceward.tasks.observer import Observer
+from onceward.tasks.observer import Executing, Observer
 
 _SECONDS = (0.01, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300)
 
@@ -44,7 +43,7 @@ class WorkerMetrics(Observer):
         Gauge(f"onceward_worker_{name}", meaning, registry=self.registry).set_function(read)
 
     @contextmanager
-    def dispatching(self, execution: Execution, attempt: Attempt) -> Iterator[None]:
+    def dispatching(self, execution: Executing, attempt: Attempt) -> Iterator[None]:
         kind = "tool" if execution.draft.progress.effects[attempt.effect].call else "model"
         if attempt.number > 1:
             self._replays.labels(execution.draft.run.agent, kind).inc()

@@ -8,8 +8,7 @@ from onceward.adapters import tracing
 from onceward.core import events as ev
 from onceward.core.runs import RunRecord
 from onceward.tasks.attempts import Attempt
-from onceward.tasks.execution import Execution
-from onceward.tasks.observer import Observer
+from onceward.tasks.observer import Executing, Observer
 from onceward.tasks.runtime import Runtime
 from onceward.workers.logs import naming_run
 
@@ -30,7 +29,7 @@ def observe(runtime: Runtime, *others: Observer) -> Callable[[], None]:
 class Logged(Observer):
     """Logs types and codes. An event's text may be a prompt, or an exception that quotes one."""
 
-    def executing(self, execution: Execution) -> AbstractContextManager[object]:
+    def executing(self, execution: Executing) -> AbstractContextManager[object]:
         return naming_run(execution)
 
     def committed(self, run: RunRecord, events: Sequence[ev.EventData]) -> None:
@@ -51,14 +50,14 @@ class _Together(Observer):
         self._observers = observers
 
     @contextmanager
-    def executing(self, execution: Execution) -> Iterator[None]:
+    def executing(self, execution: Executing) -> Iterator[None]:
         with ExitStack() as stack:
             for observer in self._observers:
                 stack.enter_context(observer.executing(execution))
             yield
 
     @contextmanager
-    def dispatching(self, execution: Execution, attempt: Attempt) -> Iterator[None]:
+    def dispatching(self, execution: Executing, attempt: Attempt) -> Iterator[None]:
         with ExitStack() as stack:
             for observer in self._observers:
                 stack.enter_context(observer.dispatching(execution, attempt))

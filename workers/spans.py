@@ -23,9 +23,8 @@ from onceward.core.outcomes import (
 )
 from onceward.core.refusals import TurnedAway
 from onceward.tasks.attempts import Attempt
-from onceward.tasks.execution import Execution
 from onceward.tasks.model_attempts import ModelAttempt
-from onceward.tasks.observer import Observer
+from onceward.tasks.observer import Executing, Observer
 
 _FLUSH_SECONDS = 3.0
 # Where Pydantic AI's prefix is not the conventions' name for the provider.
@@ -66,7 +65,7 @@ class Spans(Observer):
         self._tracer = tracer
 
     @contextmanager
-    def executing(self, execution: Execution) -> Iterator[None]:
+    def executing(self, execution: Executing) -> Iterator[None]:
         run = execution.draft.run
         attributes: dict[str, str | bool] = {
             "gen_ai.operation.name": "invoke_agent",
@@ -87,7 +86,7 @@ class Spans(Observer):
                 _end_execution(span, execution)
 
     @contextmanager
-    def dispatching(self, execution: Execution, attempt: Attempt) -> Iterator[None]:
+    def dispatching(self, execution: Executing, attempt: Attempt) -> Iterator[None]:
         named: dict[str, AttributeValue]
         if call := execution.draft.progress.effects[attempt.effect].call:
             operation, subject, kind = "execute_tool", attempt.name, SpanKind.INTERNAL
@@ -138,7 +137,7 @@ def _request_attributes(request: ModelRequest) -> dict[str, AttributeValue]:
     return found | ({"gen_ai.output.type": "json"} if request.output_schema else {})
 
 
-def _end_execution(span: Span, execution: Execution) -> None:
+def _end_execution(span: Span, execution: Executing) -> None:
     run, end = execution.draft.run, execution.draft.progress.end
     span.set_attributes({"onceward.run.status": run.status, "onceward.epoch": run.epoch})
     if run.config and run.config.model:

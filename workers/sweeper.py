@@ -6,7 +6,8 @@ from itertools import takewhile
 from time import monotonic
 
 from onceward.core import clock
-from onceward.models import fairness, fleet, sweeps
+from onceward.models import fairness, sweeps
+from onceward.models.cooldowns import seconds_left
 from onceward.models.tx import Tx
 from onceward.tasks.runtime import Runtime
 from onceward.workers.bypass import Bypass
@@ -31,7 +32,7 @@ class Sweeper:
     def sweep(self) -> bool:
         """Says whether a whole batch was published, so that more may be waiting."""
         runtime, backend = self._runtime, self._runtime.backend
-        due, cooldowns = backend.read(lambda tx: (self._survey(tx), fleet.cooldowns(tx)))
+        due, cooldowns = backend.read(lambda tx: (self._survey(tx), seconds_left(tx)))
         self.swept_at = clock.now()
         runtime.cooldowns.update({model: monotonic() + left for model, left in cooldowns.items()})
         if due.parked:

@@ -6,14 +6,15 @@ moved on: its maker reads again and decides again.
 """
 
 from collections.abc import Iterable
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
 
 from onceward.core import events as ev
+from onceward.core import needs
 from onceward.core.artifacts import StagedArtifact
 from onceward.core.progress import Progress
 from onceward.core.runs import RunConfig, RunRecord, Status
-from onceward.core.tool_sets import ToolSet
-from onceward.core.waits import WaitFor
+from onceward.core.waits import WaitFor, is_known
 
 _RENEW_BELOW = 0.6
 """A heartbeat that is on time keeps three quarters of the lease in hand."""
@@ -46,8 +47,6 @@ class Changes:
     lease_for: float | None = None
     """Take the lease for this long."""
     renew_for: float | None = None
-    tool_set: ToolSet | None = None
-    """Definitions to store, unless they are there already."""
     release: bool = False
     wake_in: float | None = None
     """With `release`: when a worker should take the run again, if time alone decides."""
@@ -58,8 +57,21 @@ class Draft:
         self.run = run
         self.progress = Progress()
         self.changes = Changes()
+        self._unknown: list[str] = []
         for event in journal:
-            self.progress.apply(event.data, event.at)
+            if isinstance(event.data, dict):
+                self._unknown.append(f"event {event.type}")
+            elif isinstance(event.data, ev.WaitStart) and not is_known(event.data.kind):
+                self._unknown.append(f"wait {event.data.kind}")
+            # A reader makes what it can of a newer journal, whose events may name unknown effects.
+            with suppress(KeyError) if self._unknown else nullcontext():
+                self.progress.apply(event.data, event.at)
+
+    @property
+    def unmet_needs(self) -> list[str]:
+        """What a newer version has put in the run. With any, this one must not change it."""
+        frozen = self.run.config.needs if self.run.config else ()
+        return needs.unmet((*self.run.spec.needs, *frozen, *self._unknown))
 
     @property
     def closing(self) -> bool:

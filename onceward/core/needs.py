@@ -4,6 +4,7 @@ A worker that lacks one of a run's needs leaves the run to others. The first rel
 of needs, but it does leave a run whose frozen tools it lacks. So needs are stored among those.
 """
 
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from onceward.core import codec
@@ -43,8 +44,15 @@ def decode_config(text: str) -> RunConfig:
     return replace(config, tools=tools, needs=needs)
 
 
-def unmet(config: RunConfig) -> list[str]:
-    return [as_tool(need) for need in config.needs if need not in KNOWN]
+def unmet(needs: Iterable[str]) -> list[str]:
+    return [as_tool(need) for need in dict.fromkeys(needs) if need not in KNOWN]
+
+
+def explain(agent: str, lacking: Sequence[str]) -> str:
+    """What a run waits for, given the tools and needs that the last worker to see it lacked."""
+    if needs := [name.removeprefix(_PREFIX) for name in lacking if name.startswith(_PREFIX)]:
+        return f"The run needs a newer worker, which knows: {', '.join(needs)}."
+    return f"The run needs a worker whose agent {agent!r} has these tools: {', '.join(lacking)}."
 
 
 def as_tool(need: str) -> str:

@@ -107,7 +107,8 @@ class Progress:
     abandoned: list[ev.ToolCalled] = field(default_factory=list)
     corrections: int = 0
     spilled: bool = False
-    has_waited: bool = False
+    open_waits: set[str] = field(default_factory=set)
+    """The ids of those whose end is not journalled. Each has a row in the table of waits."""
     failure: Failure | None = None
     finished: bool = False
     """A built-in tool ended the turn."""
@@ -169,11 +170,12 @@ class Progress:
             case ev.RunFailing():
                 self.failure = self.failure or data.error
             case ev.WaitStart():
-                self.has_waited = True
+                self.open_waits.add(data.id)
                 effect = self.effects[data.effect]
                 effect.wait, effect.answer = data, None
                 effect.waited += data.seconds or 0
             case ev.WaitEnd():
+                self.open_waits.discard(data.id)
                 for effect in self.effects.values():
                     if effect.wait and effect.wait.id == data.id:
                         if effect.wait.kind == Approval.kind:

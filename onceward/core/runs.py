@@ -33,6 +33,8 @@ class RunSpec:
     trace: dict[str, str] = field(default_factory=dict)
     details: dict[str, Any] = field(default_factory=dict)
     """Whatever the run's kind needs."""
+    needs: tuple[str, ...] = ()
+    """What even its first worker must know of. The first release ignores this: see `core.needs`."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -87,7 +87,7 @@ def record_late(
     def work(tx: Tx) -> bool:
         draft = runs.load(tx, run_id, lock=True)
         effect = draft.progress.effects.get(effect_id) if draft else None
-        if draft is None:
+        if draft is None or draft.unmet_needs:  # Then its newer worker reconciles the attempt.
             return False
         if effect is None or not effect.is_open(attempt, epoch, happened=happened):
             if isinstance(outcome, Returned):

@@ -36,7 +36,7 @@ from onceward.models import script_targets, scripts
 from onceward.service import artifacts
 from onceward.service.scripts import after_run
 from onceward.tasks.builtins import call_builtin
-from onceward.tasks.driver import AnyTool, Driver, Lacking
+from onceward.tasks.driver import AnyTool, BuiltinsOf, Driver, Lacking
 from onceward.tasks.execution import Execution
 from onceward.tasks.scripts.process import Form, ScriptProcess
 from onceward.tasks.scripts.targets import AwaitTarget, Target
@@ -56,8 +56,8 @@ class ScriptRun(Driver):
     _has_target = False
     _leave_by: float | None = None
 
-    def __init__(self, execution: Execution) -> None:
-        super().__init__(execution)
+    def __init__(self, execution: Execution, builtins_of: BuiltinsOf) -> None:
+        super().__init__(execution, builtins_of)
         run = execution.draft.run
         self._keys = execution.runtime.backend.read(lambda tx: scripts.effect_keys(tx, run))
         execution.effect_key = self._keys

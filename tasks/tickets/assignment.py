@@ -12,9 +12,9 @@ from onceward.core.runs import RunConfig
 from onceward.core.ticket_work import spec_hash
 from onceward.models.tx import Tx
 from onceward.service import ticket_work
-from onceward.tasks import delegates
 from onceward.tasks.builtins import Builtin
 from onceward.tasks.delegates.child import ChildTurn
+from onceward.tasks.delegates.feature import DELEGATES
 from onceward.tasks.driver import AnyTool
 from onceward.tasks.tickets.worker_tools import WORKER_TOOLS, identify
 
@@ -31,7 +31,7 @@ class AssignmentTurn(ChildTurn):
 
     def builtins(self) -> Sequence[Builtin[Any]]:
         """A worker neither proposes plans nor supervises, whatever its agent does elsewhere."""
-        return [*delegates.builtins(self.agent, self.draft.run), *WORKER_TOOLS]
+        return [*DELEGATES.builtins(self.agent, self.draft.run), *WORKER_TOOLS]
 
     def offer_tools(self) -> Mapping[str, AnyTool]:
         return {**super().offer_tools(), **{tool.name: tool for tool in WORKER_TOOLS}}

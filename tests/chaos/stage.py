@@ -13,7 +13,7 @@ import redis
 from onceward import Unavailable
 from onceward.adapters.queues import CHORES, ORDINARY, URGENT, list_key, turn_queue
 from onceward.models.migrate import migrate
-from onceward.tasks.features import served
+from onceward.tasks.features import FEATURES
 from onceward.workers.servers import ChildProcess, RedisServer, free_port
 from tests.chaos import outside
 from tests.chaos.fleet import fleet
@@ -125,7 +125,7 @@ class Stage:
 
     def _meddle(self, what, copies, seconds):
         """Compete with the workers for wake-ups, and put back so many copies of each."""
-        queues = [CHORES, *map(turn_queue, served(fleet))]
+        queues = [CHORES, *map(turn_queue, FEATURES.queues(fleet))]
         keys = [list_key(queue, priority) for queue in queues for priority in (URGENT, ORDINARY)]
         seen = set()
         with redis.Redis.from_url(self.redis.url, socket_timeout=5) as client:

@@ -3,6 +3,7 @@
 import threading
 from concurrent.futures import Future
 from contextlib import suppress
+from dataclasses import replace
 from queue import SimpleQueue
 
 from onceward.tasks.node import Node
@@ -37,9 +38,11 @@ class SteppedWorker:
         self._orders, self._news = SimpleQueue(), SimpleQueue()
         self.runtime = (node := Node(fleet, self._process.backend, name)).runtime
         self.runtime.caller.threads, self.runtime.breathe = _Inline(), lambda: None
-        builtins = self.runtime.builtins
+        builtins = node.features.builtins
         # Called between reading a run and claiming it.
-        self.runtime.builtins = lambda *given: (pause("before claim"), builtins(*given))[1]
+        node.features = replace(
+            node.features, builtins=lambda *given: (pause("before claim"), builtins(*given))[1]
+        )
         threading.Thread(target=self._run, args=(node, run_id), daemon=True).start()
         self._hear()
 

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -37,7 +38,7 @@ def test_of_workers_that_all_read_the_run_as_free_only_one_claims_it(rig):
     act, barrier = Act(), threading.Barrier(4)
     agent = acting(act)
     node, run_id = rig.node(agent), rig.submit(agent)
-    builtins = node.runtime.builtins
+    builtins = node.features.builtins
     waited = set()
 
     def after_reading(*arguments):
@@ -46,7 +47,7 @@ def test_of_workers_that_all_read_the_run_as_free_only_one_claims_it(rig):
             barrier.wait(60)
         return builtins(*arguments)
 
-    node.runtime.builtins = after_reading
+    node.features = replace(node.features, builtins=after_reading)
     racing = [rig.in_background(node.execute, run_id) for _ in range(4)]
     assert sorted(each.result(60) for each in racing) == ["completed", *["skipped"] * 3]
     assert (act.calls, len(agent.model.requests)) == ([0], 2)

@@ -7,7 +7,6 @@ import pytest
 from onceward import Agent, NotDone, tool
 from onceward.core.limits import GIVE_UP_AT_TAKEOVER
 from onceward.models.tables import RUNS
-from onceward.tasks import runner
 from onceward.testing import Call, ScriptedModel
 from tests.support.waiting import until
 from tests.turns.parts import LEASE, QUIET, Act, acting, agent_of, results
@@ -69,7 +68,7 @@ def test_an_isolated_process_that_tries_again_leaves_a_run_that_it_let_go(any_ri
     rig, agent = any_rig, agent_of("done")
     run = rig.run(agent)
     [(token,)] = rig.rows(RUNS.select().with_only_columns(RUNS.c.claim))
-    runner.execute(rig.node(agent).runtime, run.id, token)
+    rig.node(agent).execute(run.id, token)
     assert rig.types(run.id).count("turn/end") == 1
 
 

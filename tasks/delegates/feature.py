@@ -1,0 +1,36 @@
+"""How delegates attach to the engine."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from onceward.core.agents import Agent, DelegateSpec
+from onceward.core.draft import Draft
+from onceward.core.events import StopRequested
+from onceward.core.runs import RunRecord
+from onceward.models import runs
+from onceward.models.boundaries import Write
+from onceward.models.tx import Tx
+from onceward.tasks.builtins import Builtin
+from onceward.tasks.delegates.child import ChildTurn
+from onceward.tasks.delegates.tool import DelegateTool
+from onceward.tasks.feature import Feature
+
+
+def builtins(agent: Agent, run: RunRecord) -> Sequence[Builtin[Any]]:
+    specs = (item for item in agent.tools if isinstance(item, DelegateSpec))
+    return [DelegateTool(spec, agent) for spec in specs]
+
+
+def _stop_orphans(draft: Draft) -> Write | None:
+    """A run that ends while it waits leaves nobody to hear its children."""
+
+    def write(tx: Tx) -> None:
+        for child in runs.children(tx, draft.run.id):
+            runs.request_stop(tx, child, StopRequested(reason="Its parent ended."))
+
+    return write if draft.progress.end and draft.progress.open_waits else None
+
+
+DELEGATES = Feature(
+    drivers={"delegate": ChildTurn}, builtins=builtins, commit_hooks=[_stop_orphans]
+)

@@ -1,0 +1,13 @@
+"""How scripts attach to the engine."""
+
+from onceward.core.agents import Fleet
+from onceward.core.scripts.programs import KIND, QUEUE
+from onceward.tasks.feature import Feature
+from onceward.tasks.scripts.driver import ScriptRun
+
+
+def queues(fleet: Fleet) -> list[str]:
+    return [QUEUE] if fleet.script_tools else []
+
+
+SCRIPTS = Feature(drivers={KIND: ScriptRun}, queues=queues)

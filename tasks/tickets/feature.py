@@ -1,0 +1,20 @@
+"""How tickets attach to the engine."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from onceward.core.agents import Agent
+from onceward.core.runs import RunRecord
+from onceward.tasks.builtins import Builtin
+from onceward.tasks.feature import Feature
+from onceward.tasks.tickets.assignment import AssignmentTurn
+from onceward.tasks.tickets.supervisor_tools import ReadTickets, UpdateTickets, WaitForTickets
+
+
+def builtins(agent: Agent, run: RunRecord) -> Sequence[Builtin[Any]]:
+    if not agent.supervises:
+        return []
+    return [UpdateTickets(agent.supervises), ReadTickets(), WaitForTickets()]
+
+
+TICKETS = Feature(drivers={"assignment": AssignmentTurn}, builtins=builtins)
