@@ -25,6 +25,7 @@ class Attempt(ABC):
         self.timeout = timeout
         self.dispatch_by = -inf
         self.times_out_at = inf
+        self._dispatched_at = self._finished_at = inf
         self.alone = True
         """Whether its run makes one call at a time."""
         self.dispatched = False
@@ -38,8 +39,14 @@ class Attempt(ABC):
         """Where it failed or was stuck."""
 
     def dispatch(self) -> None:
-        self.dispatched, self.times_out_at = True, clock.now() + self.timeout
+        self.dispatched, self._dispatched_at = True, clock.now()
+        self.times_out_at = self._dispatched_at + self.timeout
         self._launch()
+
+    @property
+    def seconds(self) -> float:
+        """How long it took, or has taken so far."""
+        return max(min(clock.now(), self._finished_at) - self._dispatched_at, 0)
 
     @property
     def expired(self) -> bool:
@@ -57,6 +64,7 @@ class Attempt(ABC):
 
     def finish(self, outcome: Outcome) -> None:
         """The first outcome stands."""
+        self._finished_at = min(self._finished_at, clock.now())
         with suppress(InvalidStateError):
             self.future.set_result(outcome)
 

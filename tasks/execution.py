@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
-from math import inf, nextafter
+from math import inf
 from queue import Empty, SimpleQueue
 from typing import TypeVar
 
@@ -134,17 +134,25 @@ class Execution:
         return result
 
     def wait(self, seconds: float | None = None) -> None:
-        """Block until there is news, or an attempt times out. The time counts as the run's."""
+        """Block until there is news, or an attempt times out."""
         started = clock.now()
         ends = [a.times_out_at - started for a in self._attempts.values() if a.outcome is None]
         ends += [] if seconds is None else [seconds]
         with self.waiting(), suppress(Empty):
             self._bell.get(timeout=max(min(ends), 0) if ends else None)
-        self.draft.run.active_seconds += clock.now() - started
         if self._disturbed:
             self._disturbed = False
             if not (self.draft.run.stopped and self._is_current()):
                 raise Stale
+
+    @contextmanager
+    def charging(self) -> Iterator[None]:
+        """Count the time of work that is no attempt as the run's."""
+        before, started = self.draft.run.active_seconds, clock.now()
+        try:
+            yield
+        finally:
+            self._charge(before + clock.now() - started)
 
     @contextmanager
     def waiting(self) -> Iterator[None]:
@@ -173,13 +181,9 @@ class Execution:
                 attempt.outcome = attempt.future.result()
             elif clock.now() >= attempt.times_out_at:
                 attempt.outcome = attempt.time_out()
-                if isinstance(attempt.outcome, Unknown):
-                    # `wait` misses the time that dispatching took. Without this, a request that
-                    # was given all the time left would be sent again, with the sliver left over.
-                    spent = nextafter(attempt.seconds_before + attempt.timeout, inf)
-                    self.draft.run.active_seconds = max(self.draft.run.active_seconds, spent)
             elif attempt.response_id and effect.response_id is None:
                 self.draft.add(ev.ModelAccepted(effect.id, attempt.number, attempt.response_id))
+            self._charge(attempt.seconds_before + attempt.seconds)
             if attempt.outcome is None:
                 continue
             if isinstance(attempt.outcome, Unknown) and (attempt.alive or not answered):
@@ -235,6 +239,10 @@ class Execution:
         except (Unavailable, NotMigrated):
             return False
         return run is not None and run.version == self.draft.run.version
+
+    def _charge(self, seconds: float) -> None:
+        """Each piece of work counts from the total as it began, so overlaps count once."""
+        self.draft.run.active_seconds = max(self.draft.run.active_seconds, seconds)
 
     def _settle(self, effect: Effect, attempt: Attempt) -> None:
         assert attempt.outcome is not None

@@ -4,6 +4,7 @@ That is a reconciler, a predicate, a validator, or an `instructions` or `model` 
 """
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from math import inf
 from typing import Any, TypeVar
 
@@ -92,6 +93,7 @@ def await_call(
     *,
     effect: str = "",
     attempt: int = 0,
+    charged: bool = True,
 ) -> T:
     """Meanwhile the run's attempts are settled, and a Stop or a drain is heeded."""
     runtime, leave_by = execution.runtime, None
@@ -107,7 +109,8 @@ def await_call(
                 raise _timed_out(call)
             if leave_by is not None and (left := min(left, leave_by - clock.now())) <= 0:
                 raise HandingBack
-            execution.wait(left)
+            with execution.charging() if charged else nullcontext():
+                execution.wait(left)
             execution.collect()
             _commit(execution)
     finally:

@@ -68,10 +68,15 @@ def _ask(
         advice = f"It returned {type(said).__name__}, not Done(result), NotDone() or None."
         return Finding("cannot_tell", detail="" if said is None else advice)
 
-    used = execution.draft.run.active_seconds
     try:
         finding = await_call(
-            execution, label, tool.timeout, ask, effect=effect.id, attempt=effect.attempt
+            execution,
+            label,
+            tool.timeout,
+            ask,
+            effect=effect.id,
+            attempt=effect.attempt,
+            charged=False,
         )
     except HookTimedOut:
         runtime.silent_reconcilers.add(tool.name)
@@ -79,7 +84,5 @@ def _ask(
     except HookRaised as raised:
         execution.note(note_failure(label, raised.error, effect.id, effect.attempt))
         finding = Finding("cannot_tell", detail=f"It raised {describe_exception(raised.error)}.")
-    finally:
-        execution.draft.run.active_seconds = used  # Holds are free.
     runtime.silent_reconcilers.discard(tool.name)
     return finding

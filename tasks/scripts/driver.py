@@ -156,9 +156,8 @@ class ScriptRun(Driver):
             self._process.begin(header.script_id, program, state, heard)
 
     def _serve(self, process: ScriptProcess) -> None:
-        began = monotonic()
-        self.execution.commit()  # The script hears of nothing that is not durable.
-        self.draft.run.active_seconds += monotonic() - began
+        with self.execution.charging():
+            self.execution.commit()  # The script hears of nothing that is not durable.
         limit, request = self.config.limits.seconds or 0, process.request
         seconds_left = limit - self.draft.run.active_seconds
         if self._leave_by is None and self.execution.runtime.draining.is_set():
@@ -172,7 +171,8 @@ class ScriptRun(Driver):
         elif patience <= 0:
             self._hand_back()
         elif request is None:
-            self.execution.wait(min(seconds_left, patience, 3600))
+            with self.execution.charging():
+                self.execution.wait(min(seconds_left, patience, 3600))
         else:
             self._act(process, request)
 
