@@ -26,7 +26,7 @@ class Pile:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Census:
+class FleetCounts:
     backlog: dict[str, Pile]
     """By agent: runs that a free worker would take now."""
     holds: dict[str, Pile]
@@ -67,9 +67,9 @@ def _could_start() -> sa.CompoundSelect[Any, Any]:
         (run.position > 1, sa.func.coalesce(its_turn.scalar_subquery(), run.created_at)),
         else_=run.created_at,
     )
-    ripe = sa.select(sa.func.min(WAITS.c.due_at)).where(WAITS.c.run_id == run.id, waits.RIPE)
+    due = sa.select(sa.func.min(WAITS.c.due_at)).where(WAITS.c.run_id == run.id, waits.DUE)
     paused_since = sa.func.coalesce(
-        ripe.scalar_subquery(), sa.case((run.wake_at <= now(), run.wake_at))
+        due.scalar_subquery(), sa.case((run.wake_at <= now(), run.wake_at))
     )
     free = _OPEN & run.lease_until.is_(None)
     return sa.union_all(
@@ -119,13 +119,13 @@ _REFUSALS = (
 )
 
 
-def take(tx: Tx) -> Census:
+def take(tx: Tx) -> FleetCounts:
     open_runs, lacking, parked = {}, Counter[str](), Counter[str]()
     for agent, status, count, left, held_back in tx.execute(_RUNS):
         open_runs[agent, status] = count
         lacking[agent] += left
         parked[agent] += held_back
-    return Census(
+    return FleetCounts(
         backlog=_by_name(tx.execute(_BACKLOG)),
         holds=_by_name(tx.execute(_HOLDS)),
         waits=_by_name(tx.execute(_WAITS)),

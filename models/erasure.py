@@ -90,7 +90,7 @@ def erase_oldest(tx: Tx, owner: str, session: str) -> Removed:
         EARLY_STOPS.delete().where(EARLY_STOPS.c.run_id.in_(ids), EARLY_STOPS.c.owner == owner)
     )
     early = COMMANDS.c.session_id.is_(None) & COMMANDS.c.run_id.in_(ids)
-    removal.entomb(tx, early, COMMANDS.c.owner == owner)
+    removal.erase_commands(tx, early, COMMANDS.c.owner == owner)
     removed = removal.measure_runs(tx, ids)
     removal.remove_runs(tx, ids)
     return removed + Removed(refusals=refusals)
@@ -105,7 +105,7 @@ def erase_refusals_naming(tx: Tx, owner: str, session: str) -> Removed:
 
 def erase_leftovers(tx: Tx, owner: str) -> Removed:
     """What belongs to the owner and to none of its sessions."""
-    removal.entomb(tx, LOOSE, COMMANDS.c.owner == owner, COMMANDS.c.session_id.is_(None))
+    removal.erase_commands(tx, LOOSE, COMMANDS.c.owner == owner, COMMANDS.c.session_id.is_(None))
     tx.execute(EARLY_STOPS.delete().where(EARLY_STOPS.c.owner == owner))
     return Removed(refusals=tx.execute(REFUSALS.delete().where(REFUSALS.c.owner == owner)).rowcount)
 

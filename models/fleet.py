@@ -56,8 +56,8 @@ def renew(tx: Tx, claims: Mapping[str, str], seconds: float) -> list[str]:
         .where(RUNS.c.id.in_(free.with_for_update(skip_locked=True)))
         .values(lease_until=now(seconds))
     )
-    disturbed = RUNS.c.stop_requested_at.is_not(None) | RUNS.c.claim.not_in(claims.values())
-    return list(tx.execute(sa.select(RUNS.c.id).where(RUNS.c.id.in_(claims), disturbed)).scalars())
+    changed = RUNS.c.stop_requested_at.is_not(None) | RUNS.c.claim.not_in(claims.values())
+    return list(tx.execute(sa.select(RUNS.c.id).where(RUNS.c.id.in_(claims), changed)).scalars())
 
 
 def give_up_lease(tx: Tx, run_id: str, token: str) -> None:

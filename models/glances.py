@@ -1,6 +1,6 @@
 """What a wait usually needs to know, in one cheap PostgreSQL statement.
 
-Like a shortcut, a glance gives exactly what the general read would, or leaves the job to it.
+Like a shortcut, it gives exactly what the general read would, or leaves the job to it.
 """
 
 from datetime import UTC
@@ -15,7 +15,7 @@ from onceward.core.views import Run
 from onceward.models import usage
 from onceward.models.database import Database
 
-_GLANCE = f"""
+_ENDING = f"""
 SELECT status, session, agent, kind, parent_id::text, created_at, stop_requested_at, ended_at,
        {", ".join(usage.COLUMNS)}, spec,
        (SELECT data FROM onceward_events e
@@ -26,12 +26,12 @@ FROM onceward_runs r WHERE id = %(id)s AND owner = %(owner)s
 """
 
 
-def glance(database: Database, owner: str, run_id: str) -> Run | Literal["under way"] | None:
+def read_ending(database: Database, owner: str, run_id: str) -> Run | Literal["under way"] | None:
     """The run, if it has ended with no artifact and no child. None says to read it properly."""
     if not database.postgresql:
         return None
     try:
-        rows = database.run_statement(_GLANCE, {"id": run_id, "owner": owner})
+        rows = database.run_statement(_ENDING, {"id": run_id, "owner": owner})
     except Unavailable:
         return None
     if not rows:

@@ -16,7 +16,7 @@ _BATCH = 1000
 
 
 @dataclass(frozen=True, slots=True)
-class Mark:
+class RunVersion:
     owner: str
     status: Status
     seq: int
@@ -28,14 +28,14 @@ class Mark:
         return self.status not in ("queued", "running")
 
 
-def find(tx: Tx, run_id: str) -> Mark | None:
+def find(tx: Tx, run_id: str) -> RunVersion | None:
     row = tx.execute(_ONE, {"id": run_id}).first()
-    return Mark(*row[1:]) if row else None
+    return RunVersion(*row[1:]) if row else None
 
 
-def of_runs(tx: Tx, run_ids: Sequence[str]) -> dict[str, Mark]:
+def of_runs(tx: Tx, run_ids: Sequence[str]) -> dict[str, RunVersion]:
     return {
-        row.id: Mark(*row[1:])
+        row.id: RunVersion(*row[1:])
         for start in range(0, len(run_ids), _BATCH)
         for row in tx.execute(_MANY, {"ids": run_ids[start : start + _BATCH]})
     }

@@ -59,7 +59,7 @@ def remove_runs(tx: Tx, run_ids: Sequence[str]) -> None:
         for table in _OF_RUN:
             tx.execute(table.delete().where(table.c.run_id.in_(ids)))
         areas.discard(tx, ids)
-        entomb(tx, COMMANDS.c.session_id.in_(sessions), COMMANDS.c.run_id.in_(ids))
+        erase_commands(tx, COMMANDS.c.session_id.in_(sessions), COMMANDS.c.run_id.in_(ids))
 
 
 def lock_session(tx: Tx, session: str) -> None:
@@ -88,11 +88,11 @@ def remove_session(tx: Tx, session: str) -> None:
     """It is locked, and has no run left."""
     for table in _OF_SESSION:
         tx.execute(table.delete().where(table.c.session_id == session))
-    entomb(tx, COMMANDS.c.session_id == session)
+    erase_commands(tx, COMMANDS.c.session_id == session)
     tx.execute(SESSIONS.delete().where(SESSIONS.c.id == session))
 
 
-def entomb(tx: Tx, *conditions: sa.ColumnElement[bool] | sa.TextClause) -> int:
+def erase_commands(tx: Tx, *conditions: sa.ColumnElement[bool] | sa.TextClause) -> int:
     """Leave only the hash of each key. The digest goes, since it would confirm guessed content."""
     blank = dict.fromkeys(("owner", "key", "session_id", "run_id", "receipt"))
     return tx.execute(COMMANDS.update().where(*conditions).values(**blank, digest="")).rowcount

@@ -152,7 +152,7 @@ def remove_lapsed(tx: Tx, before: datetime) -> int:
     )
     ids = list(tx.execute(loose.limit(BATCH)).scalars())
     return (
-        removal.entomb(tx, COMMANDS.c.id.in_(ids))
+        removal.erase_commands(tx, COMMANDS.c.id.in_(ids))
         + removal.delete_some(tx, EARLY_STOPS, EARLY_STOPS.c.created_at < stale)
         + removal.delete_some(tx, COOLDOWNS, COOLDOWNS.c.until < before)
     )

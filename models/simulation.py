@@ -63,12 +63,12 @@ def _tables_with_rows(tx: Tx) -> list[sa.Table]:
     remembered = tx.connection.info
     if "onceward_tables" not in remembered:
         remembered["onceward_tables"] = frozenset(sa.inspect(tx.connection).get_table_names())
-    tables, query = _census(remembered["onceward_tables"])
+    tables, query = _tables_query(remembered["onceward_tables"])
     return [table for table, used in zip(tables, tx.execute(query).one(), strict=True) if used]
 
 
 @cache
-def _census(present: frozenset[str]) -> tuple[list[sa.Table], sa.Executable]:
+def _tables_query(present: frozenset[str]) -> tuple[list[sa.Table], sa.Executable]:
     tables = [table for table in metadata.sorted_tables if table.name in present]
     return tables, sa.select(*(sa.exists().select_from(table) for table in tables))
 

@@ -20,8 +20,8 @@ _NOT_STAMPED = RUNS.c.wake_at.is_(None) | _DUE
 _EXPIRED = (RUNS.c.lease_until <= now()) & _NOT_STAMPED
 _OPEN = RUNS.c.ended_at.is_(None)  # Implied by the status, but it is what the index is on.
 _PAUSED = RUNS.c.status.in_(["waiting", "reconciling"]) & RUNS.c.lease_until.is_(None) & _OPEN
-# A held run's own `wake_at` is its next look-up, which a ripe wait need not bring forward.
-_RIPE = RUNS.c.id.in_(sa.select(WAITS.c.run_id).where(waits.RIPE)) & _PAUSED & _NOT_STAMPED
+# A held run's own `wake_at` is its next look-up, which a due wait need not bring forward.
+_WAIT_DUE = RUNS.c.id.in_(sa.select(WAITS.c.run_id).where(waits.DUE)) & _PAUSED & _NOT_STAMPED
 _RESUMING = _DUE & _PAUSED
 _QUEUED = _DUE & (RUNS.c.status == "queued")
 
@@ -44,7 +44,7 @@ class Survey:
         self._mine = frozenset(agents)
         parts = [
             sa.select(sa.literal("resuming"), RUNS.c.agent).where(condition).distinct()
-            for condition in (_EXPIRED, _RIPE)
+            for condition in (_EXPIRED, _WAIT_DUE)
         ]
         waking = _agents_with_wake_times()
         for what, condition in (("resuming", _RESUMING), ("queued", _QUEUED)):
@@ -68,9 +68,9 @@ class Survey:
 
 
 def sweep_resuming(tx: Tx, agent: str, limit: int, *, takeovers: bool) -> None:
-    """Ripe waits, lost wake-ups of waiting runs, and expired leases."""
+    """Due waits, lost wake-ups of waiting runs, and expired leases."""
     woken = _RESUMING & (RUNS.c.status == "waiting")
-    for condition in (_RIPE, woken, _EXPIRED) if takeovers else (_RIPE, woken):
+    for condition in (_WAIT_DUE, woken, _EXPIRED) if takeovers else (_WAIT_DUE, woken):
         _stamp(tx, agent, _ids_where((RUNS.c.agent == agent) & condition, limit), urgent=True)
 
 

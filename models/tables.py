@@ -144,7 +144,7 @@ class AdmissionRow(Table, table=True):
 
 
 class WaitRow(Table, table=True):
-    """A wait that its run has yet to see end. It is ripe at `due_at`, which an answer sets."""
+    """A wait that its run has yet to see end. It is due at `due_at`, which an answer sets."""
 
     __tablename__ = "onceward_waits"
     __table_args__ = (

@@ -9,8 +9,8 @@ from onceward.models.columns import now
 from onceward.models.tables import RUNS, WAITS
 from onceward.models.tx import Tx
 
-RIPE = WAITS.c.due_at <= now()
-OPEN = WAITS.c.answer.is_(None) & (WAITS.c.due_at.is_(None) | ~RIPE)
+DUE = WAITS.c.due_at <= now()
+OPEN = WAITS.c.answer.is_(None) & (WAITS.c.due_at.is_(None) | ~DUE)
 
 
 def open_wait(tx: Tx, run_id: str, wait: WaitStart) -> None:
@@ -55,15 +55,15 @@ def answer_for_child(tx: Tx, run_id: str, child_id: str) -> None:
             answer(tx, run_id, WaitEnd(wait_id, "answered"))
 
 
-def any_ripe(tx: Tx, run_id: str) -> bool:
-    query = sa.select(WAITS.c.id).where(WAITS.c.run_id == run_id, RIPE).limit(1)
+def any_due(tx: Tx, run_id: str) -> bool:
+    query = sa.select(WAITS.c.id).where(WAITS.c.run_id == run_id, DUE).limit(1)
     return tx.execute(query).first() is not None
 
 
-def take_ripe(tx: Tx, run_id: str) -> list[WaitEnd]:
+def take_due(tx: Tx, run_id: str) -> list[WaitEnd]:
     """Deleting waits for an answer that is being committed, so none is taken for an expiry."""
     rows = tx.execute(
-        WAITS.delete().where(WAITS.c.run_id == run_id, RIPE).returning(WAITS.c.id, WAITS.c.answer)
+        WAITS.delete().where(WAITS.c.run_id == run_id, DUE).returning(WAITS.c.id, WAITS.c.answer)
     )
     return [
         WaitEnd(wait_id, "elapsed") if text is None else codec.decode(WaitEnd, text)

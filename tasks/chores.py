@@ -20,7 +20,7 @@ def do_chore(runtime: Runtime, features: Feature, chore: ChoreWakeUp) -> str:
     if chore == chores.deadline(chore.run_id):
         return backend.commit("deadline", lambda tx: _expire(tx, chore))
     if chore.chore == "stop":
-        runtime.disturb(chore.run_id)
+        runtime.request_reload(chore.run_id)
         try:
             return backend.commit("stop task", lambda tx: _stop(runtime, features, tx, chore))
         except (Unavailable, NotMigrated):

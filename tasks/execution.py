@@ -56,7 +56,7 @@ class Execution:
         self._attempts: dict[str, Attempt] = {}
         self._first_sent: dict[tuple[str, int], float] = {}
         self._bell: SimpleQueue[None] = SimpleQueue()
-        self._disturbed = False
+        self._must_reload = False
 
     @property
     def in_flight(self) -> list[str]:
@@ -140,8 +140,8 @@ class Execution:
         ends += [] if seconds is None else [seconds]
         with self.waiting(), suppress(Empty):
             self._bell.get(timeout=max(min(ends), 0) if ends else None)
-        if self._disturbed:
-            self._disturbed = False
+        if self._must_reload:
+            self._must_reload = False
             if not (self.draft.run.stopped and self._is_current()):
                 raise Stale
 
@@ -166,8 +166,8 @@ class Execution:
     def ring(self) -> None:
         self._bell.put(None)
 
-    def disturb(self) -> None:
-        self._disturbed = True
+    def request_reload(self) -> None:
+        self._must_reload = True
         self.ring()
 
     def collect(self) -> None:

@@ -63,9 +63,9 @@ def hand_back(execution: Execution, seconds: float = 0) -> None:
 def take_answers(execution: Execution) -> bool:
     """Journal the waits that have ended, and say whether there were any."""
     draft, backend, run_id = execution.draft, execution.runtime.backend, execution.run_id
-    if ripe := backend.read(lambda tx: waits.any_ripe(tx, run_id)):
-        execution.transact("take answers", lambda tx: draft.add(*waits.take_ripe(tx, run_id)))
-    return ripe
+    if due := backend.read(lambda tx: waits.any_due(tx, run_id)):
+        execution.transact("take answers", lambda tx: draft.add(*waits.take_due(tx, run_id)))
+    return due
 
 
 def _pause(execution: Execution) -> None:

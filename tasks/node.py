@@ -13,7 +13,7 @@ from onceward.tasks.features import FEATURES
 from onceward.tasks.runtime import DEFAULT_SLOTS, Runtime
 
 
-class Node:
+class TaskHandlers:
     def __init__(
         self, fleet: Fleet, backend: Backend, name: str, slots: int = DEFAULT_SLOTS
     ) -> None:

@@ -29,7 +29,7 @@ def execute(runtime: Runtime, features: Feature, run_id: str, token: str | None 
     """
     outcome = _execute_once(runtime, features, run_id, token)
     # An answer that came as the run was pausing sent its wake-up too early to be of use.
-    while outcome == "waiting" and runtime.backend.read(lambda tx: waits.any_ripe(tx, run_id)):
+    while outcome == "waiting" and runtime.backend.read(lambda tx: waits.any_due(tx, run_id)):
         if token or runtime.draining.is_set():
             break
         outcome = _execute_once(runtime, features, run_id, None)
@@ -65,7 +65,7 @@ def _claimable(runtime: Runtime, tx: Tx, draft: Draft) -> bool:
     if run.lease_until is not None:
         # An outage expires every lease at once. Their holders get one lease's time to renew.
         return runtime.may_take_over() or fleet.was_seen_to_die(tx, run.worker)
-    return run.wake_at is not None or waits.any_ripe(tx, run.id)
+    return run.wake_at is not None or waits.any_due(tx, run.id)
 
 
 class _Runner:
@@ -143,7 +143,7 @@ class _Runner:
                 pass
             except (Unavailable, NotMigrated) as error:
                 self._runtime.outage.failed(error)
-                self._runtime.breathe()
+                self._runtime.pause_before_retry()
             if not execution.reload():
                 if execution.claimed:
                     return "superseded"

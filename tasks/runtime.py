@@ -61,11 +61,11 @@ class Runtime:
     def observe(self, observer: Observer) -> None:
         self.observer, self.backend.on_written = observer, observer.committed
 
-    def disturb(self, run_id: str) -> None:
+    def request_reload(self, run_id: str) -> None:
         """Have whoever executes the run read it again: it may be stopped, or no longer theirs."""
         for execution in list(self.executions.values()):
             if execution.run_id == run_id:
-                execution.disturb()
+                execution.request_reload()
 
     @property
     def stragglers(self) -> dict[Attempt, str]:
@@ -100,7 +100,7 @@ class Runtime:
                 return work()
             except (Unavailable, NotMigrated) as error:
                 self.outage.failed(error)
-            self.breathe()
+            self.pause_before_retry()
 
-    def breathe(self) -> None:
+    def pause_before_retry(self) -> None:
         time.sleep(min(self.settings.lease_seconds / 20, 0.5))

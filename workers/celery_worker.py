@@ -39,7 +39,7 @@ class _Pool(thread.TaskPool):  # type: ignore[misc]
     task_join_will_block = False
 
 
-class CeleryWorker:
+class CeleryConsumer:
     """`run` blocks until `stop`. The callbacks come from the thread that runs it."""
 
     def __init__(

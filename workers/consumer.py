@@ -15,7 +15,7 @@ from onceward.adapters.broker_url import parse_broker_url
 from onceward.adapters.celery_app import CeleryApp
 from onceward.core.errors import ConfigurationError, Unavailable
 from onceward.tasks.celery_tasks import Handlers, Tasks
-from onceward.workers.celery_worker import CeleryWorker
+from onceward.workers.celery_worker import CeleryConsumer
 from onceward.workers.signal_handlers import STOP_SIGNALS, restore_handlers, set_handlers
 
 # The main thread never waits longer, since a signal that another thread caught does not wake it.
@@ -44,7 +44,7 @@ class Consumer:
         self._news: SimpleQueue[Literal["ready", "signal", "closing"]] = SimpleQueue()
         self._signalled = False
         app = CeleryApp(parse_broker_url(broker_url))
-        self._worker = CeleryWorker(
+        self._worker = CeleryConsumer(
             app,
             Tasks(app, handlers, self._draining),
             agents=agents,

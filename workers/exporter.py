@@ -15,7 +15,7 @@ from prometheus_client.registry import Collector
 from onceward.core.errors import OncewardError
 from onceward.core.wakeups import Chore
 from onceward.models import census, fleet
-from onceward.models.census import Census, Pile
+from onceward.models.census import FleetCounts, Pile
 from onceward.models.database import Database
 from onceward.models.fleet import WorkerRecord, WorkerState
 from onceward.workers.health import StatusServer
@@ -64,7 +64,7 @@ def run_exporter(database: Database, *, address: str, port: int) -> None:
         server.serve_forever()
 
 
-def _gauges(counts: Census, workers: list[WorkerRecord]) -> Iterator[GaugeMetricFamily]:
+def _gauges(counts: FleetCounts, workers: list[WorkerRecord]) -> Iterator[GaugeMetricFamily]:
     live = [worker.presence for worker in workers if worker.alive]
     serving = [worker for worker in live if worker.state == "serving"]
     agents = {agent for worker in workers for agent in worker.presence.agents}

@@ -39,16 +39,16 @@ class Heartbeat:
         def renew(tx: Tx) -> list[str]:
             if self._presence:  # Its row before its runs, as when it is declared dead.
                 fleet.announce(tx, self._presence(), self._lease)
-            disturbed = fleet.renew(tx, claims, self._lease)
+            changed = fleet.renew(tx, claims, self._lease)
             admissions.postpone_quiet(tx, alive, runtime.settings.alive_seconds)
-            return disturbed
+            return changed
 
-        disturbed, _ = runtime.backend.database.transact("heartbeat", renew, urgent=True)
+        changed, _ = runtime.backend.database.transact("heartbeat", renew, urgent=True)
         if not self.renewing():
             self._outage_ended = clock.now()
         self._last_beat = clock.now()
-        for run_id in disturbed:
-            runtime.disturb(run_id)
+        for run_id in changed:
+            runtime.request_reload(run_id)
 
     def renewing(self) -> bool:
         """False once a gap is long enough to have cost some worker its leases.

@@ -12,7 +12,7 @@ from onceward.core import codec
 from onceward.core.errors import OncewardError
 from onceward.core.settings import load_settings
 from onceward.service.backend import Backend
-from onceward.tasks.node import Node
+from onceward.tasks.node import TaskHandlers
 from onceward.tasks.runtime import log
 from onceward.workers.heartbeat import Heartbeat
 from onceward.workers.isolation import Job
@@ -52,22 +52,22 @@ def main() -> NoReturn:
 def _execute(job: Job, drains: "SimpleQueue[None]") -> None:
     fleet = load_fleet(job.app)
     backend = Backend(load_settings(**job.settings), connections=2, primary_only=True)
-    node = Node(fleet, backend, job.worker)
-    runtime = node.runtime
+    handlers = TaskHandlers(fleet, backend, job.worker)
+    runtime = handlers.runtime
     start_fleet(fleet)
     flush_spans = observe(runtime)
 
     def drain_when_asked() -> None:
         drains.get()
-        node.drain()
+        handlers.drain()
         log.info("The process of run %s is draining", job.run_id)
 
     _in_background(drain_when_asked)
     heartbeat = Heartbeat(runtime, None)
     Periodic("heartbeat", heartbeat.interval, heartbeat.beat).start()
-    backend.broker.on_stop(runtime.disturb)
+    backend.broker.on_stop(runtime.request_reload)
     # An outage of the database is no death of this run's making.
-    runtime.persist(lambda: node.execute(job.run_id, job.token))
+    runtime.persist(lambda: handlers.execute(job.run_id, job.token))
     await_stragglers(runtime)
     close_tool_sources(fleet)
     backend.close()

@@ -5,13 +5,13 @@ from time import monotonic
 from onceward.core import clock
 from onceward.core.errors import NotMigrated, Unavailable
 from onceward.models.sessions import REPUBLISH_SECONDS
-from onceward.tasks.node import Node
+from onceward.tasks.node import TaskHandlers
 
 
-class WatchedNode(Node):
-    def execute(self, run_id: str) -> str:
+class WatchedHandlers(TaskHandlers):
+    def execute(self, run_id: str, token: str | None = None) -> str:
         try:
-            return super().execute(run_id)
+            return super().execute(run_id, token)
         except (Unavailable, NotMigrated) as error:
             self.runtime.outage.failed(error)
             raise

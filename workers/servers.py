@@ -42,7 +42,7 @@ class ChildProcess:
     if this process dies first.
     """
 
-    _spawn = staticmethod(subprocess.Popen[bytes])
+    _spawn: Callable[..., "subprocess.Popen[bytes]"] = subprocess.Popen
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""A whole node in one process: turns, stops, spills, commands, the heartbeat and the sweeper."""
+"""A worker, which is one process: turns, stops, spills, commands, the heartbeat and the sweeper."""
 
 import gc
 import os
@@ -33,7 +33,7 @@ from onceward.workers.logs import LogFormat, LogLevel, first_few
 from onceward.workers.metrics import StuckCalls, WorkerMetrics
 from onceward.workers.observers import observe
 from onceward.workers.periodic import Periodic, log
-from onceward.workers.progress import WatchedNode
+from onceward.workers.progress import WatchedHandlers
 from onceward.workers.sweeper import Sweeper
 from onceward.workers.watchdog import Watchdog
 
@@ -60,28 +60,28 @@ class Worker:
         self._fleet = load_fleet(app)
         check_migrated(self._backend.database)
         self.name = f"onceward-{os.getpid()}-{secrets.token_hex(2)}@{socket.gethostname()}"
-        self.node = WatchedNode(self._fleet, self._backend, self.name, concurrency)
-        if unknown := [name for name in agents if name not in self.node.agents]:
+        self.handlers = WatchedHandlers(self._fleet, self._backend, self.name, concurrency)
+        if unknown := [name for name in agents if name not in self.handlers.agents]:
             raise ConfigurationError(
-                f"{app} has no agent {unknown[0]!r}. It has: {', '.join(self.node.agents)}."
+                f"{app} has no agent {unknown[0]!r}. It has: {', '.join(self.handlers.agents)}."
             )
-        self._agents = list(dict.fromkeys(agents or self.node.agents))
+        self._agents = list(dict.fromkeys(agents or self.handlers.agents))
         self._concurrency = concurrency
         self.consumer = Consumer(
-            self.node,
+            self.handlers,
             broker_url=settings.broker_url,
             agents=self._agents,
             concurrency=concurrency,
             name=self.name,
         )
-        self.heartbeat = Heartbeat(self.node.runtime, self._presence)
-        self.node.runtime.may_take_over = self.heartbeat.may_take_over
-        self.node.runtime.isolate = Isolation(
-            app, self.node.runtime, log_level=log_level, log_format=log_format
+        self.heartbeat = Heartbeat(self.handlers.runtime, self._presence)
+        self.handlers.runtime.may_take_over = self.heartbeat.may_take_over
+        self.handlers.runtime.isolate = Isolation(
+            app, self.handlers.runtime, log_level=log_level, log_format=log_format
         )
-        self.watchdog = Watchdog(self.node.runtime, self.consumer.request_drain)
-        self._deaths = DeathWatch(self.node.runtime, self._announce)
-        self._sweeper = Sweeper(self.node.runtime, self._agents, self.consumer.bypass)
+        self.watchdog = Watchdog(self.handlers.runtime, self.consumer.request_drain)
+        self._deaths = DeathWatch(self.handlers.runtime, self._announce)
+        self._sweeper = Sweeper(self.handlers.runtime, self._agents, self.consumer.bypass)
         self._backend.broker.fall_back_on(self.consumer.bypass)
         self._observers: list[Observer] = []
         if http_port is not None:
@@ -90,7 +90,7 @@ class Worker:
     def run(self) -> None:
         """Serve until SIGTERM or SIGINT, then drain. Call it on the main thread."""
         _switch_threads_less()
-        runtime = self.node.runtime
+        runtime = self.handlers.runtime
         start_fleet(self._fleet)
         self._load_models()
         flush = observe(runtime, *self._observers)
@@ -100,7 +100,7 @@ class Worker:
             Periodic("watchdog", self.watchdog.interval, self.watchdog.check),
             Periodic("death-watch", self._deaths.interval, self._deaths.tick),
         ]
-        self._backend.broker.on_stop(runtime.disturb)
+        self._backend.broker.on_stop(runtime.request_reload)
         # What start-up made lives for ever, and full collections need not walk it again.
         gc.freeze()
         self._deaths.start()
@@ -121,9 +121,9 @@ class Worker:
 
     def problems(self) -> list[str]:
         """Why this worker is unhealthy. Draining is no problem."""
-        runtime, now = self.node.runtime, clock.now()
+        runtime, now = self.handlers.runtime, clock.now()
         patience = _STATEMENTS_WITHOUT_PROGRESS * runtime.settings.statement_seconds
-        stalled = self.node.stalled_runs(patience)
+        stalled = self.handlers.stalled_runs(patience)
         checks = {
             "The worker is not consuming: it is starting, or its broker is away.": (
                 self.consumer.consuming()
@@ -138,14 +138,14 @@ class Worker:
                 not stalled
             ),
             f"The worker has tried for {patience:g} s and recorded nothing: see the log.": (
-                not self.node.fails_to_record(patience)
+                not self.handlers.fails_to_record(patience)
             ),
             self.watchdog.verdict or "": self.watchdog.verdict is None,
         }
         return [problem for problem, passed in checks.items() if not passed]
 
     def _serve_status(self, address: str, port: int) -> None:
-        runtime, metrics = self.node.runtime, WorkerMetrics(self._agents)
+        runtime, metrics = self.handlers.runtime, WorkerMetrics(self._agents)
         metrics.gauge("slots", "Runs that it can execute at once.", lambda: self._concurrency)
         metrics.gauge("slots_busy", "Runs that it is executing.", lambda: len(runtime.executions))
         metrics.gauge(
@@ -168,7 +168,7 @@ class Worker:
         log.info("Worker %s is ready: %d slots for %s", self.name, self._concurrency, agents)
 
     def _presence(self) -> Presence:
-        runtime = self.node.runtime
+        runtime = self.handlers.runtime
         state: WorkerState = "serving" if self.consumer.consuming() else "not_consuming"
         return Presence(
             name=self.name,
@@ -215,7 +215,7 @@ def await_stragglers(runtime: Runtime) -> None:
     """A tool that is past its timeout, or a slow `on_event`, gets one more lease to finish."""
     deadline = time.monotonic() + runtime.settings.lease_seconds
     while (runtime.stragglers or runtime.notifier.busy) and time.monotonic() < deadline:
-        runtime.breathe()
+        runtime.pause_before_retry()
 
 
 def close_tool_sources(fleet: Fleet) -> None:

@@ -51,13 +51,13 @@ def worker(
     log_level: Level = "info",
     log_format: Format = "text",
 ) -> None:
-    """Run a whole node: turns, stops, spills and sweeping. SIGTERM drains it."""
+    """Run a worker: turns, stops, spills and sweeping. SIGTERM drains it."""
     from onceward.workers.logs import configure_logs
     from onceward.workers.worker import Worker
 
     log_format = "json" if wants_json() else log_format
     configure_logs(log_level, log_format, fleet)
-    node = Worker(
+    process = Worker(
         fleet,
         settings(),
         concurrency=concurrency,
@@ -68,9 +68,9 @@ def worker(
         log_format=log_format,
     )
     try:
-        node.run()
+        process.run()
     except Exception:
-        if node.node.runtime.draining.is_set():
+        if process.handlers.runtime.draining.is_set():
             _exit_soon(ExitCode.UNAVAILABLE)
         raise
     _exit_soon(ExitCode.OK)

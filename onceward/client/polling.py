@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary, ref
 
 from onceward.core.errors import OncewardError
 from onceward.models import marks
-from onceward.models.marks import Mark
+from onceward.models.marks import RunVersion
 from onceward.service.backend import Backend
 
 SECONDS_WITH_SIGNALS = 1.0
@@ -28,9 +28,9 @@ class _Watch:
     version: int | None = -1
     """As last polled, or None if the run was gone."""
 
-    def compare(self, mark: Mark | None) -> None:
-        before, self.version = self.version, mark.version if mark else None
-        if before != self.version and (mark is None or mark.at_rest or not self.only_at_rest):
+    def compare(self, version: RunVersion | None) -> None:
+        before, self.version = self.version, version.version if version else None
+        if before != self.version and (version is None or version.at_rest or not self.only_at_rest):
             self.callback()
 
 

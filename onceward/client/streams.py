@@ -10,7 +10,7 @@ from onceward.core.runs import ENDED
 from onceward.core.streaming import StreamItem, Weaver, foreign_cursor
 from onceward.models import deadlines
 from onceward.service.access import known_id
-from onceward.service.following import journal_page, owned_mark
+from onceward.service.following import journal_page, owned_version
 
 PAGE_EVENTS = 64
 
@@ -21,16 +21,16 @@ class Stream:
     def __init__(self, scope: Scope, run_id: str, after: str | None, timeout: float | None) -> None:
         self._scope, self._run_id = scope, known_id("run", run_id)
         with deadlines.within(look_seconds(timeout)):
-            mark = owned_mark(scope.backend, scope.owner, self._run_id)
+            version = owned_version(scope.backend, scope.owner, self._run_id)
         self._weaver = Weaver(self._run_id, after)
-        if self._weaver.seq > mark.seq:
+        if self._weaver.seq > version.seq:
             raise foreign_cursor()
-        self.exhausted = mark.status in ENDED and self._weaver.seq == mark.seq
+        self.exhausted = version.status in ENDED and self._weaver.seq == version.seq
         self._behind = True
         self._watch: Watch[list[StreamItem]] = Watch(
             look=self._look,
             topics=("journal", "text"),
-            runs=() if mark.status in ENDED else [self._run_id],
+            runs=() if version.status in ENDED else [self._run_id],
             timeout=timeout,
         )
 

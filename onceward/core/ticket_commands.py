@@ -1,4 +1,4 @@
-"""What users, supervisors and workers may ask of tickets. No field says who is asking."""
+"""What users, supervisors and assignees may ask of tickets. No field says who is asking."""
 
 from dataclasses import KW_ONLY, dataclass, field
 from hashlib import sha256
@@ -90,7 +90,7 @@ class Accept(Checked):
 
 @dataclass(frozen=True, slots=True)
 class Reject(Checked):
-    """Turn a submission down. The ticket is ready again, and its next worker reads the reason."""
+    """Turn a submission down. The ticket is ready again, and its next assignee reads the reason."""
 
     ticket: Name
     _: KW_ONLY
@@ -101,7 +101,7 @@ class Reject(Checked):
 
 @dataclass(frozen=True, slots=True)
 class Cancel(Checked):
-    """Cancel the ticket and the open ones below it, and stop their workers."""
+    """Cancel the ticket and the open ones below it, and stop their assignees."""
 
     ticket: Name
     _: KW_ONLY
@@ -121,7 +121,7 @@ class Reopen(Checked):
 
 @dataclass(frozen=True, slots=True)
 class Answer(Checked):
-    """Answer the worker's question with this id. It approves and accepts nothing."""
+    """Answer the assignee's question with this id. It approves and accepts nothing."""
 
     ticket: Name
     _: KW_ONLY
@@ -202,8 +202,8 @@ class Submit(Strict):
     artifacts: list[Id] = Field([], max_length=50, description="Ids of results that you stored.")
 
 
-class WorkerCommand(Command):
-    """Its key is a hash of the step and the model's call id, and is scoped by the worker's run."""
+class AssigneeCommand(Command):
+    """Its key is a hash of the step and the model's call id, scoped by the assignee's run."""
 
     action = "ticket work"
     run_id: Id
@@ -216,7 +216,7 @@ class WorkerCommand(Command):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class WorkerReceipt:
+class AssigneeReceipt:
     plan: WorkPlan
     question_id: str | None = None
     submission_id: str | None = None

@@ -1,4 +1,4 @@
-"""The rules of an assignment: its packet, its admission, its worker's requests and its end."""
+"""The rules of an assignment: its packet, its admission, its assignee's requests and its end."""
 
 import json
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from onceward.core.tickets import PACKET_BYTES, Assignment, Step, Ticket, WorkPl
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Worker:
+class Assignee:
     """A run, as the holder of one claim on it. It comes from the run, never from arguments."""
 
     run_id: str
@@ -24,7 +24,7 @@ class Worker:
 def make_packet(
     ticket: Ticket, parent: Ticket | None, dependencies: Sequence[Ticket], workspace: str | None
 ) -> str:
-    """All that the worker is told."""
+    """All that the assignee is told."""
     content = {
         "ticket": ticket.id,
         "revision": ticket.revision,
@@ -40,7 +40,7 @@ def make_packet(
     packet = json.dumps(content, ensure_ascii=False)
     if (size := len(packet.encode())) > PACKET_BYTES:
         raise InputTooLarge(
-            f"The worker's packet would have {size} bytes, and the limit is {PACKET_BYTES}. "
+            f"The assignee's packet would have {size} bytes, and the limit is {PACKET_BYTES}. "
             "Shorten the contract, or drop a dependency.",
             code="packet_too_large",
         )
@@ -51,18 +51,18 @@ def spec_hash(agent: str, tools: Sequence[str], packet: str) -> str:
     return sha256(json.dumps([agent, tools, packet]).encode()).hexdigest()
 
 
-def assignment_of(ticket: Ticket, worker: Worker) -> Assignment:
+def assignment_of(ticket: Ticket, assignee: Assignee) -> Assignment:
     """The ticket's live assignment, if it is this very run's."""
     found = ticket.assignment
-    if found is None or (found.run_id, found.parent_id) != (worker.run_id, worker.parent_id):
+    if found is None or (found.run_id, found.parent_id) != (assignee.run_id, assignee.parent_id):
         raise Conflict("This run is not assigned to the ticket.", code="not_assigned")
     if ticket.status != "active":
         raise Conflict(f"The ticket is {ticket.status}. Stop working.", code="ticket_closed")
     return found
 
 
-def admitted_assignment(ticket: Ticket, worker: Worker) -> Assignment:
-    found = assignment_of(ticket, worker)
+def admitted_assignment(ticket: Ticket, assignee: Assignee) -> Assignment:
+    found = assignment_of(ticket, assignee)
     if found.status == "pending":
         raise Conflict(
             "The assignment is not admitted yet. Try again.", code="assignment_not_admitted"
@@ -70,9 +70,9 @@ def admitted_assignment(ticket: Ticket, worker: Worker) -> Assignment:
     return found
 
 
-def admit(ticket: Ticket, worker: Worker, dispatch_key: str, presented_hash: str) -> Ticket:
-    """`presented_hash` is of the agent, tools and packet that the worker really has."""
-    found = assignment_of(ticket, worker)
+def admit(ticket: Ticket, assignee: Assignee, dispatch_key: str, presented_hash: str) -> Ticket:
+    """`presented_hash` is of the agent, tools and packet that the assignee really has."""
+    found = assignment_of(ticket, assignee)
     if dispatch_key != found.dispatch_key:
         raise Conflict(
             "The run does not have the assignment's dispatch key. Reopen the ticket.",
@@ -109,7 +109,7 @@ def with_answer(ticket: Ticket, question_id: str, text: str) -> Ticket:
 
 def question_closed(question_id: str) -> Conflict:
     return Conflict(
-        f"The worker is not waiting for an answer to {question_id!r}. Read the ticket again.",
+        f"The assignee is not waiting for an answer to {question_id!r}. Read the ticket again.",
         code="wait_closed",
     )
 
@@ -124,7 +124,7 @@ def conclude(ticket: Ticket, verdict: Verdict) -> Ticket:
     if verdict.error:
         reason = f"{verdict.error.code}: {verdict.error.message[:2000]}"
     elif found.submission is None:
-        reason = "no_submission: The worker ended without submitting its work."
+        reason = "no_submission: The assignee ended without submitting its work."
     else:
         return replace(ticket, status="submitted", submission=found.submission)
     return replace(ticket, status="blocked", reason=reason)

@@ -54,7 +54,7 @@ class Contract(Checked):
     acceptance_criteria: Annotated[Sequence[Words], AfterValidator(tuple)] = ()
     user_must_accept: bool = False
     tools: Annotated[Sequence[Name], AfterValidator(tuple)] = ()
-    """The only tools of its agent that the worker may call."""
+    """The only tools of its agent that the assignee may call."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -66,7 +66,7 @@ class Step:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class WorkPlan:
-    """The worker's own steps. Each update has the next `revision`."""
+    """The assignee's own steps. Each update has the next `revision`."""
 
     revision: int = 0
     sha256: str | None = None
@@ -76,7 +76,7 @@ class WorkPlan:
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Question:
     id: str
-    """Also the id of the wait of the worker's run."""
+    """Also the id of the wait of the assignee's run."""
     text: str
     answer: str | None = None
 
@@ -87,12 +87,12 @@ class Submission:
     summary: str
     evidence: tuple[str, ...]
     artifacts: tuple[str, ...]
-    """The ids of artifacts of the worker's run."""
+    """The ids of artifacts of the assignee's run."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Assignment:
-    """One worker's try at a ticket. It is `pending` until a worker presents its key and hash."""
+    """One assignee's try at a ticket. It is `pending` until its run presents its key and hash."""
 
     run_id: str
     parent_id: str | None

@@ -3,24 +3,24 @@
 from onceward.core.events import Event
 from onceward.core.views import Run
 from onceward.models import glances, journal, marks
-from onceward.models.marks import Mark
+from onceward.models.marks import RunVersion
 from onceward.service import reads
 from onceward.service.access import no_such
 from onceward.service.backend import Backend
 
 
-def owned_mark(backend: Backend, owner: str, run_id: str) -> Mark:
-    mark = backend.read(lambda tx: marks.find(tx, run_id))
-    if mark is None or mark.owner != owner:
+def owned_version(backend: Backend, owner: str, run_id: str) -> RunVersion:
+    version = backend.read(lambda tx: marks.find(tx, run_id))
+    if version is None or version.owner != owner:
         raise no_such("run", run_id)
-    return mark
+    return version
 
 
 def run_at_rest(backend: Backend, owner: str, run_id: str, *, likely: bool) -> Run | None:
     """The run, or None where it is cheaper to find out only that it is still under way."""
-    if seen := glances.glance(backend.database, owner, run_id):
+    if seen := glances.read_ending(backend.database, owner, run_id):
         return seen if isinstance(seen, Run) else None
-    if likely or owned_mark(backend, owner, run_id).at_rest:
+    if likely or owned_version(backend, owner, run_id).at_rest:
         return reads.get(backend, owner, run_id)
     return None
 
@@ -34,7 +34,7 @@ def awaited_runs(backend: Backend, run: Run) -> list[str]:
 
 def journal_page(backend: Backend, owner: str, run_id: str, after: int, size: int) -> list[Event]:
     """The owner is checked each time, since the run may be erased while it is being read."""
-    through = min(owned_mark(backend, owner, run_id).seq, after + size)
+    through = min(owned_version(backend, owner, run_id).seq, after + size)
     if through <= after:
         return []
     return backend.read(lambda tx: journal.read(tx, run_id, after, through))

@@ -1,4 +1,4 @@
-"""What the runtime and a worker do to an assignment. Each check reads SQL, under its locks."""
+"""What the runtime and an assignee do to an assignment. Each check reads SQL, under its locks."""
 
 from dataclasses import replace
 
@@ -7,8 +7,8 @@ from onceward.core.delegates import orders_of
 from onceward.core.draft import Draft
 from onceward.core.errors import Conflict, InvalidCommand
 from onceward.core.runs import derived_id
-from onceward.core.ticket_commands import Ask, PlanUpdate, Submit, WorkerCommand, WorkerReceipt
-from onceward.core.ticket_work import Worker
+from onceward.core.ticket_commands import Ask, AssigneeCommand, AssigneeReceipt, PlanUpdate, Submit
+from onceward.core.ticket_work import Assignee
 from onceward.core.tickets import Assignment, Principal, Question, Submission, Ticket
 from onceward.models import artifacts, runs, tickets
 from onceward.models.tx import Tx
@@ -21,11 +21,11 @@ from onceward.service.tickets import save
 class Handle:
     """A ticket, locked for the current holder of a run."""
 
-    def __init__(self, tx: Tx, worker: Worker, ticket_id: str, principal: Principal) -> None:
-        run, found = runs.find(tx, worker.run_id, lock=True), tickets.find(tx, ticket_id)
+    def __init__(self, tx: Tx, assignee: Assignee, ticket_id: str, principal: Principal) -> None:
+        run, found = runs.find(tx, assignee.run_id, lock=True), tickets.find(tx, ticket_id)
         if run is None or found is None or found.owner != run.owner:
             raise no_such("ticket", ticket_id)
-        if run.epoch != worker.epoch:
+        if run.epoch != assignee.epoch:
             raise Conflict("Another worker has taken this run over.", code="superseded")
         self.run = run
         self._tx = tx
@@ -37,28 +37,30 @@ class Handle:
         save(self._tx, self.run.owner, self._board, by)
 
 
-def admit(tx: Tx, worker: Worker, ticket_id: str, dispatch_key: str, spec_hash: str) -> None:
-    handle = Handle(tx, worker, ticket_id, "runtime")
-    handle.write(rules.admit(handle.ticket, worker, dispatch_key, spec_hash), "admit")
+def admit(tx: Tx, assignee: Assignee, ticket_id: str, dispatch_key: str, spec_hash: str) -> None:
+    handle = Handle(tx, assignee, ticket_id, "runtime")
+    handle.write(rules.admit(handle.ticket, assignee, dispatch_key, spec_hash), "admit")
 
 
-def mark_running(tx: Tx, worker: Worker, ticket_id: str) -> None:
-    handle = Handle(tx, worker, ticket_id, "runtime")
-    found = rules.admitted_assignment(handle.ticket, worker)
+def mark_running(tx: Tx, assignee: Assignee, ticket_id: str) -> None:
+    handle = Handle(tx, assignee, ticket_id, "runtime")
+    found = rules.admitted_assignment(handle.ticket, assignee)
     if found.status == "admitted":
         handle.write(replace(handle.ticket, assignment=replace(found, status="running")), "run")
 
 
-def read(tx: Tx, worker: Worker, ticket_id: str) -> Assignment:
-    return rules.admitted_assignment(Handle(tx, worker, ticket_id, "worker").ticket, worker)
+def read(tx: Tx, assignee: Assignee, ticket_id: str) -> Assignment:
+    return rules.admitted_assignment(Handle(tx, assignee, ticket_id, "worker").ticket, assignee)
 
 
-def perform(tx: Tx, worker: Worker, command: WorkerCommand, question_id: str) -> WorkerReceipt:
+def perform(
+    tx: Tx, assignee: Assignee, command: AssigneeCommand, question_id: str
+) -> AssigneeReceipt:
     """A replay gives the first receipt and writes nothing, even to a holder since superseded."""
 
-    def work(tx: Tx) -> Applied[WorkerReceipt]:
-        handle, request = Handle(tx, worker, command.ticket_id, "worker"), command.request
-        found = rules.admitted_assignment(handle.ticket, worker)
+    def work(tx: Tx) -> Applied[AssigneeReceipt]:
+        handle, request = Handle(tx, assignee, command.ticket_id, "worker"), command.request
+        found = rules.admitted_assignment(handle.ticket, assignee)
         match request:
             case PlanUpdate():
                 action, found = "plan", replace(found, plan=rules.replan(found.plan, request))
@@ -69,22 +71,22 @@ def perform(tx: Tx, worker: Worker, command: WorkerCommand, question_id: str) ->
             case Submit():
                 action, found = "submit", replace(found, submission=_submission(tx, found, request))
         handle.write(replace(handle.ticket, assignment=found), action)
-        receipt = WorkerReceipt(
+        receipt = AssigneeReceipt(
             plan=found.plan,
             question_id=question_id if action == "ask" else None,
             submission_id=found.submission.id if found.submission else None,
         )
         return Applied(receipt, handle.run.session_id, handle.run.id)
 
-    return record_in(tx, command, command.digest, WorkerReceipt, work)
+    return record_in(tx, command, command.digest, AssigneeReceipt, work)
 
 
 def note_answer(
-    tx: Tx, worker: Worker, ticket_id: str, question_id: str, text: str, by: str | None
+    tx: Tx, assignee: Assignee, ticket_id: str, question_id: str, text: str, by: str | None
 ) -> None:
     """An answer given to the run's wait, rather than to the ticket, is not on the ticket yet."""
-    handle = Handle(tx, worker, ticket_id, "user")
-    found = rules.admitted_assignment(handle.ticket, worker)
+    handle = Handle(tx, assignee, ticket_id, "user")
+    found = rules.admitted_assignment(handle.ticket, assignee)
     if any(q.id == question_id and q.answer is None for q in found.questions):
         handle.write(rules.with_answer(handle.ticket, question_id, text), "answer", by)
 

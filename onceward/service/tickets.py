@@ -62,7 +62,7 @@ def carry_out(
 ) -> Batch:
     """`name` is unique to the batch. An actor that is a run is the supervisor."""
     if any(isinstance(op, Cancel) for op in operations):
-        _lock_workers(tx, actor.session_id)
+        _lock_assignees(tx, actor.session_id)
     board = tickets.lock_board(tx, actor.owner, session, "supervisor" if actor.run else "user")
     batch = Batch(board, name, actor.run.id if actor.run else None, partial(_effects, tx))
     batch.apply(operations)
@@ -107,8 +107,8 @@ def history(backend: Backend, owner: Owner, ticket_id: str) -> list[TicketChange
     return backend.read(lambda tx: tickets.history(tx, ticket.id))
 
 
-def _lock_workers(tx: Tx, session: str) -> None:
-    """A worker locks its run and then the board, so whoever may stop it must do the same."""
+def _lock_assignees(tx: Tx, session: str) -> None:
+    """An assignee locks its run and then the board, so whoever may stop it must do the same."""
     active = (ticket.assignment for ticket in tickets.of_session(tx, session, "active"))
     for run_id in sorted(assignment.run_id for assignment in active if assignment):
         runs.find(tx, run_id, lock=True)

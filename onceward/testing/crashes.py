@@ -134,7 +134,7 @@ class Trials(Harness):
         self._broker.wakeups.clear()
         self._witness.dispatches.clear()
         self._witness.gated.clear()
-        self._node.runtime.cooldowns.clear()
+        self._handlers.runtime.cooldowns.clear()
         self._holds, self._stopped, self._lives, error = [], False, 1, None
         if self._reset:
             self._reset()
@@ -157,7 +157,7 @@ class Trials(Harness):
 
     def _play(self) -> None:
         if isinstance(self._scenario, str):
-            self.run(self._node.agents[0], self._scenario)
+            self.run(self._handlers.agents[0], self._scenario)
         else:
             self._scenario(self)
 

@@ -26,7 +26,7 @@ from onceward.models.sessions import REPUBLISH_SECONDS
 from onceward.models.tx import Tx
 from onceward.service.backend import Backend
 from onceward.tasks.application.caller import call_on_start
-from onceward.tasks.node import Node
+from onceward.tasks.node import TaskHandlers
 from onceward.testing.faults import Crash, Fault, LostReply, Plan, Point, Process
 from onceward.testing.local_broker import LocalBroker
 from onceward.workers.sweeper import Sweeper
@@ -76,7 +76,7 @@ class Harness:
             if agents.on_start:
                 call_on_start(agents.on_start)
             self._start_worker()
-            stack.callback(lambda: self._node.runtime.caller.threads.shutdown(wait=False))
+            stack.callback(lambda: self._handlers.runtime.caller.threads.shutdown(wait=False))
             self._cleanup = stack.pop_all()
 
     def __enter__(self) -> Self:
@@ -92,8 +92,8 @@ class Harness:
     def run(self, agent: Agent | str, text: str, **options: Any) -> Run:
         """Submit a turn and `settle`. The options are those of `Client.submit`, `key` optional."""
         name = agent.name if isinstance(agent, Agent) else agent
-        if name not in self._node.agents:
-            served = ", ".join(self._node.agents)
+        if name not in self._handlers.agents:
+            served = ", ".join(self._handlers.agents)
             raise ConfigurationError(f"The harness has no agent {name!r}. It has: {served}.")
         receipt = self.client.submit(name, text, **{"key": uuid4().hex, **options})
         self.settle()
@@ -143,16 +143,16 @@ class Harness:
     def _start_worker(self) -> None:
         self._lives += 1
         self._worker = Process(self._backend, "worker", self._plan)
-        self._node = Node(self._fleet, self._worker.backend, f"harness-{self._lives}")
-        runtime = self._node.runtime
+        self._handlers = TaskHandlers(self._fleet, self._worker.backend, f"harness-{self._lives}")
+        runtime = self._handlers.runtime
         runtime.notifier.patience = runtime.settings.hook_seconds
-        runtime.breathe = lambda: time.sleep(0.001)  # type: ignore[method-assign]
-        self._broker.on_stop(runtime.disturb)
-        self._sweeper = Sweeper(runtime, self._node.agents)
+        runtime.pause_before_retry = lambda: time.sleep(0.001)  # type: ignore[method-assign]
+        self._broker.on_stop(runtime.request_reload)
+        self._sweeper = Sweeper(runtime, self._handlers.agents)
 
     def _replace_worker(self) -> None:
         """What the dead worker had sent lands before any time is skipped, as `quiet_at` assumes."""
-        runtime = self._node.runtime
+        runtime = self._handlers.runtime
         for attempt in list(runtime.stragglers):
             left = min(attempt.times_out_at + attempt.timeout - clock.now(), attempt.timeout)
             wait([attempt.future], max(left, 0))
@@ -171,17 +171,17 @@ class Harness:
                     if not wakeups and not self._worker.dead:
                         return
                 elif isinstance(wakeup := wakeups.popleft(), TurnWakeUp):
-                    if wakeup.agent in self._node.agents:
-                        self._node.execute(wakeup.run_id)
+                    if wakeup.agent in self._handlers.agents:
+                        self._handlers.execute(wakeup.run_id)
                 else:
-                    self._node.do_chore(wakeup)
+                    self._handlers.do_chore(wakeup)
             if self._worker.dead:
                 self._replace_worker()
 
     def _seconds_to_skip(self, tx: Tx) -> float | None:
-        times = simulation.due_times(tx, self._node.agents)
+        times = simulation.due_times(tx, self._handlers.agents)
         held = [views.find(tx, run_id) for run_id in simulation.held_run_ids(tx)]
-        if not self._node.runtime.stragglers:  # While a tool's thread lives, it is never quiet.
+        if not self._handlers.runtime.stragglers:  # While a tool's thread lives, it is never quiet.
             holds = [hold for run in held if run for hold in run.held]
             times += [hold.quiet_at for hold in holds if hold.reason == "too_early"]
         # A held run's lost wake-up cannot be told from its next look-up, which is never the last.
@@ -195,7 +195,7 @@ class Harness:
 
     def _skip(self, seconds: float) -> None:
         self._backend.commit("advance", lambda tx: simulation.advance(tx, seconds))
-        self._node.runtime.cooldowns.clear()  # The sweeper reads what is left of them.
+        self._handlers.runtime.cooldowns.clear()  # The sweeper reads what is left of them.
 
     def _on_watch(self) -> None:
         if not self._working.locked():

@@ -16,7 +16,7 @@ from onceward.tasks.builtins import Builtin
 from onceward.tasks.delegates.child import ChildTurn
 from onceward.tasks.delegates.feature import DELEGATES
 from onceward.tasks.driver import AnyTool
-from onceward.tasks.tickets.worker_tools import WORKER_TOOLS, identify
+from onceward.tasks.tickets.worker_tools import ASSIGNEE_TOOLS, identify
 
 BRIEFING = (
     "You are working on one ticket. The first message is its packet, in JSON. Meet the contract's "
@@ -30,11 +30,11 @@ class AssignmentTurn(ChildTurn):
     on_end = staticmethod(ticket_work.conclude)
 
     def builtins(self) -> Sequence[Builtin[Any]]:
-        """A worker neither proposes plans nor supervises, whatever its agent does elsewhere."""
-        return [*DELEGATES.builtins(self.agent, self.draft.run), *WORKER_TOOLS]
+        """An assignee neither proposes plans nor supervises, whatever its agent does elsewhere."""
+        return [*DELEGATES.builtins(self.agent, self.draft.run), *ASSIGNEE_TOOLS]
 
     def offer_tools(self) -> Mapping[str, AnyTool]:
-        return {**super().offer_tools(), **{tool.name: tool for tool in WORKER_TOOLS}}
+        return {**super().offer_tools(), **{tool.name: tool for tool in ASSIGNEE_TOOLS}}
 
     def prepare(self) -> None:
         """The admission and the configuration commit together, or neither does."""

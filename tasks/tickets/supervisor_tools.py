@@ -32,7 +32,7 @@ from onceward.tasks.delegates.tool import launcher_of
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Seen:
-    """A ticket as its supervisor sees it: without the worker's plan, or the assignment's keys."""
+    """A ticket as its supervisor sees it: without the assignee's plan, or the assignment's keys."""
 
     id: str
     kind: TicketKind
@@ -89,15 +89,16 @@ class UpdateTickets(Builtin[Updates]):
     name = "update_tickets"
     arguments = Updates
 
-    def __init__(self, workers: Sequence[Agent]) -> None:
-        self._workers = {agent.name: agent for agent in workers}
+    def __init__(self, assignees: Sequence[Agent]) -> None:
+        self._assignees = {agent.name: agent for agent in assignees}
         roster = "; ".join(
-            f"{agent.name} (tools: {', '.join(agent._tool_names) or 'none'})" for agent in workers
+            f"{agent.name} (tools: {', '.join(agent._tool_names) or 'none'})" for agent in assignees
         )
         self.description = (
             "Apply operations to this conversation's tickets, all or none. Each needs its `op`. "
-            "Work goes create, ready, start; when it is submitted, accept or reject it. A worker "
-            f"sees only its contract, and has only the tools listed there. Agents: {roster}."
+            "Work goes create, ready, start; when it is submitted, accept or reject it. An "
+            "assignee sees only its contract, and has only the tools listed there. "
+            f"Agents: {roster}."
         )
 
     def call(self, tx: Tx, invocation: Invocation, arguments: Updates) -> Result:
@@ -109,11 +110,11 @@ class UpdateTickets(Builtin[Updates]):
         return Result({"ids": batch.ids, "tickets": list(map(_seen, batch.board.changed.values()))})
 
     def _check(self, dispatch: Dispatch) -> None:
-        worker = self._workers.get(dispatch.start.agent)
-        if worker is None:
-            raise InvalidCommand(f"agent: must be one of {', '.join(self._workers)}.")
-        if missing := worker._lacks(dispatch.ticket.contract.tools):
-            raise InvalidCommand(f"tools: agent {worker.name!r} has no tool {missing[0]!r}.")
+        assignee = self._assignees.get(dispatch.start.agent)
+        if assignee is None:
+            raise InvalidCommand(f"agent: must be one of {', '.join(self._assignees)}.")
+        if missing := assignee._lacks(dispatch.ticket.contract.tools):
+            raise InvalidCommand(f"tools: agent {assignee.name!r} has no tool {missing[0]!r}.")
         if dispatch.start.limits is not None:
             raise InvalidCommand("limits: only the user sets these. Leave them out.")
 
@@ -130,7 +131,7 @@ class ReadTickets(Builtin[Selection]):
 class WaitForTickets(Builtin[Selection]):
     name = "wait_for_tickets"
     description = (
-        "Wait until a worker asks a question, submits or fails, and list the tickets. "
+        "Wait until an assignee asks a question, submits or fails, and list the tickets. "
         "It returns at once if one already needs you, or if none is active. Name tickets to "
         "ignore the others."
     )

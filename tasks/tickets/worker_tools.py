@@ -1,4 +1,4 @@
-"""The built-in tools of a worker. Its run says which ticket they act on."""
+"""The built-in tools of an assignee. Its run says which ticket they act on."""
 
 from hashlib import sha256
 from typing import Any
@@ -8,8 +8,8 @@ from onceward.core.commands import Strict, build
 from onceward.core.delegates import orders_of
 from onceward.core.results import encode_result
 from onceward.core.runs import RunRecord
-from onceward.core.ticket_commands import Ask, PlanUpdate, Submit, WorkerCommand, WorkerReceipt
-from onceward.core.ticket_work import Worker
+from onceward.core.ticket_commands import Ask, AssigneeCommand, AssigneeReceipt, PlanUpdate, Submit
+from onceward.core.ticket_work import Assignee
 from onceward.core.tickets import QuestionWait
 from onceward.core.waits import WaitFor
 from onceward.models.tx import Tx
@@ -17,25 +17,25 @@ from onceward.service import ticket_work
 from onceward.tasks.builtins import Builtin, Invocation, Result
 
 
-def identify(run: RunRecord) -> tuple[Worker, str]:
-    """The run as a worker, and the id of its ticket."""
+def identify(run: RunRecord) -> tuple[Assignee, str]:
+    """The run as an assignee, and the id of its ticket."""
     orders = orders_of(run)
     assert orders is not None and orders.ticket_id is not None
-    return Worker(run_id=run.id, parent_id=run.parent_id, epoch=run.epoch), orders.ticket_id
+    return Assignee(run_id=run.id, parent_id=run.parent_id, epoch=run.epoch), orders.ticket_id
 
 
-def _perform(tx: Tx, invocation: Invocation, request: PlanUpdate | Ask | Submit) -> WorkerReceipt:
-    worker, ticket_id = identify(invocation.run)
+def _perform(tx: Tx, invocation: Invocation, request: PlanUpdate | Ask | Submit) -> AssigneeReceipt:
+    assignee, ticket_id = identify(invocation.run)
     step = invocation.draft.progress.step  # Some providers number each reply's calls afresh.
     command = build(
-        WorkerCommand,
+        AssigneeCommand,
         owner=invocation.run.owner,
         key=sha256(f"{step} {invocation.call_id}".encode()).hexdigest(),
-        run_id=worker.run_id,
+        run_id=assignee.run_id,
         ticket_id=ticket_id,
         request=request,
     )
-    return ticket_work.perform(tx, worker, command, invocation.wait_id)
+    return ticket_work.perform(tx, assignee, command, invocation.wait_id)
 
 
 class Nothing(Strict):
@@ -66,11 +66,11 @@ class AskQuestion(Builtin[Ask]):
     arguments = Ask
 
     def call(self, tx: Tx, invocation: Invocation, arguments: Ask) -> Result | WaitFor:
-        worker, ticket_id = identify(invocation.run)
+        assignee, ticket_id = identify(invocation.run)
         question_id = _perform(tx, invocation, arguments).question_id
         if question_id == invocation.wait_id:
             return QuestionWait(arguments.question, ticket_id)
-        asked = ticket_work.read(tx, worker, ticket_id).questions
+        asked = ticket_work.read(tx, assignee, ticket_id).questions
         answer = next(question.answer for question in asked if question.id == question_id)
         return Result(
             "You have asked this, and it awaits its answer." if answer is None else answer
@@ -92,4 +92,4 @@ class SubmitWork(Builtin[Submit]):
         return Result({"submission": submission_id}, ends_turn=True)
 
 
-WORKER_TOOLS: tuple[Builtin[Any], ...] = (ReadPlan(), UpdatePlan(), AskQuestion(), SubmitWork())
+ASSIGNEE_TOOLS: tuple[Builtin[Any], ...] = (ReadPlan(), UpdatePlan(), AskQuestion(), SubmitWork())

@@ -182,7 +182,7 @@ def test_heartbeats_let_the_slow_reconciler_of_a_stopped_run_finish(rig, gate, s
     (execution,) = node.runtime.executions.values()
     for _ in range(3):
         Heartbeat(node.runtime, None).beat()
-        until(lambda: not execution._disturbed and execution.busy_since > clock.now())
+        until(lambda: not execution._must_reload and execution.busy_since > clock.now())
     if superseded:
         assert rig.resume(acting(Act()), run_id, after=LEASE).status == "reconciling"
         Heartbeat(node.runtime, None).beat()

@@ -8,7 +8,7 @@ from onceward.models import notes
 from onceward.tasks import notifications
 from onceward.tasks.application import shares
 from onceward.tasks.delegates.child import ChildTurn
-from onceward.tasks.node import Node
+from onceward.tasks.node import TaskHandlers
 from onceward.tasks.turns import Turn
 from onceward.testing import Call, ScriptedModel
 from tests.support.waiting import until
@@ -24,7 +24,7 @@ def test_slow_look_ups_take_only_their_share_and_the_rest_are_asked_later(
     held = [rig.run(agent, "act").id for _ in range(3)]
     slow.tool.reconciler(lambda: asked.append(1) or (gate.wait(60) and Done()))
     quick.tool.reconciler(lambda: Done())
-    node = Node(rig.node(agent).runtime.fleet, rig.backend, "small", slots=4)
+    node = TaskHandlers(rig.node(agent).runtime.fleet, rig.backend, "small", slots=4)
     looking = [rig.in_background(node.execute, run_id) for run_id in held[:2]]
     until(lambda: len(asked) == 2)
     fresh = rig.submit(agent, "act")

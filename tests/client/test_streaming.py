@@ -93,7 +93,7 @@ def test_text_streamed_before_a_stop_is_there_after_a_reload_marked_partial(rig,
     puppet.say("Half a sen")
     rig.stop(run_id)
     for execution in list(node.runtime.executions.values()):
-        execution.disturb()
+        execution.request_reload()
     run = rig.client.wait(run_id, timeout=60)
     with redis.Redis.from_url(redis_url) as server:
         server.flushdb()

@@ -4,7 +4,7 @@ import pytest
 
 from onceward import Agent, Context, Fleet, Grant, OncewardError, tool
 from onceward.service.backend import Backend
-from onceward.tasks.node import Node
+from onceward.tasks.node import TaskHandlers
 from onceward.testing import Call, ScriptedModel
 from tests.support.cluster import key
 
@@ -60,12 +60,12 @@ class Office:
             Agent("planner", model=ScriptedModel(planner), planning=True),
             Agent("builder", **{"model": ScriptedModel(replies), "tools": self.tools, **options}),
         ]
-        return Node(Fleet(agents), self.rig.backend, "node")
+        return TaskHandlers(Fleet(agents), self.rig.backend, "node")
 
     def crash(self, run_id, point, replies=BUILD):
         """Lose the run's worker at this point, and let its lease expire."""
         self._backends.append(Backend(self.rig.settings))
-        doomed = Node(self.node(replies).runtime.fleet, self._backends[-1], "doomed")
+        doomed = TaskHandlers(self.node(replies).runtime.fleet, self._backends[-1], "doomed")
         self.rig.crash_at(doomed, run_id, point)
         self.rig.advance(LEASE)
 

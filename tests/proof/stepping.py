@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from queue import SimpleQueue
 
-from onceward.tasks.node import Node
+from onceward.tasks.node import TaskHandlers
 from onceward.testing.faults import Crash, LostReply, Process
 
 _current = threading.local()
@@ -36,8 +36,8 @@ class SteppedWorker:
     def __init__(self, fleet, backend, name, run_id):
         self._process = Process(backend, "worker", self)
         self._orders, self._news = SimpleQueue(), SimpleQueue()
-        self.runtime = (node := Node(fleet, self._process.backend, name)).runtime
-        self.runtime.caller.threads, self.runtime.breathe = _Inline(), lambda: None
+        self.runtime = (node := TaskHandlers(fleet, self._process.backend, name)).runtime
+        self.runtime.caller.threads, self.runtime.pause_before_retry = _Inline(), lambda: None
         builtins = node.features.builtins
         # Called between reading a run and claiming it.
         node.features = replace(

@@ -31,7 +31,7 @@ from onceward.core.runs import derived_id
 from onceward.core.wakeups import TurnWakeUp
 from onceward.models import simulation
 from onceward.tasks import attempts, execution
-from onceward.tasks.node import Node
+from onceward.tasks.node import TaskHandlers
 from onceward.testing.local_broker import LocalBroker
 from onceward.testing.promises import broken_promises, read_records
 from onceward.workers.heartbeat import Heartbeat
@@ -102,7 +102,7 @@ class Promises(RuleBasedStateMachine):
                 outside.agent("spilling", LARGE),
             ]
         )
-        self.node = Node(self.fleet, self.backend, "chores")
+        self.node = TaskHandlers(self.fleet, self.backend, "chores")
         self.backend.commit("wipe", simulation.wipe)
         self.wakeups = self.backend.broker.wakeups
         self.wakeups.clear()

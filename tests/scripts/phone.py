@@ -7,7 +7,7 @@ from textwrap import dedent
 import pytest
 
 from onceward import Context, Fleet, Script, ScriptError, ToolError, tool
-from onceward.tasks.node import Node
+from onceward.tasks.node import TaskHandlers
 from tests.support.cluster import key
 from tests.support.rig import Crash
 
@@ -82,7 +82,7 @@ class Phone:
 
     def node(self):
         """A new worker on the rig's own connections, whose statements are already compiled."""
-        return Node(Fleet([], script_tools=self.tools), self.rig.backend, "node")
+        return TaskHandlers(Fleet([], script_tools=self.tools), self.rig.backend, "node")
 
     def execute(self, script_id, *, after=0, node=None):
         """Execute the latest run, until it ends or pauses."""

@@ -50,6 +50,7 @@ def stored(rig, run_id):
 
 def test_a_standard_turn_is_six_statements_that_store_what_transactions_would(rig):
     quick, slow = rig.node(AGENT), rig.node(AGENT)
+    quick.execute(rig.submit(AGENT))  # A process's first request also stores its tools' schemas.
     quick.runtime.backend.database.transact = None
     commits = []
     quick.runtime.backend.database.probe = commits.append

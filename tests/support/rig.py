@@ -14,7 +14,7 @@ from onceward.core.wakeups import ChoreWakeUp
 from onceward.models import simulation
 from onceward.models.tables import CHORES
 from onceward.service.backend import Backend
-from onceward.tasks.node import Node
+from onceward.tasks.node import TaskHandlers
 from onceward.testing.faults import Crash
 from tests.support.cluster import key
 from tests.support.waiting import until
@@ -39,7 +39,9 @@ class Rig:
 
     def __exit__(self, *_):
         for node in self._nodes:
-            node.runtime.breathe = sys.exit  # Or it waits for the dropped database for ever.
+            node.runtime.pause_before_retry = (
+                sys.exit
+            )  # Or it waits for the dropped database for ever.
         self._threads.shutdown(wait=False)
         self.client.close()
         for backend in self._backends:
@@ -49,7 +51,9 @@ class Rig:
         """A worker with connections of its own. It has no heartbeat and no sweeper."""
         backend = Backend(self.settings)
         self._backends.append(backend)
-        self._nodes.append(Node(Fleet(agents, **hooks), backend, f"node-{len(self._backends)}"))
+        self._nodes.append(
+            TaskHandlers(Fleet(agents, **hooks), backend, f"node-{len(self._backends)}")
+        )
         self._nodes[-1].runtime.notifier.patience = 60
         return self._nodes[-1]
 

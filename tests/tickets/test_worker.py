@@ -8,8 +8,8 @@ import pytest
 
 from onceward import Agent, tool
 from onceward.core.messages import Message
-from onceward.core.ticket_commands import Ask, PlanUpdate, Start, WorkerCommand
-from onceward.core.ticket_work import Worker
+from onceward.core.ticket_commands import Ask, AssigneeCommand, PlanUpdate, Start
+from onceward.core.ticket_work import Assignee
 from onceward.core.tickets import PLAN_UPDATE_BYTES
 from onceward.models import runs
 from onceward.service import ticket_work
@@ -29,11 +29,11 @@ class Holder:
     def __init__(self, rig, ticket, run_id=None, **differences):
         self.rig, self.ticket_id = rig, ticket.id
         run = rig.backend.read(lambda tx: runs.find(tx, run_id or ticket.assignment.run_id))
-        worker = Worker(run_id=run.id, parent_id=run.parent_id, epoch=run.epoch)
+        worker = Assignee(run_id=run.id, parent_id=run.parent_id, epoch=run.epoch)
         self.worker = replace(worker, **differences)
 
     def send(self, call_id, request):
-        command = WorkerCommand(
+        command = AssigneeCommand(
             owner="alice",
             key=call_id,
             run_id=self.worker.run_id,

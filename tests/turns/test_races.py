@@ -82,7 +82,7 @@ def test_whether_or_not_an_unconfirmed_commit_landed_nothing_is_lost_or_repeated
         act = Act()
         agent = acting(act)
         node, run_id = rig.node(agent), rig.submit(agent)
-        node.runtime.breathe = lambda: None
+        node.runtime.pause_before_retry = lambda: None
         seen = at(node, point, raising(error("no reply")), nth=nth)
         node.execute(run_id)
         run = rig.client.get(run_id)
@@ -100,7 +100,7 @@ def test_a_failed_claim_does_not_mistake_a_duplicate_in_its_own_process_for_itse
         duplicate.append(rig.in_background(node.execute, run_id))
         act.started()
 
-    node.runtime.breathe = meanwhile
+    node.runtime.pause_before_retry = meanwhile
     at(node, "before commit", raising(OutcomeUnknown("no reply")))
     assert node.execute(run_id) == "skipped"
     act.gate.set()

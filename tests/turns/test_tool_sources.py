@@ -38,7 +38,7 @@ def test_a_silent_server_keeps_no_turn_from_a_stop_or_a_drain(any_rig, news):
         until(lambda: server._listings)
         if news == "stop":
             rig.stop(run_id)
-            node.runtime.disturb(run_id)
+            node.runtime.request_reload(run_id)
         else:
             node.runtime.draining.set()
         turn.result()
