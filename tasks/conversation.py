@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from onceward.core import events as ev
-from onceward.core import past_calls, prompts, windows
+from onceward.core import prompts, windows
 from onceward.core.history import History, Window
 from onceward.core.inference import ContextOverflow, Model, ModelRefused
 from onceward.core.limits import KIB
 from onceward.core.messages import Message
 from onceward.core.prompts import Past
+from onceward.core.replies import FILTERED
 from onceward.core.windows import PastTurn
 from onceward.models import history as history_rows
 from onceward.models.tx import Tx
@@ -93,7 +94,7 @@ class Conversation:
         """What could be left out of a request that was refused. Any thread may ask."""
         if code == ContextOverflow.code and windows.can_shorten(window, self._turns):
             return "shorten"
-        if code == past_calls.FILTERED and windows.withhold(window, self._turns) != window:
+        if code == FILTERED and windows.withhold(window, self._turns) != window:
             return "withhold"
         own = self._execution.draft.progress.transcript
         codes = (ModelRefused.code, ContextOverflow.code)

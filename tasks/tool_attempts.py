@@ -5,16 +5,12 @@ from typing import Any
 
 from onceward.core import clock
 from onceward.core.context import Context
+from onceward.core.credentials import without_credentials
 from onceward.core.errors import ToolError
 from onceward.core.outcomes import Declined, NotStarted, Outcome, Returned, Unknown
 from onceward.core.progress import Effect
 from onceward.core.recovery import strictest
-from onceward.core.results import (
-    clean_text,
-    describe_exception,
-    encode_result,
-    without_credentials,
-)
+from onceward.core.results import clean_text, describe_exception, encode_result
 from onceward.core.tools import Tool
 from onceward.tasks.application.call import Call, NotBegun
 from onceward.tasks.application.caller import note_failure, note_timeout

@@ -18,8 +18,8 @@ from onceward.core.events import Event
 from onceward.core.history import History
 from onceward.core.inference import Model
 from onceward.core.limits import Limits, positive_seconds
-from onceward.core.signatures import runs_validators
 from onceward.core.tools import Tool, ToolSource
+from onceward.core.validators import runs_validators
 
 AGENT_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.-]{0,63}")
 AGENT_NAME_RULE = "1 to 64 letters, digits, '_', '-' or '.', not starting with '-' or '.'"

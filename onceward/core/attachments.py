@@ -1,11 +1,7 @@
 """Which attachments are text, and what that text is."""
 
 import codecs
-from collections.abc import Sequence
 from email.message import Message
-
-from onceward.core.commands import Attachment
-from onceward.core.errors import InvalidCommand
 
 _TEXT_SUBTYPES = ("json", "xml", "yaml", "toml", "javascript", "sql")
 # Python has these codecs, but they are not charsets, and some take quadratic time.
@@ -50,14 +46,3 @@ def decode_text(data: bytes, media_type: str) -> str:
             "media type, as in 'text/plain; charset=windows-1252', or with `submit --charset`"
         ) from None
     return text.removeprefix("\ufeff")
-
-
-def check_readable(attachments: Sequence[Attachment]) -> None:
-    """Refuse text that the model would be shown as garbage."""
-    for number, item in enumerate(attachments):
-        if is_text(item.media_type):
-            try:
-                decode_text(item.data, item.media_type)
-            except ValueError as error:
-                name = f" {item.name!r}" if item.name else ""
-                raise InvalidCommand(f"attachments.{number}:{name} {error}.") from None

@@ -21,11 +21,18 @@ from pydantic import (
 )
 
 from onceward.core.agents import AGENT_NAME, AGENT_NAME_RULE
+from onceward.core.attachments import decode_text, is_text
 from onceward.core.errors import ConfigurationError, InvalidCommand
 from onceward.core.events import Decision
 from onceward.core.limits import INPUT_BYTES, KIB, METADATA_BYTES, NAME_BYTES, Limits
-from onceward.core.sizes import FEW_FIELDS, at_most, check_field_count, check_value, within
-from onceward.core.sizes import check_size as check_size
+from onceward.core.sizes import (
+    FEW_FIELDS,
+    at_most,
+    check_field_count,
+    check_size,
+    check_value,
+    within,
+)
 
 SCHEMA_VERSION = 1
 ATTACHMENTS = 100
@@ -286,3 +293,14 @@ def describe_problems(errors: Sequence[Mapping[str, Any]]) -> str:
 
 def _clipped(text: str) -> str:
     return text if len(text) <= 400 else f"{text[:150]}...{text[-250:]}"
+
+
+def check_readable(attachments: Sequence[Attachment]) -> None:
+    """Refuse text that the model would be shown as garbage."""
+    for number, item in enumerate(attachments):
+        if is_text(item.media_type):
+            try:
+                decode_text(item.data, item.media_type)
+            except ValueError as error:
+                name = f" {item.name!r}" if item.name else ""
+                raise InvalidCommand(f"attachments.{number}:{name} {error}.") from None

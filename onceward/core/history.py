@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from onceward.core.errors import ConfigurationError
+from onceward.core.limits import KIB
 
 BYTES_PER_TOKEN = 3
 """Lower than any common tokenizer's ratio for prose, so that the estimate errs towards fitting."""
@@ -84,3 +85,8 @@ class Window:
     """The bounds under which `first` was chosen."""
     learned: dict[str, int] = field(default_factory=dict)
     """Context windows in tokens, as overflows have shown them, by the model's `cooldown_key`."""
+
+
+def summary_bytes(window: Window) -> int:
+    """How much of a summary is shown."""
+    return min(max((window.budget or 0) // 5, KIB), 16 * KIB)

@@ -4,12 +4,16 @@ import re
 from base64 import b64decode
 from binascii import Error as NotBase64
 
+from onceward.core.limits import KIB, MIB
+
 MOST_IMAGES = 20
 """In one result. Any more stay in its text."""
 
 # How each format begins, in either base64 alphabet.
 _BEGINNINGS = (b"iVBORw0KGg", b"/9j/", b"_9j_", b"R0lGOD", b"UklGR")
 _IN_JSON = re.compile(rb'"(?<!\\")((?:%b)[\w+/-]++=*+)"' % b"|".join(_BEGINNINGS))
+LARGEST_IMAGE = 3 * MIB + 768 * KIB
+"""Of a tool's. In base64 that is the 5 MiB that Anthropic and Bedrock take."""
 
 
 def image_type(data: bytes) -> str | None:

@@ -4,11 +4,12 @@ from dataclasses import dataclass, replace
 from json import dumps
 from typing import Any, Literal
 
-from onceward.core import artifacts, prompts, replies
+from onceward.core import artifacts, replies
 from onceward.core import events as ev
 from onceward.core.codec import too_deep
 from onceward.core.draft import Draft
-from onceward.core.history import SummaryPlace
+from onceward.core.history import SummaryPlace, summary_bytes
+from onceward.core.images import LARGEST_IMAGE
 from onceward.core.inference import ModelReply
 from onceward.core.limits import DEFAULT_LIMITS, INLINE_RESULT_BYTES, KIB
 from onceward.core.messages import Message, Part, Text, ToolCall
@@ -143,7 +144,7 @@ def _give_summary(draft: Draft, effect: Effect, reply: ModelReply, used: dict[st
         )
     )
     if text and (window := draft.progress.window):
-        size = min(len(text.encode()), prompts.summary_bytes(window))
+        size = min(len(text.encode()), summary_bytes(window))
         place = SummaryPlace(position=draft.run.position, before=window.first, size=size)
         draft.add(ev.HistoryWindow("summary", replace(window, summary=place)))
 
@@ -190,7 +191,7 @@ def give_result(
             artifact_id, content = receipt.id, describe_spill(receipt, value)
             if media_type.startswith("image/"):
                 images, content = [receipt], f"[An image, stored as artifact {receipt.id}.]"
-        for image in (it for it in images if it.size > prompts.LARGEST_IMAGE):
+        for image in (it for it in images if it.size > LARGEST_IMAGE):
             content += f"\n[The image in artifact {image.id} is too large to show.]"
     if source != "runtime":
         run.takeovers = 0
@@ -209,7 +210,7 @@ def give_result(
             tuple(
                 ev.ResultImage(image.id, image.media_type, image.size)
                 for image in images
-                if image.size <= prompts.LARGEST_IMAGE
+                if image.size <= LARGEST_IMAGE
             ),
         )
     )

@@ -7,9 +7,9 @@ from json import dumps
 
 from onceward.core import events as ev
 from onceward.core.history import PastCall
+from onceward.core.replies import FILTERED
 
 EVENTS = (ev.ToolCalled, ev.ToolAdmitted, ev.ToolResulted, ev.AssistantMessage, ev.RunFailing)
-FILTERED = "provider_content_filter"
 _NOT_KEPT = "aggregate_tool_output_cap: The tool did run"
 _EXCERPT_CHARACTERS = 200
 _OUTCOMES = {"ok": "done", "error": "failed", "abandoned": "outcome unknown, do not repeat it"}

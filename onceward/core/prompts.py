@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from json import dumps
 
 from onceward.core import past_calls
-from onceward.core.history import Window
+from onceward.core.history import Window, summary_bytes
 from onceward.core.limits import KIB, MIB
 from onceward.core.messages import File, Message, Part, Text, ToolCall, ToolResult
 from onceward.core.transcript import Transcript
@@ -14,8 +14,6 @@ EXCERPT_BYTES = KIB
 FILE_BYTES = 12 * MIB
 MOST_FILES = 20
 """Apart from the turn's own attachments. Providers limit bytes and images as well as tokens."""
-LARGEST_IMAGE = 3 * MIB + 768 * KIB
-"""Of a tool's. In base64 that is the 5 MiB that Anthropic and Bedrock take."""
 
 SUMMARY_INSTRUCTIONS = (
     "Sum up this conversation for the assistant who will carry it on without seeing it. Keep "
@@ -81,11 +79,6 @@ def messages_of(past: Past, own: Transcript, window: Window, position: int) -> l
 def shows_optional_files(messages: Sequence[Message], own: Transcript) -> bool:
     """Whether there is any file but the turn's own attachments."""
     return sum(len(_files(message)) for message in messages) > len(_files(own.messages[0]))
-
-
-def summary_bytes(window: Window) -> int:
-    """How much of a summary is shown."""
-    return min(max((window.budget or 0) // 5, KIB), 16 * KIB)
 
 
 def summary_request(window: Window, turns: Sequence[Message]) -> tuple[str, list[Message]]:

@@ -4,9 +4,9 @@ from onceward.core import events as ev
 from onceward.core.errors import Failure
 from onceward.core.inference import ModelReply
 from onceward.core.limits import OUTPUT_RETRIES
-from onceward.core.past_calls import FILTERED
 from onceward.core.progress import Progress
 
+FILTERED = "provider_content_filter"
 _REMEDY = "Raise max_tokens in the agent's model_settings, or ask for less at a time."
 
 

@@ -14,7 +14,7 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic_core import to_json
 
-from onceward.core.credentials import without_credentials as without_credentials
+from onceward.core.credentials import without_credentials
 from onceward.core.images import image_type, take_images
 from onceward.core.rows import load_rows
 

@@ -17,11 +17,11 @@ from typing_extensions import TypedDict
 
 from onceward.core.annotations import Names
 from onceward.core.bindings import Binding
-from onceward.core.bindings import Style as Style
+from onceward.core.credentials import without_credentials
 from onceward.core.errors import ToolError
 from onceward.core.numbers import TOO_PRECISE, is_kept_as_text
-from onceward.core.results import clean_text, describe_exception, without_credentials
-from onceward.core.validators import runs_validators as runs_validators
+from onceward.core.results import clean_text, describe_exception
+from onceward.core.validators import runs_validators
 from onceward.core.wrappers import layers, namespace_of
 
 _PROBLEMS_SHOWN = 20

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from itertools import dropwhile
 from types import FrameType
 
+from onceward.core.credentials import without_credentials
 from onceward.core.limits import KIB
-from onceward.core.results import clean_text, without_credentials
+from onceward.core.results import clean_text
 
 _LONGEST = 16 * KIB
 _MOST_FRAMES = 50

@@ -5,8 +5,13 @@ from uuid import uuid4
 
 from onceward.adapters import tracing
 from onceward.core.artifacts import stage
-from onceward.core.attachments import check_readable
-from onceward.core.commands import StopCommand, StopReceipt, TurnCommand, TurnReceipt
+from onceward.core.commands import (
+    StopCommand,
+    StopReceipt,
+    TurnCommand,
+    TurnReceipt,
+    check_readable,
+)
 from onceward.core.errors import OutcomeUnknown, SessionBusy, Unavailable
 from onceward.core.events import StopRequested
 from onceward.core.messages import File, Message, Text
