@@ -4,6 +4,10 @@ ARGS ?=
 # Most tests wait for a worker or a server, so one process more than there are cores.
 JOBS ?= $(shell echo $$(( $$(getconf _NPROCESSORS_ONLN) + 1 )))
 
+# A file stays in one process, whose servers and workers its tests share. See tests/conftest.py
+# for the order.
+PARALLEL = -n $(JOBS) --dist loadfile --no-loadscope-reorder
+
 UV := .tools/uv/bin/uv
 BIN := .venv/bin
 # The demo has an environment of its own, with no extras, as a new user's would be.
@@ -33,10 +37,10 @@ setup: .venv/.installed-dev
 	@sh scripts/install_programs.sh redis postgresql pgbouncer chromium docker-compose
 
 test: setup
-	$(BIN)/pytest -n $(JOBS) --dist loadfile -m "not long" $(ARGS)
+	$(BIN)/pytest $(PARALLEL) -m "not long" $(ARGS)
 
 test-long: setup
-	$(BIN)/pytest -n $(JOBS) --dist loadfile -m long $(ARGS)
+	$(BIN)/pytest $(PARALLEL) -m long $(ARGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

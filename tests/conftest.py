@@ -1,5 +1,6 @@
 import atexit
 import gc
+from collections import Counter
 
 import pytest
 
@@ -11,6 +12,17 @@ pytest_plugins = ["tests.support.server_fixtures", "tests.support.compiled_sql"]
 # With every library loaded the heap is large, and the default thresholds walk it far too often.
 gc.set_threshold(50_000)
 atexit.register(gc.freeze)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config, items):
+    """Slow files go first, so that no core is idle at the end. Their timeouts give them away."""
+    slowness = Counter()
+    for item in items:
+        marker = item.get_closest_marker("timeout")
+        timeout = marker.args[0] if marker else float(config.getini("timeout"))
+        slowness[item.path] = max(slowness[item.path], timeout)
+    items.sort(key=lambda item: -slowness[item.path])
 
 
 @pytest.fixture

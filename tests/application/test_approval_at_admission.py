@@ -57,6 +57,7 @@ def test_a_predicate_sees_what_an_earlier_call_of_the_reply_did(any_rig):
     assert ([wait.kind for wait in run.waits], bank.withdrawn) == (["approval"], [])
 
 
+@pytest.mark.long
 def test_the_checker_reports_a_gated_call_that_ran_unapproved(monkeypatch):
     bank = Bank()
     options = {"reset": lambda: setattr(bank, "balance", 0)}

@@ -81,6 +81,7 @@ def test_flower_needs_its_password_and_changes_nothing(flower):
     assert flower.request("/api/task/send-task/onceward.turn", b"{}")[0] == 403
 
 
+@pytest.mark.long
 def test_flower_works_on_a_folder_and_both_processes_end_on_sigterm(tmp_path):
     url = f"filesystem://{tmp_path}/broker"
     with Worker(tmp_path, url) as worker, Flower(tmp_path, url) as flower:

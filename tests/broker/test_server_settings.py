@@ -51,6 +51,7 @@ def test_a_dead_workers_command_is_given_back_on_a_full_redis(own_redis, server,
         worker.expect("command", "turn", {"n": 1})
 
 
+@pytest.mark.long
 def test_the_documented_acl_is_enough_for_workers_clients_and_flower(own_redis, server, tmp_path):
     server.execute_command(*documented_acl())
     url, heard = as_user(own_redis.url), []

@@ -112,6 +112,7 @@ print(len(client.runs()), sorted(heavy & set(sys.modules)))
 """
 
 
+@pytest.mark.first_on("postgresql")
 def test_clients_work_after_a_fork_and_import_no_model_sdk_celery_or_fastapi(
     rig, database_url, redis_url
 ):

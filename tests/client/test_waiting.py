@@ -156,6 +156,7 @@ def test_a_cancelled_wait_leaves_nothing_watched(any_rig, any_database_url, redi
     assert not watches
 
 
+@pytest.mark.long
 def test_a_thousand_waits_and_streams_share_a_few_threads_connections_and_polls(
     postgres_url, redis_url, reads, monkeypatch
 ):

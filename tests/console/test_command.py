@@ -8,15 +8,15 @@ import pytest
 
 from onceward import cli
 from onceward.cli.common import ExitCode
-from onceward.workers.servers import ChildProcess
+from tests.support.forking import PythonProcess
 
 VARIABLE = "ONCEWARD_CONSOLE_TOKEN"
 
 
 def test_with_no_token_it_makes_one_and_serves_on_loopback(sqlite_url, redis_url, tmp_path):
     urls = ["--database-url", sqlite_url, "--broker-url", redis_url]
-    command = [sys.executable, "-m", "onceward", "console", "--port", "0", *urls]
-    with ChildProcess(command, tmp_path / "log", env={**os.environ, VARIABLE: ""}) as process:
+    arguments, env = ["console", "--port", "0", *urls], {**os.environ, VARIABLE: ""}
+    with PythonProcess("onceward", arguments, tmp_path / "log", env=env) as process:
         process.wait_until(lambda: "sign in with" in process.output())
         said = r"is at (http://127\.0\.0\.1:\d+)\n.*sign in with: (\S+)"
         url, token = re.search(said, process.output()).groups()

@@ -163,8 +163,8 @@ def test_batches_are_bounded_and_get_past_what_is_kept(rig, monkeypatch, same_in
     assert max(batches) <= 4
 
 
-def test_no_statement_scans_a_table_that_grows_with_runs(store, any_rig):
-    rig, plans = any_rig, set()
+def test_no_statement_scans_a_table_that_grows_with_runs(store, sqlite_rig):
+    rig, plans = sqlite_rig, set()
     fill_owner(rig, office(rig), rig.client, "x")
     rig.advance(31 * DAY)
     fill_owner(rig, office(rig), rig.client, "y")

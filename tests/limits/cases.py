@@ -164,7 +164,9 @@ CLIENT = {
     "nested finally": Case(
         to.start, lambda: script(nested_finally(19) + "a;" * 500), "The source", long=True
     ),
-    "a long script": Case(to.start, lambda: script("print('a line of it', 1)\n" * 10_000), None),
+    "a long script": Case(
+        to.start, lambda: script("print('a line of it', 1)\n" * 10_000), None, long=True
+    ),
     "inputs": Case(to.start, lambda: {"inputs": shared()}, BYTES),
     "permissions": Case(to.start, lambda: {"permissions": [0] * MILLION}, "at most 1000"),
     "replacement state": Case(to.resume, shared, BYTES),

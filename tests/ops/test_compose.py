@@ -127,6 +127,7 @@ def check_documented(text):
     assert set(re.findall(r"\bonceward_\w+", page)) == set(exported)
 
 
+@pytest.mark.long
 def test_the_services_own_commands_and_checks_serve_the_shop(stack, capsys):
     said = {"worker": "is ready", "metrics": "are at", "flower": "is at"}
     assert {*said, "postgres", "redis", "migrate", "console"} == set(stack.services)
@@ -156,6 +157,7 @@ def test_the_services_own_commands_and_checks_serve_the_shop(stack, capsys):
     assert [running[name].wait(60) for name in ("worker", "metrics")] == [0, 0]
 
 
+@pytest.mark.long
 def test_the_console_service_is_healthy_and_asks_for_its_token(stack):
     console = stack.start("console")
     console.wait_until(lambda: stack.healthy("console"))

@@ -2,6 +2,8 @@ import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from onceward.workers.servers import free_port
 from tests.ops.apps import STEPS, new
 from tests.ops.support import Samples, get, start_workers
@@ -40,6 +42,7 @@ def test_sigterm_lets_the_tool_finish_and_hands_the_run_to_another_worker(patien
     assert not {"run/takeover", "effect/unknown"} & set(patient.types(run_id))
 
 
+@pytest.mark.long
 def test_a_rolling_restart_under_load_repeats_holds_and_fails_nothing(patient):
     workers = start_workers(patient, "fleet", "fleet")
     restarted, runs = threading.Event(), []

@@ -98,6 +98,7 @@ def test_a_reconciler_that_misses_the_effect_is_caught():
     assert "when the worker dies after dispatch send" in str(report)
 
 
+@pytest.mark.long
 def test_a_reconciler_that_matches_an_earlier_run_is_caught_until_state_is_reset():
     outbox = []
 
@@ -117,6 +118,7 @@ def test_a_reconciler_that_raises_is_safe_but_holds():
     assert "ZeroDivisionError" in str(report)
 
 
+@pytest.mark.long
 def test_idempotence_is_not_taken_on_trust():
     outbox = []
     agent = mailer(outbox, lambda: None, recovery="idempotent")

@@ -2,6 +2,7 @@
 
 from uuid import uuid4
 
+import pytest
 import sqlalchemy as sa
 
 from onceward import Agent, tool
@@ -9,6 +10,8 @@ from onceward.models import census, fairness, fleet, marks, sweeps
 from onceward.models.tables import RUNS
 from onceward.testing import Call, ScriptedModel
 from tests.turns.parts import LEASE, Act, acting
+
+pytestmark = pytest.mark.first_on("postgresql")
 
 PAST_EVERY_LIMIT = 70_000
 """PostgreSQL takes 65,535 parameters, and SQLite by default 32,766 and 500 compound selects."""

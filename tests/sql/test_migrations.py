@@ -95,6 +95,7 @@ with forking.Pool(4) as pool:
 """
 
 
+@pytest.mark.first_on("postgresql")
 def test_of_processes_that_migrate_at_once_one_does_the_work_and_all_succeed(empty_database_url):
     command = [sys.executable, "-c", AT_ONCE, empty_database_url]
     done = subprocess.run(command, capture_output=True, text=True, cwd=ROOT)

@@ -8,6 +8,8 @@ import pytest
 
 from onceward.models.urls import parse_url
 
+pytestmark = pytest.mark.first_on("postgresql")
+
 ENV = """
 import sqlalchemy as sa
 from alembic import context

@@ -80,15 +80,15 @@ def test_the_attachments_that_a_long_session_sends_again_are_bounded(any_rig):
     assert 2 <= len(files) <= 5, "providers refuse a request of more than about 30 MB"
 
 
-def test_a_turn_reads_no_more_in_an_old_session_than_in_a_young_one(any_rig):
+def test_a_turn_reads_no_more_in_an_old_session_than_in_a_young_one(sqlite_rig):
     agent, work = agent_of("hi", history=History(turns=3)), []
-    node = any_rig.node(agent)
+    node = sqlite_rig.node(agent)
 
     def count_steps(connection, *_):
         connection.set_progress_handler(lambda: work.append(None), 1)
 
     def cost():
-        run_id = any_rig.submit(agent, session="s")
+        run_id = sqlite_rig.submit(agent, session="s")
         work.clear()
         assert node.execute(run_id) == "completed"
         return len(work)
