@@ -26,11 +26,11 @@ from onceward import (
     NotFound,
     tool,
 )
+from onceward.core import clock
 from onceward.core.limits import INLINE_RESULT_BYTES
 from onceward.core.runs import derived_id
 from onceward.core.wakeups import TurnWakeUp
 from onceward.models import simulation
-from onceward.tasks import attempts, execution
 from onceward.tasks.node import TaskHandlers
 from onceward.testing.local_broker import LocalBroker
 from onceward.testing.promises import broken_promises, read_records
@@ -315,9 +315,8 @@ def _choose(items, pick):
 
 @pytest.fixture
 def explore(tmp_path, monkeypatch):
-    outside = Outside()
-    for module in (attempts, execution):
-        monkeypatch.setattr(module, "monotonic", lambda: outside.now)
+    outside, real = Outside(), clock.now
+    monkeypatch.setattr(clock, "now", lambda: real() + outside.now)
     monkeypatch.setenv("ONCEWARD_LEASE_SECONDS", str(LEASE))
 
     def explore(database_url, **options):
