@@ -69,6 +69,7 @@ def test_the_demo_needs_no_redis_ignores_settings_and_leaves_nothing(start, tmp_
     assert set(tmp_path.iterdir()) == before
 
 
+@pytest.mark.long
 def test_the_demo_fails_if_the_refund_is_repeated(no_settings, tmp_path, monkeypatch, capsys):
     """The same shop, but its refund claims to be safe to run again."""
     source = Path(shop.__file__).read_text()
@@ -82,7 +83,13 @@ def test_the_demo_fails_if_the_refund_is_repeated(no_settings, tmp_path, monkeyp
     assert error["code"] == "demo_failed" and "instead of repeating it" in error["message"]
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize(
+    "number",
+    [
+        signal.SIGINT,
+        *(pytest.param(it, marks=pytest.mark.long) for it in (signal.SIGTERM, signal.SIGKILL)),
+    ],
+)
 def test_dev_serves_its_folder_and_leaves_no_process(start, tmp_path, monkeypatch, capsys, number):
     (folder := tmp_path / "my shop %41 #1?").mkdir()
     monkeypatch.chdir(folder)
@@ -111,6 +118,7 @@ def test_dev_serves_its_folder_and_leaves_no_process(start, tmp_path, monkeypatc
     until(lambda: not started & living().keys())
 
 
+@pytest.mark.long
 def test_dev_reports_an_app_that_does_not_import(start):
     dev = start("dev", "missing:fleet", "--flower-port", free_port())
     assert dev.wait(90) == 6
@@ -185,6 +193,7 @@ def test_dev_reads_its_env_file_and_follows_each_save_with_no_effect_repeated(st
     assert "hunter2" not in dev.output() and not (tmp_path / "hunter2.db").exists()
 
 
+@pytest.mark.long
 def test_dev_without_reloading_ends_with_its_worker(start, tmp_path):
     (tmp_path / "shop.py").write_text("import os\nraise SystemExit(os.environ['WHY'])")
     (tmp_path / ".env").write_text("WHY=default")

@@ -14,10 +14,17 @@ from tests.support.cluster import ROOT, Cluster
 from tests.support.provider import Provider, Reply
 
 NEED_SERVERS = ("README.md", "docs/quickstart.md", "docs/reconcilers.md")
+SLOW = ("docs/testing.md",)
 
 
 @pytest.mark.parametrize(
-    "page", [p for p in PAGES if examples_in(p) and name_of(p) not in NEED_SERVERS], ids=name_of
+    "page",
+    [
+        pytest.param(page, marks=[pytest.mark.long] if name_of(page) in SLOW else [])
+        for page in PAGES
+        if examples_in(page) and name_of(page) not in NEED_SERVERS
+    ],
+    ids=name_of,
 )
 def test_a_pages_examples_run(page, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
