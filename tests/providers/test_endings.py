@@ -9,7 +9,7 @@ from onceward.core.inference import ContextOverflow, ModelBusy, PromptFiltered
 from onceward.core.messages import Thinking
 from tests.providers.asking import ask, start, user
 from tests.support.provider import ALL_MODELS, MODELS, Refusal, Reply
-from tests.support.provider_errors import rate_limit_overflow
+from tests.support.provider_errors import llama_overflow, rate_limit_overflow
 
 WHOLE = ("refund", {"order": "7"})
 CENTS = {"type": "object", "properties": {"cents": {"type": "integer"}}, "required": ["cents"]}
@@ -112,6 +112,7 @@ def test_an_overflow_gives_the_window_where_the_provider_does(provider, any_mode
     ("refusal", "window", "tokens"),
     [
         (rate_limit_overflow("chat", 40_000, 30_000), 30_000, 40_000),
+        (llama_overflow("chat", 931, 512), 512, 931),
         (Refusal(413, "Request exceeds the maximum allowed number of bytes."), None, None),
         (
             Refusal(

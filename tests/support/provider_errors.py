@@ -78,6 +78,16 @@ def rate_limit_overflow(protocol, tokens, window):
     return Refusal(429, said, "rate_limit_exceeded")
 
 
+def llama_overflow(protocol, tokens, window):
+    """As llama.cpp's server gave it, with a window of 512 tokens."""
+    said = (
+        f"request ({tokens} tokens) exceeds the available context size ({window} tokens), "
+        "try increasing it"
+    )
+    kind = {"code": 400, "type": "exceed_context_size_error"}
+    return Refusal(400, said, fields={**kind, "n_prompt_tokens": tokens, "n_ctx": window})
+
+
 def filtered(protocol):
     """None where the filter's answer is an empty reply, and no error."""
     if protocol == "chat":

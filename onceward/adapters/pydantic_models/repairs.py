@@ -9,6 +9,7 @@ import json
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Any
 
 from onceward.adapters.pydantic_models.replies import OPAQUE
@@ -71,6 +72,8 @@ def repaired(messages: Sequence[Message], reader: Reader, tools: Collection[str]
     paired = _paired((m for m in readable if m.parts or m.role == "user"), reader, tools)
     if reader.needs_tools and not tools:
         paired = map(_without_calls, paired)
+    if reader.needs_answers:
+        paired = _results_apart(paired)
     return list(_alternating(paired, reader))
 
 
@@ -199,6 +202,20 @@ def _without_calls(message: Message) -> Message:
         return _result_note(part) if isinstance(part, ToolResult) else part
 
     return replace(message, parts=tuple(map(told, message.parts)))
+
+
+def _results_apart(messages: Iterator[Message]) -> Iterator[Message]:
+    """Chat Completions can carry a tool's image, or a note, only in a user's message."""
+    for role, run in groupby(messages, lambda message: message.role):
+        group = list(run)
+        if role != "tool":
+            yield from group
+            continue
+        parts = [part for message in group for part in message.parts]
+        if results := tuple(part for part in parts if isinstance(part, ToolResult)):
+            yield Message("tool", results)
+        if rest := tuple(part for part in parts if not isinstance(part, ToolResult)):
+            yield Message("user", rest)
 
 
 def _alternating(messages: Iterator[Message], reader: Reader) -> Iterator[Message]:
