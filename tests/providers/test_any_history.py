@@ -15,6 +15,8 @@ PNG = b"\x89PNG\r\n\x1a\n...IEND"
 ENDED = ("completed", "failed", "cancelled")
 CUT = 0
 """The argument of every call that must never run. It is also the tool's default."""
+LOST = 70_000
+"""The argument of a call whose stream broke. It may run only if its reply is retrieved whole."""
 
 
 def odd_reply(rng, numbers):
@@ -34,7 +36,7 @@ def odd_reply(rng, numbers):
             Reply(thinking="Hmm.", finish="length"),
             Reply(thinking=thinking),
             Reply("No", [("act", {"n": CUT})], finish="content_filter"),
-            Reply("Well", [("act", {"n": CUT})], cut=rng.choice(["reset", "eof", "drop"])),
+            Reply("Well", [("act", {"n": LOST})], cut=rng.choice(["reset", "eof", "drop"])),
             Reply("Well", error=Refusal(rng.choice([500, 529]))),
             Reply("Once upon", thinking=thinking, hang=True),
             Refusal(rng.choice([400, 401, 429, 500, 503])),
@@ -59,7 +61,7 @@ def finish(rig, provider, node, run_id):
 
 
 @pytest.mark.parametrize(
-    "seed", [*range(3), *(pytest.param(seed, marks=pytest.mark.long) for seed in range(3, 20))]
+    "seed", [*range(2), *(pytest.param(seed, marks=pytest.mark.long) for seed in range(2, 20))]
 )
 def test_no_turn_breaks_a_later_one_or_hides_an_effect(sqlite_rig, provider, seed):
     rig, rng, numbers = sqlite_rig, random.Random(seed), itertools.count(70_001)
@@ -88,4 +90,7 @@ def test_no_turn_breaks_a_later_one_or_hides_an_effect(sqlite_rig, provider, see
         assert (run.status, run.text) == ("completed", "Fine."), run.error
         assert [n for n in act.calls if str(n).encode() not in provider.requests[-1].raw] == []
         assert [request.fault for request in provider.requests if request.fault] == []
-    assert act.calls and CUT not in act.calls and len(set(act.calls)) == len(act.calls)
+    made = [n for n in act.calls if n != LOST]
+    assert made and CUT not in made and len(set(made)) == len(made)
+    retrievable = [each for each in provider.stored.values() if str(LOST) in str(each["output"])]
+    assert act.calls.count(LOST) <= len(retrievable)
