@@ -12,7 +12,7 @@ from benchmarks.footprint import MB, memory_of, peak, scalar
 from benchmarks.onceward_app import NAP_SECONDS
 from benchmarks.results import Row, spread
 from onceward.adapters.broker import Broker
-from onceward.core.wakeups import TurnWakeUp
+from onceward.core.engine.wakeups import TurnWakeUp
 
 DRAINED = 3000
 QUEUED = 100_000

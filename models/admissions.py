@@ -6,9 +6,9 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from onceward.core.draft import Admission
-from onceward.core.runs import RunRecord
-from onceward.core.views import AdmissionRecord
+from onceward.core.api.views import AdmissionRecord
+from onceward.core.engine.draft import Admission
+from onceward.core.engine.runs import RunRecord
 from onceward.models.columns import now
 from onceward.models.tables import ADMISSIONS
 from onceward.models.tx import Tx

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 
-from onceward.core.runs import session_id
+from onceward.core.engine.runs import session_id
 from onceward.models.area_tables import AREAS
 from onceward.models.columns import now
 from onceward.models.tables import ARTIFACTS

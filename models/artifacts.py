@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass, fields
 import sqlalchemy as sa
 
 from onceward.core import codec
-from onceward.core.artifacts import Artifact, StagedArtifact
-from onceward.core.wakeups import ChoreWakeUp
+from onceward.core.engine.artifacts import Artifact, StagedArtifact
+from onceward.core.engine.wakeups import ChoreWakeUp
 from onceward.models import chores
 from onceward.models.columns import now
 from onceward.models.tables import ARTIFACTS, CHUNKS, RUNS

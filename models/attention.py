@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
-from onceward.core.waits import kinds_taking
+from onceward.core.engine.waits import kinds_taking
 from onceward.models import waits
 from onceward.models.plan_tables import PLANS
 from onceward.models.tables import RUNS, WAITS

@@ -5,11 +5,11 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from onceward.core import events as ev
-from onceward.core.draft import Changes, Draft
+from onceward.core.engine import events as ev
+from onceward.core.engine.draft import Changes, Draft
+from onceward.core.engine.needs import encode_config, explain
+from onceward.core.engine.wakeups import TurnWakeUp
 from onceward.core.errors import Conflict
-from onceward.core.needs import encode_config, explain
-from onceward.core.wakeups import TurnWakeUp
 from onceward.models import (
     admissions,
     artifacts,

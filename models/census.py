@@ -8,7 +8,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from onceward.core import events as ev
+from onceward.core.engine import events as ev
 from onceward.models import waits
 from onceward.models.columns import INSTANT, now
 from onceward.models.tables import CHORES, EVENTS, REFUSALS, RUNS, WAITS

@@ -4,7 +4,7 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from onceward.core.wakeups import ChoreWakeUp
+from onceward.core.engine.wakeups import ChoreWakeUp
 from onceward.models.columns import now
 from onceward.models.sessions import REPUBLISH_SECONDS
 from onceward.models.tables import CHORES

@@ -7,10 +7,10 @@ from uuid import uuid4
 import sqlalchemy as sa
 
 from onceward.core import codec
-from onceward.core.commands import Command
-from onceward.core.events import StopRequested
+from onceward.core.api.commands import Command
+from onceward.core.api.views import Refusal
+from onceward.core.engine.events import StopRequested
 from onceward.core.limits import EARLY_STOP_SECONDS
-from onceward.core.views import Refusal
 from onceward.models.columns import now
 from onceward.models.tables import COMMANDS, EARLY_STOPS, REFUSALS
 from onceward.models.tx import Tx

@@ -3,8 +3,8 @@
 import sqlalchemy as sa
 
 from onceward.core import codec
-from onceward.core import events as ev
-from onceward.core.delegates import Delegate, Launch, Package, Verdict
+from onceward.core.delegates.launches import Delegate, Launch, Package, Verdict
+from onceward.core.engine import events as ev
 from onceward.models.delegate_tables import LAUNCHES, PACKAGES, VERDICTS
 from onceward.models.tables import EVENTS, RUNS
 from onceward.models.tx import Row, Tx

@@ -6,8 +6,8 @@ from typing import get_args
 
 import sqlalchemy as sa
 
-from onceward.core.removal import Removed
-from onceward.core.runs import ENDED, Status
+from onceward.core.api.removal import Removed
+from onceward.core.engine.runs import ENDED, Status
 from onceward.models import removal
 from onceward.models.delegate_tables import LAUNCHES
 from onceward.models.plan_tables import PLANS

@@ -5,7 +5,7 @@ A run past the limit is parked: it has no `wake_at`, so it is in no queue and de
 
 import sqlalchemy as sa
 
-from onceward.core.wakeups import TurnWakeUp
+from onceward.core.engine.wakeups import TurnWakeUp
 from onceward.models.columns import now
 from onceward.models.sessions import REPUBLISH_SECONDS
 from onceward.models.tables import RUNS

@@ -8,7 +8,7 @@ from typing import Literal
 import sqlalchemy as sa
 
 from onceward.core import codec
-from onceward.core.wakeups import TurnWakeUp
+from onceward.core.engine.wakeups import TurnWakeUp
 from onceward.models.columns import now
 from onceward.models.sessions import REPUBLISH_SECONDS
 from onceward.models.tables import RUNS, WORKERS

@@ -8,10 +8,10 @@ from types import SimpleNamespace
 from typing import Any, Literal
 
 from onceward.core import codec
+from onceward.core.api.views import Run
+from onceward.core.engine.events import TurnEnd
+from onceward.core.engine.runs import RunSpec
 from onceward.core.errors import Unavailable
-from onceward.core.events import TurnEnd
-from onceward.core.runs import RunSpec
-from onceward.core.views import Run
 from onceward.models import usage
 from onceward.models.database import Database
 

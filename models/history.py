@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 import sqlalchemy as sa
 
 from onceward.core import codec
-from onceward.core import events as ev
-from onceward.core.runs import RunRecord
-from onceward.core.windows import PastTurn, file_weight
+from onceward.core.engine import events as ev
+from onceward.core.engine.runs import RunRecord
+from onceward.core.turns.windows import PastTurn, file_weight
 from onceward.models.tables import ARTIFACTS, EVENTS, RUNS
 from onceward.models.tx import Row, Tx
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from onceward.core import codec
-from onceward.core.events import Event, EventData, decode_data
-from onceward.core.transcript import MESSAGE_EVENTS
+from onceward.core.engine.events import Event, EventData, decode_data
+from onceward.core.engine.transcript import MESSAGE_EVENTS
 from onceward.models.columns import now
 from onceward.models.tables import EVENTS
 from onceward.models.tx import Row, Tx

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from onceward.core.runs import Status
+from onceward.core.engine.runs import Status
 from onceward.models.tables import RUNS
 from onceward.models.tx import Tx
 

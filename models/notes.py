@@ -6,7 +6,7 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from onceward.core import codec
-from onceward.core.notes import Note
+from onceward.core.engine.notes import Note
 from onceward.models.columns import ID, INSTANT, Table, column, now, partial_index, table_of
 from onceward.models.tables import RUNS
 from onceward.models.tx import Tx

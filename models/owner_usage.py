@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from onceward.core.views import Usage
+from onceward.core.api.views import Usage
 from onceward.models import usage
 from onceward.models.tables import RUNS
 from onceward.models.tx import Tx

@@ -5,9 +5,9 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from onceward.core import codec
-from onceward.core.plan_changes import CHANGES, Approve, Change, Propose, advance, replayed
-from onceward.core.plans import Plan, PlanAddress
-from onceward.core.runs import RunSpec
+from onceward.core.engine.runs import RunSpec
+from onceward.core.plans.changes import CHANGES, Approve, Change, Propose, advance, replayed
+from onceward.core.plans.views import Plan, PlanAddress
 from onceward.models import sessions
 from onceward.models.columns import now
 from onceward.models.plan_tables import PLAN_REVISIONS, PLANS

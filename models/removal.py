@@ -8,7 +8,7 @@ from collections.abc import Collection, Sequence
 
 import sqlalchemy as sa
 
-from onceward.core.removal import Removed
+from onceward.core.api.removal import Removed
 from onceward.models import areas
 from onceward.models.area_tables import AREAS
 from onceward.models.plan_tables import PLANS

@@ -9,8 +9,8 @@ import sqlalchemy as sa
 
 from onceward.core import codec
 from onceward.core.limits import EARLY_STOP_SECONDS
-from onceward.core.plans import Plan
-from onceward.core.tickets import CLOSED
+from onceward.core.plans.views import Plan
+from onceward.core.tickets.views import CLOSED
 from onceward.models import removal
 from onceward.models.columns import now
 from onceward.models.delegate_tables import LAUNCHES

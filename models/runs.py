@@ -8,14 +8,14 @@ from typing import Any
 import sqlalchemy as sa
 
 from onceward.core import codec
-from onceward.core import events as ev
-from onceward.core.artifacts import StagedArtifact
-from onceward.core.draft import Draft
+from onceward.core.conversation.messages import Message
+from onceward.core.engine import events as ev
+from onceward.core.engine.artifacts import StagedArtifact
+from onceward.core.engine.draft import Draft
+from onceward.core.engine.needs import decode_config
+from onceward.core.engine.runs import RunRecord, RunSpec, session_id
+from onceward.core.engine.wakeups import ChoreWakeUp, TurnWakeUp
 from onceward.core.errors import Conflict
-from onceward.core.messages import Message
-from onceward.core.needs import decode_config
-from onceward.core.runs import RunRecord, RunSpec, session_id
-from onceward.core.wakeups import ChoreWakeUp, TurnWakeUp
 from onceward.models import artifacts, chores, journal, sessions
 from onceward.models.columns import now
 from onceward.models.tables import RUNS

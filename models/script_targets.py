@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from onceward.core.events import WaitEnd
+from onceward.core.engine.events import WaitEnd
 from onceward.models import waits
 from onceward.models.columns import now
 from onceward.models.script_tables import TARGETS

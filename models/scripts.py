@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from pydantic import ValidationError
 
 from onceward.core import codec
-from onceward.core.runs import RunRecord, RunSpec, Status, session_id
+from onceward.core.engine.runs import RunRecord, RunSpec, Status, session_id
 from onceward.core.scripts.ledger import Ledger
 from onceward.core.scripts.programs import KIND, Header, Program, session_of
 from onceward.core.scripts.records import EffectKeys, ScriptKeyKept

@@ -2,8 +2,8 @@
 
 import sqlalchemy as sa
 
-from onceward.core.runs import RunRecord, session_id
-from onceward.core.wakeups import TurnWakeUp
+from onceward.core.engine.runs import RunRecord, session_id
+from onceward.core.engine.wakeups import TurnWakeUp
 from onceward.models.columns import now
 from onceward.models.tables import RUNS, SESSIONS
 from onceward.models.tx import Tx

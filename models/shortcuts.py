@@ -17,13 +17,13 @@ from typing import Any
 from pydantic_core import to_json
 
 from onceward.core import codec
-from onceward.core import events as ev
-from onceward.core.commands import Command
-from onceward.core.draft import Changes, Draft
+from onceward.core.api.commands import Command
+from onceward.core.engine import events as ev
+from onceward.core.engine.draft import Changes, Draft
+from onceward.core.engine.runs import RunRecord, RunSpec, session_id
+from onceward.core.engine.wakeups import TurnWakeUp
 from onceward.core.errors import Unavailable
 from onceward.core.limits import KIB
-from onceward.core.runs import RunRecord, RunSpec, session_id
-from onceward.core.wakeups import TurnWakeUp
 from onceward.models import boundaries, journal
 from onceward.models.batching import Batcher
 from onceward.models.database import Database

@@ -9,7 +9,7 @@ from functools import cache
 
 import sqlalchemy as sa
 
-from onceward.core.waits import kinds_ending_by_time
+from onceward.core.engine.waits import kinds_ending_by_time
 from onceward.models.columns import INSTANT, now, shifted
 from onceward.models.schema import metadata
 from onceward.models.tables import CHORES, RUNS, WAITS

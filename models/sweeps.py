@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from onceward.core.wakeups import ChoreWakeUp, TurnWakeUp
+from onceward.core.engine.wakeups import ChoreWakeUp, TurnWakeUp
 from onceward.models import fairness, waits
 from onceward.models.columns import now
 from onceward.models.sessions import REPUBLISH_SECONDS

@@ -6,9 +6,9 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from onceward.core import codec
-from onceward.core.runs import session_id
-from onceward.core.ticket_board import Board, Links
-from onceward.core.tickets import Principal, Ticket, TicketChange, TicketStatus, TicketsWait
+from onceward.core.engine.runs import session_id
+from onceward.core.tickets.board import Board, Links
+from onceward.core.tickets.views import Principal, Ticket, TicketChange, TicketStatus, TicketsWait
 from onceward.models import waits
 from onceward.models.columns import now
 from onceward.models.tables import RUNS, SESSIONS, WAITS

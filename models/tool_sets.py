@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from onceward.core.tool_sets import ToolSet
+from onceward.core.conversation.tool_sets import ToolSet
 from onceward.models.tables import TOOL_SETS
 from onceward.models.tx import Tx
 

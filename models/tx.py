@@ -9,9 +9,9 @@ from typing import Any, cast
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 
-from onceward.core.events import EventData
-from onceward.core.runs import RunRecord
-from onceward.core.wakeups import WakeUp
+from onceward.core.engine.events import EventData
+from onceward.core.engine.runs import RunRecord
+from onceward.core.engine.wakeups import WakeUp
 
 Row = sa.Row[*tuple[Any, ...]]
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from onceward.core.progress import Progress
-from onceward.core.views import Usage
+from onceward.core.api.views import Usage
+from onceward.core.engine.progress import Progress
 from onceward.models.tables import RUNS
 from onceward.models.tx import Row, Tx
 

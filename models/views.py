@@ -7,11 +7,12 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from onceward.core import codec, needs
-from onceward.core.events import TurnEnd
-from onceward.core.runs import ENDED, RunSpec, Status, session_id
-from onceward.core.views import HOLD_REASONS, Held, Run, Wait
-from onceward.core.waits import WorkerWait, kinds_taking
+from onceward.core import codec
+from onceward.core.api.views import HOLD_REASONS, Held, Run, Wait
+from onceward.core.engine import needs
+from onceward.core.engine.events import TurnEnd
+from onceward.core.engine.runs import ENDED, RunSpec, Status, session_id
+from onceward.core.engine.waits import WorkerWait, kinds_taking
 from onceward.models import admissions, artifacts, fleet, runs, scripts, usage, waits
 from onceward.models.tables import ARTIFACTS, EVENTS, RUNS, WAITS
 from onceward.models.tx import Row, Tx

@@ -3,8 +3,8 @@
 import sqlalchemy as sa
 
 from onceward.core import codec
-from onceward.core.events import WaitEnd, WaitStart
-from onceward.core.wakeups import TurnWakeUp
+from onceward.core.engine.events import WaitEnd, WaitStart
+from onceward.core.engine.wakeups import TurnWakeUp
 from onceward.models.columns import now
 from onceward.models.tables import RUNS, WAITS
 from onceward.models.tx import Tx

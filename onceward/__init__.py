@@ -4,11 +4,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 import onceward.core.kinds  # noqa: F401
-from onceward.core.agents import Agent, Fleet
-from onceward.core.artifacts import Artifact
-from onceward.core.commands import Attachment, Receipt
-from onceward.core.context import Context
-from onceward.core.delegates import Delegate, DelegateError
+from onceward.core.api.commands import Attachment, Receipt
+from onceward.core.api.removal import Removed
+from onceward.core.api.streaming import StreamItem
+from onceward.core.api.views import Run, SentRequest, Usage
+from onceward.core.conversation.history import History
+from onceward.core.conversation.messages import Message, Text, ToolCall, ToolResult
+from onceward.core.definitions.agents import Agent, Fleet
+from onceward.core.definitions.context import Context
+from onceward.core.definitions.tools import Done, NotDone, tool
+from onceward.core.delegates.launches import Delegate, DelegateError
+from onceward.core.engine.artifacts import Artifact
+from onceward.core.engine.events import Event
 from onceward.core.errors import (
     ArtifactReadFailed,
     ConfigurationError,
@@ -26,17 +33,12 @@ from onceward.core.errors import (
     Unavailable,
     WaitTimeout,
 )
-from onceward.core.events import Event
-from onceward.core.history import History
 from onceward.core.limits import Limits
-from onceward.core.messages import Message, Text, ToolCall, ToolResult
-from onceward.core.plans import Grant, Plan
-from onceward.core.removal import Removed
+from onceward.core.plans.views import Grant, Plan
 from onceward.core.scripts.errors import ScriptError
 from onceward.core.scripts.programs import Script
 from onceward.core.scripts.views import ScriptStatus
-from onceward.core.streaming import StreamItem
-from onceward.core.ticket_commands import (
+from onceward.core.tickets.commands import (
     Accept,
     Answer,
     Cancel,
@@ -47,9 +49,7 @@ from onceward.core.ticket_commands import (
     Revise,
     Start,
 )
-from onceward.core.tickets import Contract, Ticket
-from onceward.core.tools import Done, NotDone, tool
-from onceward.core.views import Run, SentRequest, Usage
+from onceward.core.tickets.views import Contract, Ticket
 from onceward.models.alembic_filter import alembic_include_name
 
 if TYPE_CHECKING:

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-from onceward.core.context import Context
+from onceward.core.conversation.messages import Message, ToolResult
+from onceward.core.definitions.context import Context
+from onceward.core.definitions.tools import Tool, tool
+from onceward.core.engine.outcomes import SPILL_NOTICE
 from onceward.core.errors import OncewardError, ToolError
 from onceward.core.limits import KIB
-from onceward.core.messages import Message, ToolResult
-from onceward.core.outcomes import SPILL_NOTICE
-from onceward.core.tools import Tool, tool
 from onceward.service import artifacts
 from onceward.service.backend import Backend
 

@@ -6,9 +6,9 @@ from contextlib import suppress
 from math import inf
 
 from onceward.core import clock
-from onceward.core.notes import Note
-from onceward.core.outcomes import NotStarted, Outcome, Unknown
-from onceward.core.progress import Effect
+from onceward.core.engine.notes import Note
+from onceward.core.engine.outcomes import NotStarted, Outcome, Unknown
+from onceward.core.engine.progress import Effect
 
 
 class Attempt(ABC):

@@ -7,16 +7,16 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from onceward.core import events as ev
-from onceward.core.commands import explain
-from onceward.core.draft import Draft
+from onceward.core.api.commands import explain
+from onceward.core.conversation.inference import ToolSchema
+from onceward.core.engine import events as ev
+from onceward.core.engine.draft import Draft
+from onceward.core.engine.outcomes import give_error, give_result
+from onceward.core.engine.progress import Effect
+from onceward.core.engine.results import encode_result
+from onceward.core.engine.runs import RunRecord
+from onceward.core.engine.waits import WaitFor
 from onceward.core.errors import OncewardError, ToolError
-from onceward.core.inference import ToolSchema
-from onceward.core.outcomes import give_error, give_result
-from onceward.core.progress import Effect
-from onceward.core.results import encode_result
-from onceward.core.runs import RunRecord
-from onceward.core.waits import WaitFor
 from onceward.models.tx import Tx
 from onceward.tasks.execution import Execution
 

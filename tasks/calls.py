@@ -4,16 +4,16 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from onceward.core import events as ev
-from onceward.core import needs
+from onceward.core.definitions.signatures import invalid_arguments
+from onceward.core.definitions.tools import Tool
+from onceward.core.engine import events as ev
+from onceward.core.engine import needs
+from onceward.core.engine.moves import limit_reached
+from onceward.core.engine.outcomes import give_error
+from onceward.core.engine.progress import Effect, Progress
+from onceward.core.engine.results import describe_exception
+from onceward.core.engine.waits import Approval
 from onceward.core.errors import ToolError
-from onceward.core.moves import limit_reached
-from onceward.core.outcomes import give_error
-from onceward.core.progress import Effect, Progress
-from onceward.core.results import describe_exception
-from onceward.core.signatures import invalid_arguments
-from onceward.core.tools import Tool
-from onceward.core.waits import Approval
 from onceward.tasks.application.call import Call
 from onceward.tasks.builtins import Builtin, call_builtin
 from onceward.tasks.execution import Execution

@@ -10,6 +10,7 @@ from typing import Any, Literal, Protocol, get_args
 from celery.exceptions import Reject
 
 from onceward.adapters.queues import CHORES, COMMANDS
+from onceward.core.engine.wakeups import Chore, ChoreWakeUp
 from onceward.core.errors import (
     InvalidCommand,
     NotMigrated,
@@ -18,7 +19,6 @@ from onceward.core.errors import (
     Unavailable,
 )
 from onceward.core.outages import Outage
-from onceward.core.wakeups import Chore, ChoreWakeUp
 from onceward.tasks.task_messages import TaskMessage
 
 log = logging.getLogger("onceward.tasks")

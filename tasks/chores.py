@@ -1,9 +1,9 @@
 """The short jobs: cancelling a run that nobody executes, moving a spill, calling `on_event`."""
 
+from onceward.core.engine.events import Event, StopRequested
+from onceward.core.engine.recovery import plan_stop
+from onceward.core.engine.wakeups import ChoreWakeUp
 from onceward.core.errors import NotMigrated, Unavailable
-from onceward.core.events import Event, StopRequested
-from onceward.core.recovery import plan_stop
-from onceward.core.wakeups import ChoreWakeUp
 from onceward.models import boundaries, chores, journal, runs, sessions
 from onceward.models.tx import Tx
 from onceward.service import artifacts

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from onceward.core import events as ev
-from onceward.core import prompts, windows
-from onceward.core.history import History, Window
-from onceward.core.inference import ContextOverflow, Model, ModelRefused
+from onceward.core.conversation.history import History, Window
+from onceward.core.conversation.inference import ContextOverflow, Model, ModelRefused
+from onceward.core.conversation.messages import Message
+from onceward.core.engine import events as ev
+from onceward.core.engine.replies import FILTERED
 from onceward.core.limits import KIB
-from onceward.core.messages import Message
-from onceward.core.prompts import Past
-from onceward.core.replies import FILTERED
-from onceward.core.windows import PastTurn
+from onceward.core.turns import prompts, windows
+from onceward.core.turns.prompts import Past
+from onceward.core.turns.windows import PastTurn
 from onceward.models import history as history_rows
 from onceward.models.tx import Tx
 from onceward.service import history

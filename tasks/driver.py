@@ -4,13 +4,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar
 
-from onceward.core.agents import Agent
-from onceward.core.draft import Draft
-from onceward.core.inference import ModelReply
-from onceward.core.moves import end
-from onceward.core.progress import Effect
-from onceward.core.runs import RunConfig, RunRecord
-from onceward.core.tools import Tool
+from onceward.core.conversation.inference import ModelReply
+from onceward.core.definitions.agents import Agent
+from onceward.core.definitions.tools import Tool
+from onceward.core.engine.draft import Draft
+from onceward.core.engine.moves import end
+from onceward.core.engine.progress import Effect
+from onceward.core.engine.runs import RunConfig, RunRecord
 from onceward.models.tx import Tx
 from onceward.tasks.builtins import Builtin
 from onceward.tasks.calls import Calls

@@ -10,14 +10,14 @@ from queue import Empty, SimpleQueue
 from typing import TypeVar
 
 from onceward.core import clock
-from onceward.core import events as ev
-from onceward.core.context import Context
-from onceward.core.draft import Admission, Draft
+from onceward.core.definitions.context import Context
+from onceward.core.engine import events as ev
+from onceward.core.engine.draft import Admission, Draft
+from onceward.core.engine.notes import Note
+from onceward.core.engine.outcomes import Unknown, settle
+from onceward.core.engine.progress import Effect
+from onceward.core.engine.runs import derived_id
 from onceward.core.errors import NotMigrated, Unavailable
-from onceward.core.notes import Note
-from onceward.core.outcomes import Unknown, settle
-from onceward.core.progress import Effect
-from onceward.core.runs import derived_id
 from onceward.models import boundaries, notes, runs, sessions
 from onceward.models.boundaries import CommitHook, Stale, Write
 from onceward.models.tables import RUNS

@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from onceward.core.agents import Agent, Fleet
-from onceward.core.draft import Draft
-from onceward.core.needs import as_tool
-from onceward.core.runs import RunRecord
+from onceward.core.definitions.agents import Agent, Fleet
+from onceward.core.engine.draft import Draft
+from onceward.core.engine.needs import as_tool
+from onceward.core.engine.runs import RunRecord
 from onceward.models.boundaries import CommitHook
 from onceward.tasks.builtins import Builtin
 from onceward.tasks.driver import BuiltinsOf, Driver, EndHook

@@ -9,8 +9,9 @@ from math import inf
 from typing import Any, TypeVar
 
 from onceward.core import clock
-from onceward.core.agents import Agent
-from onceward.core.context import Context
+from onceward.core.definitions.agents import Agent
+from onceward.core.definitions.context import Context
+from onceward.core.engine.results import describe_exception
 from onceward.core.errors import (
     ConfigurationError,
     Failure,
@@ -19,7 +20,6 @@ from onceward.core.errors import (
     Unavailable,
 )
 from onceward.core.limits import DEFAULT_LIMITS, Limits, layered
-from onceward.core.results import describe_exception
 from onceward.models.boundaries import Stale
 from onceward.tasks.application.call import Call
 from onceward.tasks.application.caller import note_failure, note_timeout

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from onceward.core.progress import Effect
-from onceward.core.recovery import Finding
-from onceward.core.results import describe_exception, encode_result
-from onceward.core.tools import Done, NotDone, Tool
+from onceward.core.definitions.tools import Done, NotDone, Tool
+from onceward.core.engine.progress import Effect
+from onceward.core.engine.recovery import Finding
+from onceward.core.engine.results import describe_exception, encode_result
 from onceward.models import admissions
 from onceward.tasks.application.call import Call
 from onceward.tasks.application.caller import note_failure

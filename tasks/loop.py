@@ -4,8 +4,8 @@ Moves only change the draft. `Await` commits it, so the outcome of one effect an
 the next go in one commit.
 """
 
-from onceward.core import recovery
-from onceward.core.moves import (
+from onceward.core.engine import recovery
+from onceward.core.engine.moves import (
     Await,
     Close,
     HandBack,

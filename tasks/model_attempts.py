@@ -5,9 +5,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from time import monotonic
 
-from onceward.core.errors import Failure
-from onceward.core.events import Cooldown
-from onceward.core.inference import (
+from onceward.core.conversation.inference import (
     ContextOverflow,
     Model,
     ModelBusy,
@@ -15,10 +13,12 @@ from onceward.core.inference import (
     ModelReply,
     ModelRequest,
 )
-from onceward.core.outcomes import Aborted, NotStarted, Outcome, Replied, Unknown
-from onceward.core.progress import Effect
-from onceward.core.refusals import TurnedAway
-from onceward.core.results import describe_exception
+from onceward.core.engine.events import Cooldown
+from onceward.core.engine.outcomes import Aborted, NotStarted, Outcome, Replied, Unknown
+from onceward.core.engine.progress import Effect
+from onceward.core.engine.refusals import TurnedAway
+from onceward.core.engine.results import describe_exception
+from onceward.core.errors import Failure
 from onceward.tasks.attempts import Attempt
 from onceward.tasks.model_memory import memory_of
 from onceward.tasks.runtime import Runtime

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from time import monotonic
 
-from onceward.core import events as ev
-from onceward.core.inference import Model
-from onceward.core.progress import Effect
-from onceward.core.refusals import wait_for_cooldown
+from onceward.core.conversation.inference import Model
+from onceward.core.engine import events as ev
+from onceward.core.engine.progress import Effect
+from onceward.core.engine.refusals import wait_for_cooldown
 from onceward.models.cooldowns import seconds_left
 from onceward.tasks.execution import Execution
 from onceward.tasks.runtime import Runtime

@@ -6,14 +6,14 @@ from math import inf
 from typing import Any
 
 from onceward.adapters.providers import resolve_model
-from onceward.core import events as ev
-from onceward.core import tool_sets
+from onceward.core.conversation import tool_sets
+from onceward.core.conversation.inference import Model, ModelBusy, ModelRequest, ToolSchema
+from onceward.core.conversation.messages import Message
+from onceward.core.conversation.tool_sets import ToolSet
+from onceward.core.engine import events as ev
+from onceward.core.engine.progress import Effect
+from onceward.core.engine.runs import RunConfig
 from onceward.core.errors import OncewardError
-from onceward.core.inference import Model, ModelBusy, ModelRequest, ToolSchema
-from onceward.core.messages import Message
-from onceward.core.progress import Effect
-from onceward.core.runs import RunConfig
-from onceward.core.tool_sets import ToolSet
 from onceward.models.tool_sets import keep as keep_tool_set
 from onceward.service import artifacts
 from onceward.tasks import model_choice

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from onceward.core.agents import Fleet
+from onceward.core.definitions.agents import Fleet
+from onceward.core.engine.wakeups import ChoreWakeUp
 from onceward.core.errors import OncewardError
-from onceward.core.wakeups import ChoreWakeUp
 from onceward.service import intake
 from onceward.service.access import known_id
 from onceward.service.backend import Backend

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from concurrent.futures import wait
 from typing import Any
 
-from onceward.core.draft import Draft
-from onceward.core.events import Event, RunHeld, TurnEnd, WaitStart
-from onceward.core.wakeups import ChoreWakeUp
+from onceward.core.engine.draft import Draft
+from onceward.core.engine.events import Event, RunHeld, TurnEnd, WaitStart
+from onceward.core.engine.wakeups import ChoreWakeUp
 from onceward.models import chores
 from onceward.models.boundaries import Write
 from onceward.models.tx import Tx

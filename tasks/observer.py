@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Protocol
 
-from onceward.core.draft import Draft
-from onceward.core.events import EventData
-from onceward.core.runs import RunRecord
+from onceward.core.engine.draft import Draft
+from onceward.core.engine.events import EventData
+from onceward.core.engine.runs import RunRecord
 from onceward.tasks.attempts import Attempt
 
 _NOTHING = nullcontext()

@@ -1,16 +1,16 @@
 """Finding out what became of an effect whose outcome is unknown."""
 
-from onceward.core import events as ev
-from onceward.core import recovery
-from onceward.core.draft import Draft
+from onceward.core.definitions.tools import Tool
+from onceward.core.engine import events as ev
+from onceward.core.engine import recovery
+from onceward.core.engine.draft import Draft
+from onceward.core.engine.moves import attempts_exhausted, end
+from onceward.core.engine.outcomes import give_reply
+from onceward.core.engine.progress import Effect
+from onceward.core.engine.refusals import back_off, retry_delay
+from onceward.core.engine.results import encode_result
 from onceward.core.errors import Failure, ToolError
 from onceward.core.limits import ATTEMPTS
-from onceward.core.moves import attempts_exhausted, end
-from onceward.core.outcomes import give_reply
-from onceward.core.progress import Effect
-from onceward.core.refusals import back_off, retry_delay
-from onceward.core.results import encode_result
-from onceward.core.tools import Tool
 from onceward.tasks.driver import Driver
 from onceward.tasks.hooks import HookTimedOut
 from onceward.tasks.look_ups import look_up

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from onceward.core import events as ev
-from onceward.core.draft import Draft
+from onceward.core.engine import events as ev
+from onceward.core.engine.draft import Draft
+from onceward.core.engine.recovery import plan_stop
+from onceward.core.engine.runs import RunRecord
 from onceward.core.errors import Failure, NotMigrated, OncewardError, Unavailable
 from onceward.core.limits import GIVE_UP_AT_TAKEOVER, ISOLATE_AT_TAKEOVER
-from onceward.core.recovery import plan_stop
-from onceward.core.runs import RunRecord
 from onceward.models import fairness, fleet, notes, runs, waits
 from onceward.models.boundaries import Stale
 from onceward.models.tx import Tx

@@ -6,10 +6,10 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
-from onceward.core.agents import Fleet
+from onceward.core.definitions.agents import Fleet
+from onceward.core.engine.outcomes import Declined, NotStarted, Replied, Returned
 from onceward.core.errors import NotMigrated, Unavailable
 from onceward.core.outages import Outage
-from onceward.core.outcomes import Declined, NotStarted, Replied, Returned
 from onceward.models.shortcuts import Shortcuts
 from onceward.service import decisions
 from onceward.service.backend import Backend

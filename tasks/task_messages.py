@@ -14,9 +14,9 @@ from celery.utils.time import maybe_iso8601, maybe_make_aware
 from kombu.compression import decompress
 from kombu.utils import json as kombu_json
 
+from onceward.core.api.sizes import check_json_text, check_size
 from onceward.core.errors import InvalidCommand
 from onceward.core.limits import MIB
-from onceward.core.sizes import check_json_text, check_size
 
 MESSAGE_BYTES = 64 * MIB
 """Room for the largest command, even where JSON's escapes and base64 make it eight times larger."""

@@ -4,14 +4,14 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from onceward.core import clock
-from onceward.core.context import Context
 from onceward.core.credentials import without_credentials
+from onceward.core.definitions.context import Context
+from onceward.core.definitions.tools import Tool
+from onceward.core.engine.outcomes import Declined, NotStarted, Outcome, Returned, Unknown
+from onceward.core.engine.progress import Effect
+from onceward.core.engine.recovery import strictest
+from onceward.core.engine.results import clean_text, describe_exception, encode_result
 from onceward.core.errors import ToolError
-from onceward.core.outcomes import Declined, NotStarted, Outcome, Returned, Unknown
-from onceward.core.progress import Effect
-from onceward.core.recovery import strictest
-from onceward.core.results import clean_text, describe_exception, encode_result
-from onceward.core.tools import Tool
 from onceward.tasks.application.call import Call, NotBegun
 from onceward.tasks.application.caller import note_failure, note_timeout
 from onceward.tasks.attempts import Attempt

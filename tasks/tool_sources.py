@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterable
 from functools import lru_cache
 from typing import Any
 
+from onceward.core.definitions.tools import Tool, ToolSource
+from onceward.core.engine.results import describe_exception
 from onceward.core.errors import ConfigurationError
-from onceward.core.results import describe_exception
-from onceward.core.tools import Tool, ToolSource
 from onceward.models.boundaries import Stale
 from onceward.tasks.driver import Lacking
 from onceward.tasks.execution import Execution

@@ -1,7 +1,7 @@
 """How turns attach to the engine."""
 
-from onceward.core import events as ev
-from onceward.core.draft import Draft
+from onceward.core.engine import events as ev
+from onceward.core.engine.draft import Draft
 from onceward.models import cooldowns
 from onceward.models.boundaries import Write
 from onceward.models.tx import Tx

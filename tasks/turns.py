@@ -8,15 +8,22 @@ from pydantic import TypeAdapter, ValidationError
 
 from onceward.adapters.fallbacks import alternatives
 from onceward.adapters.providers import resolve_model
-from onceward.core import events as ev
-from onceward.core import needs, replies
-from onceward.core.agents import Agent
+from onceward.core.api.commands import explain
 from onceward.core.caching import cached_property
 from onceward.core.codec import too_deep
-from onceward.core.commands import explain
-from onceward.core.draft import Draft
+from onceward.core.conversation.inference import Model, ModelReply, ReplyPending, ToolSchema
+from onceward.core.conversation.messages import Message, Text
+from onceward.core.definitions.agents import Agent
+from onceward.core.definitions.tools import Tool
+from onceward.core.engine import events as ev
+from onceward.core.engine import needs, replies
+from onceward.core.engine.draft import Draft
+from onceward.core.engine.moves import end, limit_reached
+from onceward.core.engine.outcomes import refuse_cut_off_calls
+from onceward.core.engine.progress import SUMMARY_STEP, Effect
+from onceward.core.engine.results import clean_text, describe_exception
+from onceward.core.engine.runs import RunConfig, storable_settings
 from onceward.core.errors import ConfigurationError, Failure, OncewardError
-from onceward.core.inference import Model, ModelReply, ReplyPending, ToolSchema
 from onceward.core.limits import (
     DEFAULT_LIMITS,
     JSON_DEPTH,
@@ -24,13 +31,6 @@ from onceward.core.limits import (
     layered,
     positive_seconds,
 )
-from onceward.core.messages import Message, Text
-from onceward.core.moves import end, limit_reached
-from onceward.core.outcomes import refuse_cut_off_calls
-from onceward.core.progress import SUMMARY_STEP, Effect
-from onceward.core.results import clean_text, describe_exception
-from onceward.core.runs import RunConfig, storable_settings
-from onceward.core.tools import Tool
 from onceward.tasks.artifact_reader import READER_NAME, artifact_reader
 from onceward.tasks.builtins import Builtin
 from onceward.tasks.conversation import Conversation

@@ -12,8 +12,8 @@ from prometheus_client import CollectorRegistry
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
+from onceward.core.engine.wakeups import Chore
 from onceward.core.errors import OncewardError
-from onceward.core.wakeups import Chore
 from onceward.models import census, fleet
 from onceward.models.census import FleetCounts, Pile
 from onceward.models.database import Database

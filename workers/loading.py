@@ -7,9 +7,9 @@ import traceback
 from pathlib import Path
 
 import onceward
-from onceward.core.agents import Fleet
+from onceward.core.definitions.agents import Fleet
+from onceward.core.engine.results import describe_exception
 from onceward.core.errors import ConfigurationError
-from onceward.core.results import describe_exception
 
 _FORMS = "APP is module:attribute, or the path of a .py file."
 _LIBRARIES = tuple(

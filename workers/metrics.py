@@ -8,8 +8,8 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Proc
 from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from onceward.core import events as ev
-from onceward.core.runs import ENDED, RunRecord
+from onceward.core.engine import events as ev
+from onceward.core.engine.runs import ENDED, RunRecord
 from onceward.tasks.attempts import Attempt
 from onceward.tasks.observer import Executing, Observer
 

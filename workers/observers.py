@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 
 from onceward.adapters import tracing
-from onceward.core import events as ev
-from onceward.core.runs import RunRecord
+from onceward.core.engine import events as ev
+from onceward.core.engine.runs import RunRecord
 from onceward.tasks.attempts import Attempt
 from onceward.tasks.observer import Executing, Observer
 from onceward.tasks.runtime import Runtime

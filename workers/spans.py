@@ -12,16 +12,9 @@ from opentelemetry.trace import Span, SpanKind, StatusCode, Tracer
 from opentelemetry.util.types import AttributeValue
 
 from onceward.adapters.tracing import parent_from
-from onceward.core.inference import ModelRequest
-from onceward.core.outcomes import (
-    Aborted,
-    Declined,
-    NotStarted,
-    Outcome,
-    Replied,
-    Unknown,
-)
-from onceward.core.refusals import TurnedAway
+from onceward.core.conversation.inference import ModelRequest
+from onceward.core.engine.outcomes import Aborted, Declined, NotStarted, Outcome, Replied, Unknown
+from onceward.core.engine.refusals import TurnedAway
 from onceward.tasks.attempts import Attempt
 from onceward.tasks.model_attempts import ModelAttempt
 from onceward.tasks.observer import Executing, Observer

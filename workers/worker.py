@@ -11,11 +11,11 @@ from contextlib import suppress
 
 from onceward.adapters.providers import resolve_model
 from onceward.core import clock
-from onceward.core.agents import Fleet
+from onceward.core.definitions.agents import Fleet
+from onceward.core.definitions.tools import ToolSource
+from onceward.core.engine.results import describe_exception
 from onceward.core.errors import ConfigurationError, OncewardError, Unavailable
-from onceward.core.results import describe_exception
 from onceward.core.settings import Settings
-from onceward.core.tools import ToolSource
 from onceward.models import fleet as workers
 from onceward.models.fleet import Presence, WorkerState
 from onceward.models.migrate import check_migrated

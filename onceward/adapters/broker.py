@@ -17,8 +17,8 @@ from onceward.adapters.redis_faults import FAULTS, describe
 from onceward.adapters.redis_link import RedisLink
 from onceward.adapters.signals import Listener, Sender, Topic
 from onceward.adapters.spool import Spool
+from onceward.core.engine.wakeups import WakeUp
 from onceward.core.errors import Unavailable
-from onceward.core.wakeups import WakeUp
 
 
 class Bypass(Protocol):

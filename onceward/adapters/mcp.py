@@ -17,10 +17,10 @@ from urllib.parse import urlsplit
 
 from onceward.adapters.loop import Loop
 from onceward.core import clock
-from onceward.core.bindings import Binding, ContextParameter
-from onceward.core.context import Context
+from onceward.core.definitions.bindings import Binding, ContextParameter
+from onceward.core.definitions.context import Context
+from onceward.core.definitions.tools import Approval, Duration, Recovery, Tool, ToolSource
 from onceward.core.errors import ConfigurationError, ToolError, Unavailable
-from onceward.core.tools import Approval, Duration, Recovery, Tool, ToolSource
 
 if TYPE_CHECKING:
     import mcp_types

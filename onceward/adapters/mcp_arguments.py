@@ -12,9 +12,9 @@ from jsonschema.validators import extend, validator_for
 from pydantic_core import SchemaError, SchemaValidator, core_schema, from_json
 from referencing import Registry
 
+from onceward.core.definitions.signatures import invalid_arguments
+from onceward.core.engine.results import describe_exception
 from onceward.core.numbers import TOO_PRECISE, is_kept_as_text
-from onceward.core.results import describe_exception
-from onceward.core.signatures import invalid_arguments
 
 _MAY_ADD_KEYS = {"patternProperties", "unevaluatedProperties", "$ref", "allOf", "anyOf", "oneOf"}
 _MESSAGE_LENGTH = 300  # jsonschema quotes the whole value

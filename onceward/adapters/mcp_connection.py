@@ -21,9 +21,9 @@ from mcp.shared.exceptions import (
 )
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
-from onceward.core.context import Context
+from onceward.core.definitions.context import Context
+from onceward.core.engine.results import describe_exception
 from onceward.core.errors import OncewardError, ToolError
-from onceward.core.results import describe_exception
 
 Transport = AbstractAsyncContextManager[Any]
 

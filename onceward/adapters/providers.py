@@ -3,7 +3,7 @@
 import os
 import threading
 
-from onceward.core.inference import Model
+from onceward.core.conversation.inference import Model
 
 _named: dict[str, Model] = {}
 _lock = threading.Lock()

@@ -5,7 +5,7 @@ import os
 from base64 import b64encode
 from dataclasses import dataclass, field
 
-from onceward.core.wakeups import TurnWakeUp, WakeUp
+from onceward.core.engine.wakeups import TurnWakeUp, WakeUp
 
 COMMANDS = "onceward.commands"
 CHORES = "onceward.chores"

@@ -257,7 +257,7 @@ def _named(path: Path) -> str:
 
 
 def parse_json(text: str, option: str) -> Any:
-    from onceward.core.sizes import check_json_text
+    from onceward.core.api.sizes import check_json_text
 
     check_json_text(text, option)
     try:

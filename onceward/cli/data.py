@@ -12,7 +12,7 @@ from onceward.cli.common import command, emit
 from onceward.core.errors import InvalidCommand, OncewardError
 
 if TYPE_CHECKING:
-    from onceward.core.removal import Removed
+    from onceward.core.api.removal import Removed
 
 app = typer.Typer()
 
@@ -30,7 +30,7 @@ def gc(
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
-    from onceward.core.removal import parse_age
+    from onceward.core.api.removal import parse_age
     from onceward.service.retention import Collector
 
     age = parse_age(older_than)

@@ -9,7 +9,7 @@ from onceward.cli import common
 from onceward.cli.common import AnyOwner, RunId, command, emit, table
 
 if TYPE_CHECKING:
-    from onceward.core.delegates import Delegate
+    from onceward.core.delegates.launches import Delegate
 
 app = typer.Typer(help="Read what child agents handed back.")
 

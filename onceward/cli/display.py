@@ -7,11 +7,11 @@ from datetime import UTC, datetime
 import typer
 
 from onceward.cli.common import inert, table
-from onceward.core.notes import Note
+from onceward.core.api.timeline import Entry, Tone
+from onceward.core.api.views import Run, Usage, Wait
+from onceward.core.engine.notes import Note
+from onceward.core.engine.waits import WorkerWait
 from onceward.core.quoting import call, fields, quote
-from onceward.core.timeline import Entry, Tone
-from onceward.core.views import Run, Usage, Wait
-from onceward.core.waits import WorkerWait
 
 _COLOURS: dict[Tone, str] = {"good": "green", "warning": "yellow", "bad": "red"}
 

@@ -11,7 +11,7 @@ from onceward.core.errors import ConfigurationError, InvalidCommand, NotFound
 
 if TYPE_CHECKING:
     from onceward.client.plans import Plans
-    from onceward.core.plans import Grant, Plan
+    from onceward.core.plans.views import Grant, Plan
     from onceward.service.plans import Subject
 
 app = typer.Typer(help="Read and decide proposed plans.")
@@ -196,7 +196,7 @@ def _grant(
     agent: str, tools: list[str] | None, model: str | None, language: str | None, limits: str | None
 ) -> "Grant":
     from onceward.core.limits import Limits
-    from onceward.core.plans import Grant
+    from onceward.core.plans.views import Grant
 
     names = [name for given in tools or () for name in given.replace(",", " ").split()]
     try:

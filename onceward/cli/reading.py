@@ -9,11 +9,11 @@ import typer
 
 from onceward.cli import common
 from onceward.cli.common import AnyOwner, RunId, backend, command, emit
+from onceward.core.engine.runs import Status
 from onceward.core.errors import InvalidCommand, OncewardError
-from onceward.core.runs import Status
 
 if TYPE_CHECKING:
-    from onceward.core.views import Run
+    from onceward.core.api.views import Run
 
 app = typer.Typer()
 
@@ -55,8 +55,8 @@ def show(
 ) -> None:
     """Show a run's timeline, its children, its tracebacks and what it needs."""
     from onceward.cli import display
+    from onceward.core.api.timeline import timeline
     from onceward.core.quoting import QUOTE_CHARACTERS
-    from onceward.core.timeline import timeline
     from onceward.models import notes
     from onceward.service import reads
 

@@ -11,7 +11,7 @@ from onceward.cli.common import AnyOwner, By, Key, Owner, Reason, command, emit,
 
 if TYPE_CHECKING:
     from onceward.client.tickets import Tickets
-    from onceward.core.tickets import Ticket
+    from onceward.core.tickets.views import Ticket
 
 app = typer.Typer(help="Create, start and decide tickets.")
 
@@ -78,7 +78,7 @@ def start(
     by: By = None,
 ) -> None:
     """Have an agent work on a ready ticket."""
-    from onceward.core.ticket_commands import Start
+    from onceward.core.tickets.commands import Start
 
     tickets = _tickets(ticket_id, owner)
     ticket = tickets.get(ticket_id)

@@ -9,13 +9,13 @@ import typer
 
 from onceward.cli import common
 from onceward.cli.common import AnyOwner, By, ExitCode, Key, Owner, Reason, RunId, command, emit
+from onceward.core.engine.waits import WorkerWait
 from onceward.core.errors import InvalidCommand
 from onceward.core.limits import INPUT_BYTES
-from onceward.core.waits import WorkerWait
 
 if TYPE_CHECKING:
     from onceward.client.client import Client
-    from onceward.core.commands import Attachment
+    from onceward.core.api.commands import Attachment
 
 app = typer.Typer()
 
@@ -104,8 +104,8 @@ def _metadata(text: str) -> dict[str, Any]:
 
 def _attachments(paths: list[Path], charset: str | None) -> list["Attachment"]:
     """It stops reading at the file that passes a limit."""
-    from onceward.core.commands import ATTACHMENTS
-    from onceward.core.sizes import check_size
+    from onceward.core.api.commands import ATTACHMENTS
+    from onceward.core.api.sizes import check_size
 
     if len(paths) > ATTACHMENTS:
         raise InvalidCommand(f"--attach: may be given at most {ATTACHMENTS} times.")
@@ -117,8 +117,8 @@ def _attachments(paths: list[Path], charset: str | None) -> list["Attachment"]:
 
 
 def _attachment(path: Path, charset: str | None) -> "Attachment":
-    from onceward.core.attachments import is_text
-    from onceward.core.commands import Attachment, build
+    from onceward.core.api.commands import Attachment, build
+    from onceward.core.conversation.attachments import is_text
 
     media_type, compression = mimetypes.guess_type(path.name)
     media_type = media_type or _TEXT_TYPES.get(path.suffix.lower())

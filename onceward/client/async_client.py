@@ -14,8 +14,8 @@ from onceward.client.settling import until_settled
 from onceward.client.streams import Stream
 from onceward.client.tickets import AsyncTickets
 from onceward.client.waiting import async_first
-from onceward.core.streaming import StreamItem
-from onceward.core.views import Run
+from onceward.core.api.streaming import StreamItem
+from onceward.core.api.views import Run
 
 
 class AsyncClient(AsyncFacade[Client]):

@@ -13,9 +13,7 @@ from onceward.client.settling import until_settled
 from onceward.client.streams import Stream
 from onceward.client.tickets import Tickets
 from onceward.client.waiting import first
-from onceward.core.agents import Agent
-from onceward.core.artifacts import Artifact
-from onceward.core.commands import (
+from onceward.core.api.commands import (
     AnswerCommand,
     Attachment,
     Receipt,
@@ -25,15 +23,17 @@ from onceward.core.commands import (
     TurnCommand,
     TurnReceipt,
 )
-from onceward.core.events import Decision, Event
-from onceward.core.imports import ImportCommand, ImportReceipt
+from onceward.core.api.message_imports import ImportCommand, ImportReceipt
+from onceward.core.api.removal import Removed
+from onceward.core.api.streaming import StreamItem
+from onceward.core.api.views import Run, SentRequest, Usage
+from onceward.core.conversation.messages import Message
+from onceward.core.definitions.agents import Agent
+from onceward.core.engine.artifacts import Artifact
+from onceward.core.engine.events import Decision, Event
+from onceward.core.engine.runs import Status
 from onceward.core.limits import Limits
-from onceward.core.messages import Message
-from onceward.core.removal import Removed
-from onceward.core.runs import Status
 from onceward.core.settings import load_settings
-from onceward.core.streaming import StreamItem
-from onceward.core.views import Run, SentRequest, Usage
 from onceward.models.views import RunFilter
 from onceward.service import artifacts, conversations, decisions, erasure, reads, requests, turns
 from onceward.service.backend import Backend

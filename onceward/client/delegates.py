@@ -2,7 +2,7 @@
 
 from onceward.client.awaitable import AsyncFacade, awaitable
 from onceward.client.scope import Scope
-from onceward.core.delegates import Delegate, DelegateResult, Delivery
+from onceward.core.delegates.launches import Delegate, DelegateResult, Delivery
 from onceward.service import delegates
 
 

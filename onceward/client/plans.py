@@ -5,9 +5,9 @@ from typing import Any, TypeVar
 
 from onceward.client.awaitable import AsyncFacade, awaitable, joinable
 from onceward.client.scope import Scope
-from onceward.core import plan_commands as asked
-from onceward.core.commands import build
-from onceward.core.plans import Grant, Plan, PlanAddress
+from onceward.core.api.commands import build
+from onceward.core.plans import commands as asked
+from onceward.core.plans.views import Grant, Plan, PlanAddress
 from onceward.service import plans
 from onceward.service.joining import Transaction
 

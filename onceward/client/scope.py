@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from onceward.adapters.tracing import current_trace
-from onceward.core.commands import Command, build
+from onceward.core.api.commands import Command, build
 from onceward.service.backend import Backend
 
 C = TypeVar("C", bound=Command)

@@ -7,6 +7,7 @@ from onceward.adapters.script_syntax import find_problem
 from onceward.client.awaitable import AsyncFacade, awaitable, joinable
 from onceward.client.scope import Scope
 from onceward.client.waiting import Pending, async_wait_until, wait_until
+from onceward.core.engine.waits import WorkerWait
 from onceward.core.scripts.commands import (
     CancelAllReceipt,
     CancelReceipt,
@@ -18,7 +19,6 @@ from onceward.core.scripts.commands import (
 )
 from onceward.core.scripts.programs import Script, freeze
 from onceward.core.scripts.views import ScriptRuntime, ScriptStatus
-from onceward.core.waits import WorkerWait
 from onceward.service import script_reads, scripts
 from onceward.service.joining import Transaction
 

@@ -2,8 +2,8 @@
 
 from onceward.client.scope import Scope
 from onceward.client.waiting import Pending, Reason, Watch
-from onceward.core.views import Run
-from onceward.core.waits import WorkerWait
+from onceward.core.api.views import Run
+from onceward.core.engine.waits import WorkerWait
 from onceward.service import reads
 from onceward.service.access import known_id
 from onceward.service.following import awaited_runs, run_at_rest

@@ -5,9 +5,9 @@ from contextlib import aclosing, closing
 
 from onceward.client.scope import Scope
 from onceward.client.waiting import Pending, Reason, Watch, async_follow, follow, look_seconds
-from onceward.core.events import TurnEnd
-from onceward.core.runs import ENDED
-from onceward.core.streaming import StreamItem, Weaver, foreign_cursor
+from onceward.core.api.streaming import StreamItem, Weaver, foreign_cursor
+from onceward.core.engine.events import TurnEnd
+from onceward.core.engine.runs import ENDED
 from onceward.models import deadlines
 from onceward.service.access import known_id
 from onceward.service.following import journal_page, owned_version

@@ -7,9 +7,9 @@ from typing import Any
 
 from onceward.client.awaitable import AsyncFacade, awaitable, joinable
 from onceward.client.scope import Scope
-from onceward.core import ticket_commands as ops
-from onceward.core.ticket_commands import Operation, TicketsCommand, TicketsReceipt
-from onceward.core.tickets import Submission, Ticket, TicketChange, TicketStatus
+from onceward.core.tickets import commands as ops
+from onceward.core.tickets.commands import Operation, TicketsCommand, TicketsReceipt
+from onceward.core.tickets.views import Submission, Ticket, TicketChange, TicketStatus
 from onceward.service import tickets
 from onceward.service.joining import Transaction
 

@@ -6,9 +6,9 @@ Importing a module registers them, in clients as in workers.
 from importlib import import_module
 
 MODULES = (
-    "onceward.core.delegates",
+    "onceward.core.delegates.launches",
     "onceward.core.scripts.records",
-    "onceward.core.tickets",
+    "onceward.core.tickets.views",
 )
 
 for _module in MODULES:

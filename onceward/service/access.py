@@ -1,8 +1,8 @@
 """Finding a run on an owner's behalf. Another owner's run looks like one that does not exist."""
 
-from onceward.core.commands import canonical_uuid
+from onceward.core.api.commands import canonical_uuid
+from onceward.core.engine.runs import RunRecord
 from onceward.core.errors import NotFound, RunEnded
-from onceward.core.runs import RunRecord
 from onceward.models import runs
 from onceward.models.tx import Tx
 

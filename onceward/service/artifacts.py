@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from uuid import uuid4
 
-from onceward.core.artifacts import CHUNK_BYTES, Artifact, checked_range, stage, verify_chunk
-from onceward.core.commands import SpillCommand, SpillReceipt
+from onceward.core.api.commands import SpillCommand, SpillReceipt
+from onceward.core.engine.artifacts import CHUNK_BYTES, Artifact, checked_range, stage, verify_chunk
+from onceward.core.engine.outcomes import spill_room
 from onceward.core.errors import ArtifactReadFailed, Conflict, NotFound, Unavailable
-from onceward.core.outcomes import spill_room
 from onceward.models import areas, artifacts, runs
 from onceward.models.artifacts import StoredArtifact
 from onceward.models.tx import Tx

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import get_args
 
-from onceward.core.events import TurnStart
-from onceward.core.plans import Plan, PlanAddress
-from onceward.core.views import Held, Run, Wait
+from onceward.core.api.views import Held, Run, Wait
+from onceward.core.engine.events import TurnStart
+from onceward.core.plans.views import Plan, PlanAddress
 from onceward.models import attention, journal, plans, views
 from onceward.models.attention import Need
 from onceward.models.tx import Tx

@@ -7,8 +7,8 @@ from typing import TypeVar
 
 from onceward.adapters.broker import Broker
 from onceward.adapters.stores import Store, open_store
-from onceward.core.events import EventData
-from onceward.core.runs import RunRecord
+from onceward.core.engine.events import EventData
+from onceward.core.engine.runs import RunRecord
 from onceward.core.settings import Settings
 from onceward.models.database import Database
 from onceward.models.tx import Outbox, Tx

@@ -5,14 +5,14 @@ from datetime import datetime
 from itertools import accumulate
 from uuid import uuid4
 
-from onceward.core import imports
+from onceward.core.api import message_imports
+from onceward.core.api.message_imports import ImportCommand, ImportReceipt
+from onceward.core.api.views import Usage
+from onceward.core.conversation.messages import Message
+from onceward.core.engine.runs import RunSpec, session_id
+from onceward.core.engine.transcript import Transcript
 from onceward.core.errors import InvalidCommand
-from onceward.core.imports import ImportCommand, ImportReceipt
 from onceward.core.limits import MIB
-from onceward.core.messages import Message
-from onceward.core.runs import RunSpec, session_id
-from onceward.core.transcript import Transcript
-from onceward.core.views import Usage
 from onceward.models import boundaries, journal, owner_usage, runs, sessions
 from onceward.models.runs import NewRun
 from onceward.models.tx import Outbox, Tx
@@ -65,7 +65,7 @@ def transcript(
 
 def import_messages(backend: Backend, command: ImportCommand) -> ImportReceipt:
     """Each turn becomes a run that has ended, so history and erasure treat it like any other."""
-    turns = imports.split_into_turns(command.messages)
+    turns = message_imports.split_into_turns(command.messages)
 
     def apply(tx: Tx) -> Applied[ImportReceipt]:
         last = [_add_turn(tx, command, turn) for turn in turns][-1]
@@ -83,15 +83,15 @@ def _add_turn(tx: Tx, command: ImportCommand, turn: list[Message]) -> str:
         id=str(uuid4()),
         owner=command.owner,
         session=command.session,
-        agent=imports.KIND,
-        kind=imports.KIND,
+        agent=message_imports.KIND,
+        kind=message_imports.KIND,
         message=turn[0],
         spec=RunSpec(),
     )
     runs.create(tx, new)
     draft = runs.load(tx, new.id)
     assert draft is not None
-    draft.add(*imports.journal_of(turn[1:]))
+    draft.add(*message_imports.journal_of(turn[1:]))
     draft.progress.lost_requests = 0  # A partial message was no request of ours.
     draft.changes.release = True
     boundaries.write(tx, draft)

@@ -3,15 +3,15 @@
 import logging
 from math import ceil
 
-from onceward.core import recovery
-from onceward.core.commands import AnswerCommand, Receipt, ResolveCommand
-from onceward.core.draft import Draft
+from onceward.core.api.commands import AnswerCommand, Receipt, ResolveCommand
+from onceward.core.engine import recovery
+from onceward.core.engine.draft import Draft
+from onceward.core.engine.events import EffectNotDone, LateResult, ToolResulted, WaitEnd
+from onceward.core.engine.notes import Note
+from onceward.core.engine.outcomes import Outcome, Returned, settle
+from onceward.core.engine.results import Encoded, encode_result
+from onceward.core.engine.waits import answers_to
 from onceward.core.errors import Conflict, InvalidCommand
-from onceward.core.events import EffectNotDone, LateResult, ToolResulted, WaitEnd
-from onceward.core.notes import Note
-from onceward.core.outcomes import Outcome, Returned, settle
-from onceward.core.results import Encoded, encode_result
-from onceward.core.waits import answers_to
 from onceward.models import admissions, boundaries, journal, notes, runs, waits
 from onceward.models.tx import Tx
 from onceward.service.access import check_not_ended, owned_run

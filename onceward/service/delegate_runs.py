@@ -4,10 +4,8 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from onceward.core import codec
-from onceward.core import events as ev
-from onceward.core.artifacts import Artifact, stage
-from onceward.core.delegate_packages import Observed, answer_of, digest, judge, pack
-from onceward.core.delegates import (
+from onceward.core.conversation.messages import Message, Text
+from onceward.core.delegates.launches import (
     DEPTH,
     FAN_OUT,
     Delegate,
@@ -19,11 +17,13 @@ from onceward.core.delegates import (
     Verdict,
     orders_of,
 )
-from onceward.core.draft import Draft
+from onceward.core.delegates.packages import Observed, answer_of, digest, judge, pack
+from onceward.core.engine import events as ev
+from onceward.core.engine.artifacts import Artifact, stage
+from onceward.core.engine.draft import Draft
+from onceward.core.engine.results import Encoded
+from onceward.core.engine.runs import RunRecord, RunSpec, derived_id
 from onceward.core.limits import INPUT_BYTES
-from onceward.core.messages import Message, Text
-from onceward.core.results import Encoded
-from onceward.core.runs import RunRecord, RunSpec, derived_id
 from onceward.models import artifacts, chores, delegates, runs, waits
 from onceward.models.runs import NewRun
 from onceward.models.tx import Tx

@@ -3,8 +3,7 @@
 import json
 from typing import get_args
 
-from onceward.core.delegate_packages import digest
-from onceward.core.delegates import (
+from onceward.core.delegates.launches import (
     INLINE_ANSWER_BYTES,
     Delegate,
     DelegateError,
@@ -12,9 +11,10 @@ from onceward.core.delegates import (
     Delivery,
     Package,
 )
+from onceward.core.delegates.packages import digest
+from onceward.core.engine.results import Encoded
+from onceward.core.engine.runs import ENDED
 from onceward.core.errors import InvalidCommand
-from onceward.core.results import Encoded
-from onceward.core.runs import ENDED
 from onceward.models import delegates
 from onceward.models.tx import Tx
 from onceward.service.access import Owner, known_id, no_such, owned_run

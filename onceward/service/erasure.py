@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from functools import partial
 
+from onceward.core.api.removal import Removed
+from onceward.core.engine.events import StopRequested
+from onceward.core.engine.runs import session_id
 from onceward.core.errors import Conflict, Unavailable
-from onceward.core.events import StopRequested
-from onceward.core.removal import Removed
-from onceward.core.runs import session_id
 from onceward.models import areas, deadlines, erasure, removal, runs
 from onceward.models.erasure import Unfinished
 from onceward.models.tx import Tx

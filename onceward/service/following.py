@@ -1,7 +1,7 @@
 """Reads for those who wait for a run, or stream it."""
 
-from onceward.core.events import Event
-from onceward.core.views import Run
+from onceward.core.api.views import Run
+from onceward.core.engine.events import Event
 from onceward.models import glances, journal, marks
 from onceward.models.marks import RunVersion
 from onceward.service import reads

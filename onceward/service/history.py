@@ -4,15 +4,16 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from onceward.core import events as ev
-from onceward.core import imports, past_calls, prompts, windows
-from onceward.core.history import History, PastCall, Window
+from onceward.core.api import message_imports
+from onceward.core.conversation.history import History, PastCall, Window
+from onceward.core.conversation.messages import File, Message
+from onceward.core.engine import events as ev
+from onceward.core.engine.runs import RunRecord
+from onceward.core.engine.transcript import MESSAGE_EVENTS
 from onceward.core.limits import KIB
-from onceward.core.messages import File, Message
-from onceward.core.prompts import Past
-from onceward.core.runs import RunRecord
-from onceward.core.transcript import MESSAGE_EVENTS
-from onceward.core.windows import PastTurn
+from onceward.core.turns import past_calls, prompts, windows
+from onceward.core.turns.prompts import Past
+from onceward.core.turns.windows import PastTurn
 from onceward.models import history, journal
 from onceward.models.tx import Tx
 
@@ -48,7 +49,10 @@ def advance(
         return moved
     since = 0
     if not bounds.summary:  # Then only the effects that were made here count, within `turns`.
-        since, turns = run.position - bounds.turns, [t for t in turns if t.kind != imports.KIND]
+        since, turns = (
+            run.position - bounds.turns,
+            [t for t in turns if t.kind != message_imports.KIND],
+        )
     return note_calls(tx, run, moved, turns, window.first, since, budget // 6)
 
 

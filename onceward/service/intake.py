@@ -1,9 +1,9 @@
 """The broker-only way in: the same use cases as the client's, with refusals kept for operators."""
 
-from onceward.core.commands import SpillCommand, StopCommand, TurnCommand, parse
+from onceward.core.api.commands import SpillCommand, StopCommand, TurnCommand, parse
+from onceward.core.engine.results import clean_text
 from onceward.core.errors import InvalidCommand, NotMigrated, OncewardError, Unavailable
 from onceward.core.limits import NAME_BYTES
-from onceward.core.results import clean_text
 from onceward.models import commands
 from onceward.service import artifacts, turns
 from onceward.service.backend import Backend

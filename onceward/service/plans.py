@@ -6,14 +6,14 @@ from typing import Literal
 from uuid import uuid4
 
 from onceward.core import codec
-from onceward.core import plan_changes as changes
-from onceward.core import plan_commands as asked
+from onceward.core.conversation.messages import Message
+from onceward.core.engine.events import StopRequested
+from onceward.core.engine.runs import RunSpec, derived_id
 from onceward.core.errors import Conflict, NotFound
-from onceward.core.events import StopRequested
-from onceward.core.messages import Message
-from onceward.core.plan_messages import Mandate, briefing, revision_request
-from onceward.core.plans import EXECUTION_KIND, Plan, PlanAddress
-from onceward.core.runs import RunSpec, derived_id
+from onceward.core.plans import changes
+from onceward.core.plans import commands as asked
+from onceward.core.plans.messages import Mandate, briefing, revision_request
+from onceward.core.plans.views import EXECUTION_KIND, Plan, PlanAddress
 from onceward.models import commands, plans, runs
 from onceward.models.tx import Tx
 from onceward.service.access import Owner, known_id, no_such

@@ -3,11 +3,11 @@
 from dataclasses import replace
 from typing import get_args
 
-from onceward.core.commands import check_name
+from onceward.core.api.commands import check_name
+from onceward.core.api.views import AdmissionRecord, Refusal, Run
+from onceward.core.engine.events import Event
+from onceward.core.engine.runs import Status
 from onceward.core.errors import InvalidCommand
-from onceward.core.events import Event
-from onceward.core.runs import Status
-from onceward.core.views import AdmissionRecord, Refusal, Run
 from onceward.models import admissions, commands, journal, views
 from onceward.models.views import RunFilter
 from onceward.service.access import Owner, known_id, no_such, owned_run

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from onceward.core import codec
-from onceward.core.commands import Command
+from onceward.core.api.commands import Command
 from onceward.core.errors import Conflict, IdempotencyConflict
 from onceward.models import commands
 from onceward.models.tx import Tx

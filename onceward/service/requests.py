@@ -6,16 +6,23 @@ from dataclasses import dataclass, field, replace
 
 from onceward.adapters.fallbacks import alternatives
 from onceward.adapters.providers import resolve_model
-from onceward.core import events as ev
-from onceward.core import prompts, tool_sets
-from onceward.core.agents import Agent, is_model
-from onceward.core.draft import Draft
+from onceward.core.api.views import SentRequest
+from onceward.core.conversation import tool_sets
+from onceward.core.conversation.history import Window
+from onceward.core.conversation.inference import (
+    Listener,
+    Model,
+    ModelRefused,
+    ModelReply,
+    ModelRequest,
+)
+from onceward.core.definitions.agents import Agent, is_model
+from onceward.core.engine import events as ev
+from onceward.core.engine.draft import Draft
+from onceward.core.engine.progress import SUMMARY_STEP
+from onceward.core.engine.runs import RunConfig
 from onceward.core.errors import InvalidCommand, NotFound, OncewardError
-from onceward.core.history import Window
-from onceward.core.inference import Listener, Model, ModelRefused, ModelReply, ModelRequest
-from onceward.core.progress import SUMMARY_STEP
-from onceward.core.runs import RunConfig
-from onceward.core.views import SentRequest
+from onceward.core.turns import prompts
 from onceward.models import history as history_rows
 from onceward.models import journal
 from onceward.models import tool_sets as tool_set_rows

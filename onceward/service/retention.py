@@ -11,7 +11,7 @@ from functools import partial
 from itertools import takewhile
 from typing import TypeVar
 
-from onceward.core.removal import Removed
+from onceward.core.api.removal import Removed
 from onceward.core.scripts import resuming
 from onceward.core.scripts.errors import ScriptError
 from onceward.core.scripts.programs import KIND as SCRIPT

@@ -5,16 +5,16 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from onceward.core.commands import canonical_uuid
+from onceward.core.api.commands import canonical_uuid
+from onceward.core.api.views import Run
+from onceward.core.engine.runs import RunRecord
 from onceward.core.errors import ArtifactReadFailed
-from onceward.core.runs import RunRecord
 from onceward.core.scripts import resuming
 from onceward.core.scripts.endings import output_id
 from onceward.core.scripts.errors import ScriptConflict, ScriptError, ScriptFailure, UnknownScript
 from onceward.core.scripts.ledger import Ledger
 from onceward.core.scripts.programs import QUEUE
 from onceward.core.scripts.views import Checkpoint, OpenScript, ScriptRuntime, ScriptStatus
-from onceward.core.views import Run
 from onceward.models import fleet, script_targets, scripts, views
 from onceward.models.tx import Tx
 from onceward.service import artifacts

@@ -9,12 +9,12 @@ from dataclasses import replace
 from typing import Any
 from uuid import uuid4
 
-from onceward.core import needs
-from onceward.core.draft import Draft
+from onceward.core.conversation.messages import Message, Text
+from onceward.core.engine import needs
+from onceward.core.engine.draft import Draft
+from onceward.core.engine.events import StopRequested
+from onceward.core.engine.runs import RunRecord, RunSpec
 from onceward.core.errors import RunEnded
-from onceward.core.events import StopRequested
-from onceward.core.messages import Message, Text
-from onceward.core.runs import RunRecord, RunSpec
 from onceward.core.scripts import resuming
 from onceward.core.scripts.commands import (
     CancelAllReceipt,

@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from onceward.core import ticket_work as rules
-from onceward.core.delegates import orders_of
-from onceward.core.draft import Draft
+from onceward.core.delegates.launches import orders_of
+from onceward.core.engine.draft import Draft
+from onceward.core.engine.runs import derived_id
 from onceward.core.errors import Conflict, InvalidCommand
-from onceward.core.runs import derived_id
-from onceward.core.ticket_commands import Ask, AssigneeCommand, AssigneeReceipt, PlanUpdate, Submit
-from onceward.core.ticket_work import Assignee
-from onceward.core.tickets import Assignment, Principal, Question, Submission, Ticket
+from onceward.core.tickets import assignments as rules
+from onceward.core.tickets.assignments import Assignee
+from onceward.core.tickets.commands import Ask, AssigneeCommand, AssigneeReceipt, PlanUpdate, Submit
+from onceward.core.tickets.views import Assignment, Principal, Question, Submission, Ticket
 from onceward.models import artifacts, runs, tickets
 from onceward.models.tx import Tx
 from onceward.service import delegate_runs

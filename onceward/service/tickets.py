@@ -6,15 +6,15 @@ from functools import partial
 from typing import get_args
 from uuid import uuid4
 
-from onceward.core import events as ev
-from onceward.core.delegates import Directive, deadline_after
+from onceward.core.delegates.launches import Directive, deadline_after
+from onceward.core.engine import events as ev
+from onceward.core.engine.runs import session_id
 from onceward.core.errors import InvalidCommand
-from onceward.core.runs import session_id
-from onceward.core.ticket_batches import Batch, Dispatch, Effects
-from onceward.core.ticket_board import Board
-from onceward.core.ticket_commands import Answer, Cancel, Operation, TicketsCommand, TicketsReceipt
-from onceward.core.ticket_work import question_closed
-from onceward.core.tickets import Ticket, TicketChange, TicketStatus
+from onceward.core.tickets.assignments import question_closed
+from onceward.core.tickets.batches import Batch, Dispatch, Effects
+from onceward.core.tickets.board import Board
+from onceward.core.tickets.commands import Answer, Cancel, Operation, TicketsCommand, TicketsReceipt
+from onceward.core.tickets.views import Ticket, TicketChange, TicketStatus
 from onceward.models import runs, tickets, waits
 from onceward.models.tx import Tx
 from onceward.service import delegate_runs

@@ -4,18 +4,18 @@ from functools import partial
 from uuid import uuid4
 
 from onceward.adapters import tracing
-from onceward.core.artifacts import stage
-from onceward.core.commands import (
+from onceward.core.api.commands import (
     StopCommand,
     StopReceipt,
     TurnCommand,
     TurnReceipt,
     check_readable,
 )
+from onceward.core.conversation.messages import File, Message, Text
+from onceward.core.engine.artifacts import stage
+from onceward.core.engine.events import StopRequested
+from onceward.core.engine.runs import RunSpec, derived_id, session_id
 from onceward.core.errors import OutcomeUnknown, SessionBusy, Unavailable
-from onceward.core.events import StopRequested
-from onceward.core.messages import File, Message, Text
-from onceward.core.runs import RunSpec, derived_id, session_id
 from onceward.models import commands, runs, sessions, shortcuts
 from onceward.models.runs import NewRun
 from onceward.models.tx import Tx

@@ -10,9 +10,9 @@ from typing import cast
 from uuid import uuid4
 
 from onceward.client.client import Client
+from onceward.core.api.views import Held, Run
+from onceward.core.engine.results import describe_exception, encode_result
 from onceward.core.errors import ConfigurationError, Conflict, OncewardError
-from onceward.core.results import describe_exception, encode_result
-from onceward.core.views import Held, Run
 from onceward.models import simulation, views
 from onceward.models.tx import Tx
 from onceward.service import artifacts

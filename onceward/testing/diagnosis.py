@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from onceward.core import events as ev
+from onceward.core.api.views import Held
+from onceward.core.engine import events as ev
 from onceward.core.scripts.records import EffectKeys
-from onceward.core.views import Held
 from onceward.testing.promises import Record
 from onceward.testing.report import Finding
 from onceward.testing.witness import Witness

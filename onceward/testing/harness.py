@@ -14,12 +14,12 @@ from uuid import uuid4
 
 from onceward.client.client import Client
 from onceward.core import clock
-from onceward.core.agents import Agent, Fleet
+from onceward.core.api.views import Run
+from onceward.core.definitions.agents import Agent, Fleet
+from onceward.core.engine.wakeups import TurnWakeUp
 from onceward.core.errors import ConfigurationError, NotMigrated, OncewardError
 from onceward.core.limits import positive_seconds
 from onceward.core.settings import load_settings
-from onceward.core.views import Run
-from onceward.core.wakeups import TurnWakeUp
 from onceward.models import simulation, views
 from onceward.models.migrate import migrate
 from onceward.models.sessions import REPUBLISH_SECONDS

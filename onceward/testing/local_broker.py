@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from onceward.adapters.broker import Broker
 from onceward.adapters.signals import Topic
-from onceward.core.wakeups import WakeUp
+from onceward.core.engine.wakeups import WakeUp
 
 
 class LocalBroker(Broker):

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 
-from onceward.core import events as ev
-from onceward.core.recovery import strictest
-from onceward.core.runs import RunRecord
-from onceward.core.views import AdmissionRecord
+from onceward.core.api.views import AdmissionRecord
+from onceward.core.engine import events as ev
+from onceward.core.engine.recovery import strictest
+from onceward.core.engine.runs import RunRecord
 from onceward.models import admissions, journal, runs, simulation
 from onceward.models.tx import Tx
 

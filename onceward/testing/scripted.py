@@ -11,11 +11,17 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
+from onceward.core.conversation.inference import (
+    Listener,
+    Model,
+    ModelRefused,
+    ModelReply,
+    ModelRequest,
+)
+from onceward.core.conversation.messages import Message, Part, Text, ToolCall
+from onceward.core.definitions.tools import Tool
+from onceward.core.engine.results import clean_text
 from onceward.core.errors import ConfigurationError
-from onceward.core.inference import Listener, Model, ModelRefused, ModelReply, ModelRequest
-from onceward.core.messages import Message, Part, Text, ToolCall
-from onceward.core.results import clean_text
-from onceward.core.tools import Tool
 
 
 class Call:

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Any, Literal
 from unittest.mock import patch
 
-from onceward.core.context import Context
+from onceward.core.definitions.context import Context
+from onceward.core.definitions.tools import Tool
 from onceward.core.errors import ToolError
-from onceward.core.tools import Tool
 from onceward.tasks.application.call import Call, NotBegun
 from onceward.tasks.tool_attempts import ToolAttempt
 from onceward.testing.promises import Gated

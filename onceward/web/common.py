@@ -12,12 +12,12 @@ from typing import Annotated, Any, ClassVar, Self
 from fastapi import Header
 from pydantic import BaseModel, ConfigDict, model_validator
 
-from onceward.core.artifacts import Artifact
+from onceward.core.api.sizes import JSON_VALUES, check_field_count
+from onceward.core.api.views import Held, Run, Usage, Wait
+from onceward.core.engine.artifacts import Artifact
+from onceward.core.engine.runs import Status
 from onceward.core.errors import Failure
-from onceward.core.plans import Grant
-from onceward.core.runs import Status
-from onceward.core.sizes import JSON_VALUES, check_field_count
-from onceward.core.views import Held, Run, Usage, Wait
+from onceward.core.plans.views import Grant
 from onceward.service.access import no_such
 
 Key = Annotated[

@@ -3,7 +3,7 @@
 from fastapi import APIRouter
 
 from onceward.client.async_client import AsyncClient
-from onceward.core.delegates import Delegate, DelegateResult, Delivery
+from onceward.core.delegates.launches import Delegate, DelegateResult, Delivery
 from onceward.web.common import Access
 
 

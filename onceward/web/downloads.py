@@ -9,7 +9,7 @@ from fastapi import APIRouter, Header, Response
 from fastapi.responses import StreamingResponse
 
 from onceward.client.async_client import AsyncClient
-from onceward.core.artifacts import CHUNK_BYTES, Artifact
+from onceward.core.engine.artifacts import CHUNK_BYTES, Artifact
 from onceward.core.errors import ArtifactReadFailed
 from onceward.web.common import Access
 from onceward.web.problems import problem

@@ -10,8 +10,8 @@ from pydantic import BaseModel, Field
 
 from onceward.client.async_client import AsyncClient
 from onceward.core.errors import InvalidCommand, NotFound
-from onceward.core.plan_commands import Revision
-from onceward.core.plans import GRANTED_TOOLS, Grant, Plan, PlanExecution, Proposal
+from onceward.core.plans.commands import Revision
+from onceward.core.plans.views import GRANTED_TOOLS, Grant, Plan, PlanExecution, Proposal
 from onceward.service.access import no_such
 from onceward.web.common import Access, Body, Key, Reasoned
 

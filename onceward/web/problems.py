@@ -17,10 +17,10 @@ from starlette.exceptions import HTTPException
 from starlette.types import Message
 
 from onceward.core import errors
-from onceward.core.commands import describe_problems
+from onceward.core.api.commands import describe_problems
+from onceward.core.api.sizes import JSON_VALUES, check_json_text, check_size
+from onceward.core.engine.results import clean_text
 from onceward.core.limits import INPUT_BYTES, MIB
-from onceward.core.results import clean_text
-from onceward.core.sizes import JSON_VALUES, check_json_text, check_size
 
 log = logging.getLogger("onceward.web")
 

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Depends
 
 from onceward.client.async_client import AsyncClient
 from onceward.core.errors import ConfigurationError
-from onceward.core.plans import Grant
+from onceward.core.plans.views import Grant
 from onceward.web import delegates, downloads, plans, runs, streams, tickets
 from onceward.web.common import Access
 from onceward.web.problems import MEDIA_TYPE, GuardedRoute, Problem

@@ -5,8 +5,8 @@ from typing import Any, Literal
 from fastapi import APIRouter
 
 from onceward.client.async_client import AsyncClient
-from onceward.core.commands import Attachments, Receipt, StopReceipt, TurnReceipt
-from onceward.core.runs import Status
+from onceward.core.api.commands import Attachments, Receipt, StopReceipt, TurnReceipt
+from onceward.core.engine.runs import Status
 from onceward.service.conversations import SessionMessage
 from onceward.web.common import Access, Body, Key, Reasoned, RunView
 

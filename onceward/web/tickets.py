@@ -6,8 +6,8 @@ from fastapi import APIRouter
 from pydantic import BeforeValidator
 
 from onceward.client.async_client import AsyncClient
-from onceward.core.ticket_commands import Operations, Start, TicketsReceipt
-from onceward.core.tickets import Ticket, TicketChange, TicketStatus
+from onceward.core.tickets.commands import Operations, Start, TicketsReceipt
+from onceward.core.tickets.views import Ticket, TicketChange, TicketStatus
 from onceward.web.common import Access, Body, Key, Reasoned
 
 

@@ -18,8 +18,8 @@ from typing import Any, Generic, TypeVar
 
 from onceward.adapters.loop import Loop
 from onceward.core import clock
-from onceward.core.bindings import Style
-from onceward.core.context import Context
+from onceward.core.definitions.bindings import Style
+from onceward.core.definitions.context import Context
 from onceward.tasks.application.call_task import CallTask
 from onceward.tasks.application.event_loop import Started, current
 from onceward.tasks.application.lazy import run_to_end

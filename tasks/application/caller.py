@@ -11,9 +11,9 @@ from contextvars import copy_context
 from math import inf
 from typing import Any, TypeVar
 
+from onceward.core.engine.notes import Note
+from onceward.core.engine.tracebacks import frames_only, full_traceback, places, stack_text
 from onceward.core.errors import ToolError
-from onceward.core.notes import Note
-from onceward.core.tracebacks import frames_only, full_traceback, places, stack_text
 from onceward.tasks.application.call import Call
 from onceward.tasks.application.event_loop import MOST_THREADS, ApplicationLoop
 

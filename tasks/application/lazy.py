@@ -21,8 +21,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from onceward.core.results import fields_of
-from onceward.core.rows import load_rows
+from onceward.core.engine.results import fields_of
+from onceward.core.engine.rows import load_rows
 
 MOST_ITEMS = 1_000_000
 

@@ -3,16 +3,22 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from onceward.core import events as ev
 from onceward.core.caching import cached_property
-from onceward.core.delegate_packages import DEADLINE_EXCEEDED
-from onceward.core.delegates import ANSWER_BYTES, DELEGATE_LIMITS, Directive, Orders, orders_of
+from onceward.core.conversation.history import History
+from onceward.core.conversation.inference import Model
+from onceward.core.delegates.launches import (
+    ANSWER_BYTES,
+    DELEGATE_LIMITS,
+    Directive,
+    Orders,
+    orders_of,
+)
+from onceward.core.delegates.packages import DEADLINE_EXCEEDED
+from onceward.core.engine import events as ev
+from onceward.core.engine.progress import Effect
+from onceward.core.engine.runs import RunConfig
 from onceward.core.errors import Failure, OncewardError
-from onceward.core.history import History
-from onceward.core.inference import Model
 from onceward.core.limits import DEFAULT_LIMITS, layered
-from onceward.core.progress import Effect
-from onceward.core.runs import RunConfig
 from onceward.service import delegate_runs
 from onceward.tasks.artifact_reader import READER_NAME, artifact_reader
 from onceward.tasks.delegates import routes

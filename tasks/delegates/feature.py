@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from onceward.core.agents import Agent, DelegateSpec
-from onceward.core.draft import Draft
-from onceward.core.events import StopRequested
-from onceward.core.runs import RunRecord
+from onceward.core.definitions.agents import Agent, DelegateSpec
+from onceward.core.engine.draft import Draft
+from onceward.core.engine.events import StopRequested
+from onceward.core.engine.runs import RunRecord
 from onceward.models import runs
 from onceward.models.boundaries import Write
 from onceward.models.tx import Tx

@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 
 from onceward.adapters.fallbacks import alternatives
 from onceward.adapters.providers import resolve_model
-from onceward.core.agents import Agent
-from onceward.core.context import Context
-from onceward.core.delegates import ModelSource, Route, orders_of
-from onceward.core.inference import Model
-from onceward.core.runs import RunRecord, derived_id
+from onceward.core.conversation.inference import Model
+from onceward.core.definitions.agents import Agent
+from onceward.core.definitions.context import Context
+from onceward.core.delegates.launches import ModelSource, Route, orders_of
+from onceward.core.engine.runs import RunRecord, derived_id
 from onceward.tasks.execution import Execution
 from onceward.tasks.hooks import evaluate
 

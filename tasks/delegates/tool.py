@@ -5,10 +5,8 @@ import secrets
 from pydantic import BaseModel, ConfigDict, Field
 
 from onceward.adapters.tracing import current_trace
-from onceward.core import events as ev
-from onceward.core import needs
-from onceward.core.agents import Agent, DelegateSpec
-from onceward.core.delegates import (
+from onceward.core.definitions.agents import Agent, DelegateSpec
+from onceward.core.delegates.launches import (
     DELEGATE_LIMITS,
     INLINE_ANSWER_BYTES,
     ChildWait,
@@ -16,11 +14,13 @@ from onceward.core.delegates import (
     deadline_after,
     describe_evidence,
 )
+from onceward.core.engine import events as ev
+from onceward.core.engine import needs
+from onceward.core.engine.outcomes import describe_spill
+from onceward.core.engine.runs import RunRecord, derived_id
+from onceward.core.engine.waits import WaitFor
 from onceward.core.errors import OncewardError, ToolError
 from onceward.core.limits import DEFAULT_LIMITS, layered
-from onceward.core.outcomes import describe_spill
-from onceward.core.runs import RunRecord, derived_id
-from onceward.core.waits import WaitFor
 from onceward.models import delegates
 from onceward.models.tx import Tx
 from onceward.service import delegate_runs

@@ -5,15 +5,15 @@ from contextlib import suppress
 from dataclasses import replace
 
 from onceward.core import codec
-from onceward.core import events as ev
 from onceward.core.caching import cached_property
-from onceward.core.draft import Draft
+from onceward.core.engine import events as ev
+from onceward.core.engine.draft import Draft
+from onceward.core.engine.progress import Effect
+from onceward.core.engine.runs import RunConfig, RunRecord
 from onceward.core.errors import Conflict, Failure
-from onceward.core.plan_changes import Accept, Settle
-from onceward.core.plan_messages import REPORT_TOOL, Mandate, briefed_digest
-from onceward.core.plans import PlanAddress, UnconfirmedCall
-from onceward.core.progress import Effect
-from onceward.core.runs import RunConfig, RunRecord
+from onceward.core.plans.changes import Accept, Settle
+from onceward.core.plans.messages import REPORT_TOOL, Mandate, briefed_digest
+from onceward.core.plans.views import PlanAddress, UnconfirmedCall
 from onceward.models import journal, plans
 from onceward.models.tx import Tx
 from onceward.tasks.artifact_reader import READER_NAME, artifact_reader

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from onceward.core.agents import Agent
-from onceward.core.plans import EXECUTION_KIND
-from onceward.core.runs import RunRecord
+from onceward.core.definitions.agents import Agent
+from onceward.core.engine.runs import RunRecord
+from onceward.core.plans.views import EXECUTION_KIND
 from onceward.tasks.builtins import Builtin
 from onceward.tasks.feature import Feature
 from onceward.tasks.plans.driver import PlanRun

@@ -5,12 +5,12 @@ from uuid import uuid4
 
 from pydantic import Field
 
-from onceward.core.commands import Strict
-from onceward.core.plan_changes import Propose, Report
-from onceward.core.plan_commands import Note, Outline
-from onceward.core.plan_messages import PROPOSE_TOOL, REPORT_TOOL
-from onceward.core.plans import PlanAddress
-from onceward.core.runs import RunSpec
+from onceward.core.api.commands import Strict
+from onceward.core.engine.runs import RunSpec
+from onceward.core.plans.changes import Propose, Report
+from onceward.core.plans.commands import Note, Outline
+from onceward.core.plans.messages import PROPOSE_TOOL, REPORT_TOOL
+from onceward.core.plans.views import PlanAddress
 from onceward.models import plans
 from onceward.models.tx import Tx
 from onceward.tasks.builtins import Builtin, Invocation, Result

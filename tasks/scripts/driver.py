@@ -7,14 +7,15 @@ the last checkpoint, and is told the recorded result of each action that it asks
 from collections.abc import Mapping
 from time import monotonic
 
-from onceward.core import events as ev
-from onceward.core import needs
 from onceward.core.caching import cached_property
-from onceward.core.draft import Draft
+from onceward.core.definitions.tools import Tool
+from onceward.core.engine import events as ev
+from onceward.core.engine import needs
+from onceward.core.engine.draft import Draft
+from onceward.core.engine.moves import end
+from onceward.core.engine.outcomes import give_error
+from onceward.core.engine.progress import Effect
 from onceward.core.errors import ArtifactReadFailed, Failure
-from onceward.core.moves import end
-from onceward.core.outcomes import give_error
-from onceward.core.progress import Effect
 from onceward.core.scripts import endings, records
 from onceward.core.scripts.errors import ScriptError
 from onceward.core.scripts.ledger import Action, Ledger
@@ -31,7 +32,6 @@ from onceward.core.scripts.requests import (
     crashed,
     next_step,
 )
-from onceward.core.tools import Tool
 from onceward.models import script_targets, scripts
 from onceward.service import artifacts
 from onceward.service.scripts import after_run

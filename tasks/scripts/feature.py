@@ -1,6 +1,6 @@
 """How scripts attach to the engine."""
 
-from onceward.core.agents import Fleet
+from onceward.core.definitions.agents import Fleet
 from onceward.core.scripts.programs import KIND, QUEUE
 from onceward.tasks.feature import Feature
 from onceward.tasks.scripts.driver import ScriptRun

@@ -2,9 +2,9 @@
 
 from pydantic import BaseModel
 
-from onceward.core import events as ev
+from onceward.core.engine import events as ev
+from onceward.core.engine.waits import WaitFor
 from onceward.core.scripts.records import TargetWait
-from onceward.core.waits import WaitFor
 from onceward.models import script_targets
 from onceward.models.tx import Tx
 from onceward.tasks.builtins import Builtin, Invocation, Result

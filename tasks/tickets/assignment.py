@@ -4,12 +4,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from onceward.core import events as ev
+from onceward.core.conversation.messages import Message, Text
+from onceward.core.engine import events as ev
+from onceward.core.engine.moves import end
+from onceward.core.engine.runs import RunConfig
 from onceward.core.errors import Failure, OncewardError
-from onceward.core.messages import Message, Text
-from onceward.core.moves import end
-from onceward.core.runs import RunConfig
-from onceward.core.ticket_work import spec_hash
+from onceward.core.tickets.assignments import spec_hash
 from onceward.models.tx import Tx
 from onceward.service import ticket_work
 from onceward.tasks.builtins import Builtin

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from onceward.core.agents import Agent
-from onceward.core.runs import RunRecord
+from onceward.core.definitions.agents import Agent
+from onceward.core.engine.runs import RunRecord
 from onceward.tasks.builtins import Builtin
 from onceward.tasks.feature import Feature
 from onceward.tasks.tickets.assignment import AssignmentTurn

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 
 from pydantic import Field
 
-from onceward.core import events as ev
-from onceward.core.agents import Agent
-from onceward.core.commands import Id, Strict
+from onceward.core.api.commands import Id, Strict
+from onceward.core.definitions.agents import Agent
+from onceward.core.engine import events as ev
+from onceward.core.engine.runs import derived_id
+from onceward.core.engine.waits import WaitFor
 from onceward.core.errors import InvalidCommand
-from onceward.core.runs import derived_id
-from onceward.core.ticket_batches import Dispatch
-from onceward.core.ticket_commands import Operations
-from onceward.core.tickets import (
+from onceward.core.tickets.batches import Dispatch
+from onceward.core.tickets.commands import Operations
+from onceward.core.tickets.views import (
     TICKETS_PER_SESSION,
     Contract,
     Question,
@@ -22,7 +23,6 @@ from onceward.core.tickets import (
     TicketStatus,
     TicketsWait,
 )
-from onceward.core.waits import WaitFor
 from onceward.models import tickets
 from onceward.models.tx import Tx
 from onceward.service.tickets import carry_out

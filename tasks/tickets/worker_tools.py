@@ -3,15 +3,15 @@
 from hashlib import sha256
 from typing import Any
 
-from onceward.core import events as ev
-from onceward.core.commands import Strict, build
-from onceward.core.delegates import orders_of
-from onceward.core.results import encode_result
-from onceward.core.runs import RunRecord
-from onceward.core.ticket_commands import Ask, AssigneeCommand, AssigneeReceipt, PlanUpdate, Submit
-from onceward.core.ticket_work import Assignee
-from onceward.core.tickets import QuestionWait
-from onceward.core.waits import WaitFor
+from onceward.core.api.commands import Strict, build
+from onceward.core.delegates.launches import orders_of
+from onceward.core.engine import events as ev
+from onceward.core.engine.results import encode_result
+from onceward.core.engine.runs import RunRecord
+from onceward.core.engine.waits import WaitFor
+from onceward.core.tickets.assignments import Assignee
+from onceward.core.tickets.commands import Ask, AssigneeCommand, AssigneeReceipt, PlanUpdate, Submit
+from onceward.core.tickets.views import QuestionWait
 from onceward.models.tx import Tx
 from onceward.service import ticket_work
 from onceward.tasks.builtins import Builtin, Invocation, Result

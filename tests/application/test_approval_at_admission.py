@@ -6,7 +6,7 @@ import pytest
 from pydantic import FilePath
 
 from onceward import Agent, NotDone, tool
-from onceward.core.needs import LATE_APPROVAL
+from onceward.core.engine.needs import LATE_APPROVAL
 from onceward.models.tables import RUNS
 from onceward.tasks.calls import Calls
 from onceward.testing import Call, Harness, ScriptedModel, crash_test

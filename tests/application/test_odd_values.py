@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from pydantic import BaseModel, Field
 
 from onceward import Agent, ToolError, tool
-from onceward.core.inference import Model
+from onceward.core.conversation.inference import Model
 from onceward.testing import Call, ScriptedModel
 from tests.turns.parts import Act, acting, agent_of, results
 

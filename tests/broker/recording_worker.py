@@ -12,8 +12,8 @@ from celery.backends.redis import RedisBackend
 
 from onceward.adapters import fetched_commands
 from onceward.adapters.broker import Broker
+from onceward.core.engine.wakeups import TurnWakeUp
 from onceward.core.errors import Conflict, Unavailable
-from onceward.core.wakeups import TurnWakeUp
 from onceward.workers import celery_worker, fetching
 from onceward.workers.consumer import Consumer
 

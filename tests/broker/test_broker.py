@@ -10,8 +10,8 @@ from kombu import Connection
 from onceward.adapters import redis_link
 from onceward.adapters.broker import Broker
 from onceward.adapters.broker_url import parse_broker_url
+from onceward.core.engine.wakeups import ChoreWakeUp, TurnWakeUp
 from onceward.core.errors import ConfigurationError, Unavailable
-from onceward.core.wakeups import ChoreWakeUp, TurnWakeUp
 from tests.support.waiting import until
 
 

@@ -5,7 +5,7 @@ import redis
 
 from onceward.adapters.broker import Broker
 from onceward.adapters.fetched_commands import FETCHED
-from onceward.core.wakeups import ChoreWakeUp, TurnWakeUp
+from onceward.core.engine.wakeups import ChoreWakeUp, TurnWakeUp
 from tests.broker.harness import Worker, publish, send_command
 from tests.support.waiting import until
 

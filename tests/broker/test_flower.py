@@ -8,8 +8,8 @@ import pytest
 import redis
 
 from onceward.adapters.broker import Broker
+from onceward.core.engine.wakeups import ChoreWakeUp, TurnWakeUp
 from onceward.core.errors import ConfigurationError
-from onceward.core.wakeups import ChoreWakeUp, TurnWakeUp
 from onceward.workers.flower import run_flower
 from tests.broker.flower_process import Flower
 from tests.broker.harness import Worker, send_command

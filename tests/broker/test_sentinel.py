@@ -4,8 +4,8 @@ import pytest
 
 from onceward.adapters import redis_link
 from onceward.adapters.broker import Broker
+from onceward.core.engine.wakeups import TurnWakeUp
 from onceward.core.errors import Unavailable
-from onceward.core.wakeups import TurnWakeUp
 from tests.broker.flower_process import Flower
 from tests.broker.harness import Worker, send_command
 from tests.support.cluster import Cluster

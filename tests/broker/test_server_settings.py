@@ -8,8 +8,8 @@ import pytest
 from onceward.adapters.broker import Broker
 from onceward.adapters.fetched_commands import FETCHED
 from onceward.adapters.queues import COMMANDS
+from onceward.core.engine.wakeups import ChoreWakeUp, TurnWakeUp
 from onceward.core.errors import Unavailable
-from onceward.core.wakeups import ChoreWakeUp, TurnWakeUp
 from onceward.workers.servers import ChildProcess, find_redis, free_port
 from tests.broker.flower_process import Flower
 from tests.broker.harness import Worker, as_user, documented_acl, publish, send_command

@@ -9,7 +9,7 @@ from onceward.adapters import redis_link
 from onceward.adapters.broker import Broker
 from onceward.adapters.broker_url import parse_broker_url
 from onceward.adapters.celery_app import CeleryApp
-from onceward.core.wakeups import ChoreWakeUp, TurnWakeUp
+from onceward.core.engine.wakeups import ChoreWakeUp, TurnWakeUp
 from tests.broker.flower_process import Flower
 from tests.broker.harness import Worker, publish, send_command
 from tests.support.proxy import Proxy

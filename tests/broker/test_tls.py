@@ -4,8 +4,8 @@ from contextlib import ExitStack, closing
 import pytest
 
 from onceward.adapters.broker import Broker
+from onceward.core.engine.wakeups import TurnWakeUp
 from onceward.core.errors import Unavailable
-from onceward.core.wakeups import TurnWakeUp
 from onceward.workers.servers import ChildProcess, find_redis, free_port
 from tests.broker.harness import Worker
 from tests.support.waiting import until

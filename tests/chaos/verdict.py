@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from onceward.core import events as ev
+from onceward.core.engine import events as ev
 from onceward.core.scripts.records import EffectKeys
 from onceward.testing.promises import broken_promises
 

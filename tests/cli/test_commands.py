@@ -10,10 +10,10 @@ from uuid import uuid4
 import pytest
 
 from onceward import Agent, InvalidCommand, tool
-from onceward.core.events import Event
-from onceward.core.messages import Message, Text
-from onceward.core.runs import RunSpec
-from onceward.core.timeline import describe
+from onceward.core.api.timeline import describe
+from onceward.core.conversation.messages import Message, Text
+from onceward.core.engine.events import Event
+from onceward.core.engine.runs import RunSpec
 from onceward.models import runs
 from onceward.models.tables import WAITS
 from onceward.service.intake import take_in

@@ -4,8 +4,8 @@ from concurrent.futures import Future
 from queue import SimpleQueue
 
 from onceward import Agent, tool
-from onceward.core.inference import Model, ModelReply
-from onceward.core.messages import Message, Text
+from onceward.core.conversation.inference import Model, ModelReply
+from onceward.core.conversation.messages import Message, Text
 from onceward.testing import Call, ScriptedModel
 
 

@@ -12,7 +12,7 @@ from onceward import (
     NotFound,
     SessionBusy,
 )
-from onceward.core.messages import File, Text, ToolCall, ToolResult
+from onceward.core.conversation.messages import File, Text, ToolCall, ToolResult
 from onceward.service import conversations
 from onceward.testing import ScriptedModel
 from tests.client.agents import PLAIN, busy

@@ -1,8 +1,8 @@
 """A shop with one of everything that can need a person, and the books of what its tools did."""
 
 from onceward import Agent, Context, tool
-from onceward.core.ticket_commands import Create, Ready, Start
-from onceward.core.tickets import Contract
+from onceward.core.tickets.commands import Create, Ready, Start
+from onceward.core.tickets.views import Contract
 from onceward.models import fleet
 from onceward.testing import Call, ScriptedModel
 from tests.support.cluster import key

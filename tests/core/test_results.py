@@ -7,7 +7,7 @@ from functools import reduce
 import pytest
 from pydantic import create_model
 
-from onceward.core.results import Encoded, clean_text, describe_exception, encode_result
+from onceward.core.engine.results import Encoded, clean_text, describe_exception, encode_result
 
 
 class Hostile(Exception):

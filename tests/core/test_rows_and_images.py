@@ -10,7 +10,7 @@ from pydantic_ai import BinaryContent, BinaryImage
 from sqlalchemy import orm
 
 from onceward import Agent, Attachment, tool
-from onceward.core.results import encode_result
+from onceward.core.engine.results import encode_result
 from onceward.testing import Call, Harness, ScriptedModel
 
 PNG, JPEG = b"\x89PNG\r\n\x1a\n\xff\xfe IEND", b"\xff\xd8\xff\xe0 \xff\xd9"

@@ -9,9 +9,9 @@ from typing import Annotated
 import pytest
 from pydantic import BaseModel, Field, Strict, field_validator
 
-from onceward.core.context import Context
+from onceward.core.definitions.context import Context
+from onceward.core.definitions.tools import Done, tool
 from onceward.core.errors import ConfigurationError, ToolError
-from onceward.core.tools import Done, tool
 
 IDS = {"run_id": "r", "owner": "o", "session": "s", "effect_key": "k", "epoch": 1}
 CTX = Context(**IDS, metadata={"token": "hush"}, deadline=datetime.now(UTC))

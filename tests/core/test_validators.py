@@ -24,7 +24,7 @@ from pydantic import (
     create_model,
 )
 
-from onceward.core.validators import runs_validators
+from onceward.core.definitions.validators import runs_validators
 
 Checked = Annotated[str, AfterValidator(lambda text: text)]
 Cat, Dog = (create_model(name, kind=Literal[name]) for name in ("Cat", "Dog"))

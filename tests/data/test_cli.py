@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 
 from onceward import InvalidCommand
-from onceward.core.removal import parse_age
+from onceward.core.api.removal import parse_age
 from tests.data.parts import DAY, TALKER, attached, run_ids
 from tests.support.waiting import until
 

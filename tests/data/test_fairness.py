@@ -5,7 +5,7 @@ from collections import deque
 import pytest
 import sqlalchemy as sa
 
-from onceward.core.wakeups import TurnWakeUp
+from onceward.core.engine.wakeups import TurnWakeUp
 from onceward.models.tables import RUNS
 from onceward.testing.local_broker import LocalBroker
 from onceward.workers.sweeper import BATCH, Sweeper

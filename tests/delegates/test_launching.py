@@ -5,7 +5,7 @@ from hashlib import sha256
 import pytest
 
 from onceward import Agent, ConfigurationError, Conflict, Context, Fleet, Limits, tool
-from onceward.core.delegates import DEPTH, Route
+from onceward.core.delegates.launches import DEPTH, Route
 from onceward.models import runs
 from onceward.service import delegate_runs
 from onceward.tasks.delegates.tool import launcher_of

@@ -2,7 +2,7 @@
 
 import pytest
 
-from onceward.core.ticket_commands import Create, Ready, Start
+from onceward.core.tickets.commands import Create, Ready, Start
 from tests.support.cluster import Cluster, key
 from tests.support.waiting import until
 from tests.tickets.desk import contract

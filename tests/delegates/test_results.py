@@ -5,8 +5,13 @@ from hashlib import sha256
 import pytest
 
 from onceward import Agent, InvalidCommand, NotFound
-from onceward.core.delegates import ANSWER_BYTES, INLINE_ANSWER_BYTES, Counts, DelegateError
-from onceward.core.inference import ModelRefused
+from onceward.core.conversation.inference import ModelRefused
+from onceward.core.delegates.launches import (
+    ANSWER_BYTES,
+    INLINE_ANSWER_BYTES,
+    Counts,
+    DelegateError,
+)
 from onceward.models import delegates
 from onceward.models.delegate_tables import LAUNCHES, PACKAGES
 from onceward.models.tables import EVENTS

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import reduce
 
 from onceward import Attachment, Message
+from onceward.core.conversation.messages import Text, ToolCall, ToolResult
 from onceward.core.limits import MIB
-from onceward.core.messages import Text, ToolCall, ToolResult
 from tests.limits import ways_in as to
 from tests.limits.ways_in import ID, MAIN, broker, command_line, post
 

@@ -3,7 +3,7 @@ from base64 import b64encode
 import pytest
 
 from onceward import Attachment, InvalidCommand
-from onceward.core.attachments import decode_text
+from onceward.core.conversation.attachments import decode_text
 from onceward.service import turns
 from onceward.service.intake import take_in
 

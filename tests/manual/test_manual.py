@@ -8,7 +8,7 @@ import sys
 import pytest
 
 import onceward
-from onceward.core import events
+from onceward.core.engine import events
 from tests.manual.pages import PAGES, examples_in, name_of, run_in_process
 from tests.support.cluster import ROOT, Cluster
 from tests.support.provider import Provider, Reply

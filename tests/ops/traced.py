@@ -13,7 +13,7 @@ from opentelemetry.sdk.trace.export import (
 )
 
 from onceward import Agent, Context, Fleet, ToolError, tool
-from onceward.core.inference import ModelReply
+from onceward.core.conversation.inference import ModelReply
 from onceward.testing import Call, ScriptedModel
 from tests.support.world import World
 

@@ -5,8 +5,8 @@ import sqlalchemy as sa
 
 from onceward import Limits
 from onceward.adapters import providers
-from onceward.core.plan_changes import Accept, Report, Settle
-from onceward.core.plans import Grant, PlanAddress, UnconfirmedCall
+from onceward.core.plans.changes import Accept, Report, Settle
+from onceward.core.plans.views import Grant, PlanAddress, UnconfirmedCall
 from onceward.models import plans
 from onceward.models.plan_tables import PLANS
 from onceward.models.tables import EVENTS

@@ -3,7 +3,7 @@
 import pytest
 
 from onceward import Agent, History
-from onceward.core.inference import ContextOverflow, ModelBusy
+from onceward.core.conversation.inference import ContextOverflow, ModelBusy
 from onceward.testing import Call, ScriptedModel
 from tests.proof.shop import Shop
 from tests.proof.sweep import sweep

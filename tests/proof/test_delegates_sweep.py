@@ -3,7 +3,7 @@
 import pytest
 
 from onceward import Agent
-from onceward.core.ticket_commands import Create, Ready, Start
+from onceward.core.tickets.commands import Create, Ready, Start
 from onceward.testing import Call, ScriptedModel
 from tests.delegates.family import helper, lead_of
 from tests.proof.sweep import sweep

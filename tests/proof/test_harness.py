@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from onceward import Agent, ConfigurationError, Context, Done, Fleet, NotDone, tool
-from onceward.core.inference import ModelBusy
+from onceward.core.conversation.inference import ModelBusy
 from onceward.testing import Call, Harness, ScriptedModel, crash_test, pytest_plugin
 from tests.proof.shop import Shop, agent_calling
 

@@ -27,9 +27,9 @@ from onceward import (
     tool,
 )
 from onceward.core import clock
+from onceward.core.engine.runs import derived_id
+from onceward.core.engine.wakeups import TurnWakeUp
 from onceward.core.limits import INLINE_RESULT_BYTES
-from onceward.core.runs import derived_id
-from onceward.core.wakeups import TurnWakeUp
 from onceward.models import simulation
 from onceward.tasks.node import TaskHandlers
 from onceward.testing.local_broker import LocalBroker

@@ -2,8 +2,8 @@
 
 from pydantic import TypeAdapter
 
-from onceward.core.inference import ModelRequest, ToolSchema
-from onceward.core.messages import Message, Text, ToolResult
+from onceward.core.conversation.inference import ModelRequest, ToolSchema
+from onceward.core.conversation.messages import Message, Text, ToolResult
 
 REFUND = ToolSchema(
     "refund", "Refund an order.", {"type": "object", "properties": {"order": {"type": "string"}}}

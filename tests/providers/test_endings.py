@@ -5,8 +5,8 @@ from decimal import Decimal
 import pytest
 
 from onceward.adapters.providers import resolve_model
-from onceward.core.inference import ContextOverflow, ModelBusy, PromptFiltered
-from onceward.core.messages import Thinking
+from onceward.core.conversation.inference import ContextOverflow, ModelBusy, PromptFiltered
+from onceward.core.conversation.messages import Thinking
 from tests.providers.asking import ask, start, user
 from tests.support.provider import ALL_MODELS, MODELS, Refusal, Reply
 from tests.support.provider_errors import llama_overflow, rate_limit_overflow

@@ -6,9 +6,9 @@ import pytest
 
 from onceward.adapters import providers
 from onceward.adapters.providers import resolve_model
+from onceward.core.conversation.inference import ModelBusy, ModelRefused
+from onceward.core.conversation.messages import File, Message
 from onceward.core.errors import ArtifactReadFailed, Unavailable
-from onceward.core.inference import ModelBusy, ModelRefused
-from onceward.core.messages import File, Message
 from tests.providers.asking import Heard, start
 from tests.support.provider import ALL_MODELS, KEY, MODELS, Refusal, Reply
 from tests.support.waiting import until

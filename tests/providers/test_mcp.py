@@ -14,9 +14,9 @@ import pytest
 
 from onceward.adapters.mcp import MCPServer
 from onceward.adapters.mcp_arguments import SchemaArguments
-from onceward.core.context import Context
+from onceward.core.definitions.context import Context
+from onceward.core.engine.results import encode_result
 from onceward.core.errors import ConfigurationError, ToolError, Unavailable
-from onceward.core.results import encode_result
 from tests.support.waiting import until
 
 SCRIPT = Path(__file__).with_name("mcp_shop.py")

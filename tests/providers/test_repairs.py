@@ -6,8 +6,8 @@ import json
 import pytest
 
 from onceward.adapters.providers import resolve_model
-from onceward.core.inference import ModelBusy, ModelRefused, ToolSchema
-from onceward.core.messages import File, Message, Text, ToolCall, ToolResult
+from onceward.core.conversation.inference import ModelBusy, ModelRefused, ToolSchema
+from onceward.core.conversation.messages import File, Message, Text, ToolCall, ToolResult
 from tests.providers.asking import REFUND, ask, results, start, stored, user
 from tests.support.provider import ALL_MODELS, MODELS, Refusal, Reply
 

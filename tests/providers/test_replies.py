@@ -5,7 +5,14 @@ import httpx2
 import pytest
 
 from onceward.adapters.providers import resolve_model
-from onceward.core.messages import File, Message, ProviderPart, Text, Thinking, ToolCall
+from onceward.core.conversation.messages import (
+    File,
+    Message,
+    ProviderPart,
+    Text,
+    Thinking,
+    ToolCall,
+)
 from tests.providers.asking import Heard, ask, results, start, stored, user
 from tests.support.provider import MODELS, Reply
 from tests.support.waiting import until

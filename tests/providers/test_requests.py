@@ -6,7 +6,7 @@ import pytest
 
 from onceward.adapters import providers
 from onceward.adapters.providers import resolve_model
-from onceward.core.inference import ReplyPending
+from onceward.core.conversation.inference import ReplyPending
 from tests.providers.asking import Heard, ask, request_of, results, start, stored, user
 from tests.support.provider import ALL_MODELS, KEY, MODELS, Reply
 from tests.support.waiting import until

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from onceward.adapters.providers import resolve_model
-from onceward.core.inference import ModelBusy, ModelRefused
+from onceward.core.conversation.inference import ModelBusy, ModelRefused
 from tests.providers.asking import Heard, ask, start
 from tests.support.provider import KEY, MODELS, Refusal
 

@@ -2,8 +2,8 @@ import threading
 
 import pytest
 
+from onceward.core.conversation.inference import ModelBusy, ModelRefused
 from onceward.core.errors import ConfigurationError
-from onceward.core.inference import ModelBusy, ModelRefused
 from onceward.testing.scripted import Call, ScriptedModel
 from tests.providers.asking import Heard, ask, results, start, user
 from tests.support.waiting import until

@@ -7,7 +7,7 @@ import pytest
 import sqlalchemy as sa
 from pydantic_core import to_jsonable_python
 
-from onceward.core import needs
+from onceward.core.engine import needs
 from onceward.models.notes import NOTES
 from onceward.models.tables import RUNS
 from tests.fleet.test_takeover import SEVERAL_SURVEYS, busy, finish_once

@@ -7,7 +7,7 @@ import pytest
 import sqlalchemy as sa
 
 from onceward import IdempotencyConflict, InvalidCommand, Limits
-from onceward.core.agents import AGENT_NAME
+from onceward.core.definitions.agents import AGENT_NAME
 from onceward.core.scripts.programs import QUEUE, Script, freeze
 from onceward.models import fleet
 from onceward.models.fleet import Presence

@@ -10,9 +10,9 @@ import pytest
 import sqlalchemy as sa
 
 from onceward import Agent, Conflict, Done, ToolError, tool
-from onceward.core import events as ev
-from onceward.core.inference import ModelBusy, ModelReply
-from onceward.core.messages import Message, Text
+from onceward.core.conversation.inference import ModelBusy, ModelReply
+from onceward.core.conversation.messages import Message, Text
+from onceward.core.engine import events as ev
 from onceward.models import boundaries, runs, shortcuts
 from onceward.models.schema import metadata
 from onceward.testing import Call, ScriptedModel

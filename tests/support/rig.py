@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 import sqlalchemy as sa
 
 from onceward import Client, Fleet
+from onceward.core.engine.wakeups import ChoreWakeUp
 from onceward.core.settings import load_settings
-from onceward.core.wakeups import ChoreWakeUp
 from onceward.models import simulation
 from onceward.models.tables import CHORES
 from onceward.service.backend import Backend

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from onceward import Agent, OncewardError
-from onceward.core.ticket_commands import Create, Ready, Start
-from onceward.core.tickets import Contract
+from onceward.core.tickets.commands import Create, Ready, Start
+from onceward.core.tickets.views import Contract
 from onceward.testing import Call
 from tests.delegates.family import Metered, settle
 from tests.support.cluster import key

@@ -5,8 +5,8 @@ import json
 import sqlalchemy as sa
 
 from onceward import Agent, Context, Limits, tool
-from onceward.core.ticket_commands import Create, Ready, Start
-from onceward.core.tickets import PACKET_BYTES, Contract, WorkPlan
+from onceward.core.tickets.commands import Create, Ready, Start
+from onceward.core.tickets.views import PACKET_BYTES, Contract, WorkPlan
 from onceward.models.tables import EVENTS, RUNS
 from onceward.testing import Call, ScriptedModel
 from tests.delegates.family import alter

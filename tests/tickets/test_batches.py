@@ -4,9 +4,9 @@ import pytest
 import sqlalchemy as sa
 
 from onceward import Agent, NotFound, tool
-from onceward.core import ticket_batches
-from onceward.core.ticket_commands import Accept, Cancel, Create, Ready, Revise, Start
-from onceward.core.tickets import OPERATIONS_PER_BATCH, Contract
+from onceward.core.tickets import batches
+from onceward.core.tickets.commands import Accept, Cancel, Create, Ready, Revise, Start
+from onceward.core.tickets.views import OPERATIONS_PER_BATCH, Contract
 from onceward.testing import Call, ScriptedModel
 from tests.support.cluster import key
 from tests.tickets.desk import ASK, SUBMIT, Desk, coder, contract, refused
@@ -212,7 +212,7 @@ def test_a_malformed_batch_is_refused_by_name(any_rig, monkeypatch):
         (["ready"], "invalid_command", "operations.0"),
     ):
         assert problem in refused(code, desk.apply, *batch).message
-    monkeypatch.setattr(ticket_batches, "TICKETS_PER_SESSION", 1)
+    monkeypatch.setattr(batches, "TICKETS_PER_SESSION", 1)
     refused("too_many_tickets", desk.apply, create, Create("v", contract()))
 
 

@@ -3,7 +3,7 @@
 import json
 
 from onceward import Agent
-from onceward.core.ticket_commands import Create
+from onceward.core.tickets.commands import Create
 from onceward.testing import Call, ScriptedModel
 from tests.delegates.family import echo, settle
 from tests.delegates.test_launching import dump

@@ -7,10 +7,10 @@ from dataclasses import replace
 import pytest
 
 from onceward import Agent, tool
-from onceward.core.messages import Message
-from onceward.core.ticket_commands import Ask, AssigneeCommand, PlanUpdate, Start
-from onceward.core.ticket_work import Assignee
-from onceward.core.tickets import PLAN_UPDATE_BYTES
+from onceward.core.conversation.messages import Message
+from onceward.core.tickets.assignments import Assignee
+from onceward.core.tickets.commands import Ask, AssigneeCommand, PlanUpdate, Start
+from onceward.core.tickets.views import PLAN_UPDATE_BYTES
 from onceward.models import runs
 from onceward.service import ticket_work
 from onceward.service.backend import Backend

@@ -3,8 +3,8 @@
 from pydantic_core import to_json
 
 from onceward import Agent
-from onceward.core.inference import ModelReply
-from onceward.core.messages import File, Message, Text, ToolCall
+from onceward.core.conversation.inference import ModelReply
+from onceward.core.conversation.messages import File, Message, Text, ToolCall
 from onceward.models import boundaries, runs
 from onceward.testing import Call
 from tests.turns.parts import Recorded

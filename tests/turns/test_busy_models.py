@@ -3,7 +3,12 @@
 import pytest
 
 from onceward import Agent
-from onceward.core.inference import ContextOverflow, ModelBusy, ModelRefused, PromptFiltered
+from onceward.core.conversation.inference import (
+    ContextOverflow,
+    ModelBusy,
+    ModelRefused,
+    PromptFiltered,
+)
 from onceward.models import fleet
 from onceward.testing import Call, ScriptedModel
 from tests.turns.chats import failing, run_family

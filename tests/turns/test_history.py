@@ -4,8 +4,8 @@ import pytest
 import sqlalchemy as sa
 
 from onceward import Attachment, History
-from onceward.core.inference import ModelRefused
-from onceward.core.messages import File
+from onceward.core.conversation.inference import ModelRefused
+from onceward.core.conversation.messages import File
 from onceward.testing import Call
 from tests.turns.parts import KIB, Act, agent_of, stored
 

@@ -1,7 +1,7 @@
 """The heartbeat skips a locked row, so a run that commits all the time renews its own lease."""
 
-from onceward.core import events as ev
-from onceward.core.draft import Admission
+from onceward.core.engine import events as ev
+from onceward.core.engine.draft import Admission
 from onceward.models import boundaries, runs
 from tests.turns.parts import Act, acting
 

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from onceward import Agent, Limits
-from onceward.core.inference import ModelBusy
+from onceward.core.conversation.inference import ModelBusy
 from onceward.testing import Call, ScriptedModel
 from onceward.workers.sweeper import Sweeper
 from tests.support.cluster import key

@@ -7,8 +7,8 @@ from itertools import pairwise
 import pytest
 
 from onceward import Agent, ConfigurationError, History
-from onceward.core import needs
-from onceward.core.inference import ModelBusy, ModelRefused
+from onceward.core.conversation.inference import ModelBusy, ModelRefused
+from onceward.core.engine import needs
 from onceward.models import runs
 from onceward.models.tables import RUNS
 from onceward.service.retention import Collector

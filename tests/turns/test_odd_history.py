@@ -3,8 +3,8 @@
 import pytest
 
 from onceward import Attachment, History, Limits
-from onceward.core.inference import ContextOverflow, ModelRefused, PromptFiltered
-from onceward.core.messages import File
+from onceward.core.conversation.inference import ContextOverflow, ModelRefused, PromptFiltered
+from onceward.core.conversation.messages import File
 from onceward.testing import Call
 from tests.turns.chats import Chat, Session, failing, reply, sent
 from tests.turns.parts import KIB, Act

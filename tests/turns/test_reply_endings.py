@@ -3,9 +3,9 @@
 import pytest
 
 from onceward import Agent, Attachment, Limits
-from onceward.core import events as ev
-from onceward.core.messages import Message, ToolCall, ToolResult
-from onceward.core.runs import RunConfig
+from onceward.core.conversation.messages import Message, ToolCall, ToolResult
+from onceward.core.engine import events as ev
+from onceward.core.engine.runs import RunConfig
 from onceward.testing import Call
 from tests.turns.chats import journal, reply, run_family
 from tests.turns.parts import MIB, Act, Recorded, agent_of, results

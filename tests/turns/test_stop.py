@@ -5,8 +5,8 @@ from uuid import uuid4
 import pytest
 
 from onceward import Conflict, IdempotencyConflict, NotFound, RunEnded
-from onceward.core.inference import ModelBusy
-from onceward.core.recovery import plan_stop
+from onceward.core.conversation.inference import ModelBusy
+from onceward.core.engine.recovery import plan_stop
 from onceward.models import runs
 from onceward.models.tables import COMMANDS
 from onceward.testing import Call

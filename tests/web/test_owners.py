@@ -6,9 +6,9 @@ from uuid import uuid4
 from fastapi.testclient import TestClient
 
 from onceward import Agent, Attachment
-from onceward.core.plans import Grant
-from onceward.core.ticket_commands import Create
-from onceward.core.tickets import Contract
+from onceward.core.plans.views import Grant
+from onceward.core.tickets.commands import Create
+from onceward.core.tickets.views import Contract
 from onceward.testing import Call, ScriptedModel
 from tests.client.agents import CAREFUL
 from tests.support.cluster import key

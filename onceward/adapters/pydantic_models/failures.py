@@ -9,9 +9,14 @@ from pydantic_ai.messages import ModelResponse
 from onceward.adapters.pydantic_models.omissions import Omission
 from onceward.adapters.pydantic_models.streams import REPLY_CHARACTERS
 from onceward.adapters.pydantic_models.taps import LINE_BYTES
+from onceward.core.conversation.inference import (
+    ContextOverflow,
+    ModelBusy,
+    ModelRefused,
+    PromptFiltered,
+)
+from onceward.core.engine.results import clean_text, describe_exception
 from onceward.core.errors import OncewardError, Unavailable
-from onceward.core.inference import ContextOverflow, ModelBusy, ModelRefused, PromptFiltered
-from onceward.core.results import clean_text, describe_exception
 
 _KEY = re.compile(r"\bsk-[\w*.-]{6,}")  # providers quote a wrong key, partly masked
 _TRANSIENT_STATUSES = (408, 409, 429)

@@ -26,8 +26,7 @@ from onceward.adapters.pydantic_models.replies import to_reply
 from onceward.adapters.pydantic_models.requests import Requests
 from onceward.adapters.pydantic_models.streams import Relay, ReplyTooLarge
 from onceward.adapters.pydantic_models.taps import Tap, can_tap, tapped
-from onceward.core.errors import OncewardError
-from onceward.core.inference import (
+from onceward.core.conversation.inference import (
     Listener,
     Model,
     ModelBusy,
@@ -36,6 +35,7 @@ from onceward.core.inference import (
     ModelRequest,
     ReplyPending,
 )
+from onceward.core.errors import OncewardError
 
 logger = logging.getLogger(__name__)
 

@@ -12,9 +12,9 @@ from pydantic_core import to_json
 
 from onceward.adapters.pydantic_models.repairs import plain
 from onceward.adapters.pydantic_models.replies import OPAQUE
-from onceward.core.attachments import is_text
-from onceward.core.inference import ModelRequest
-from onceward.core.messages import File, Message, Part, Text, Thinking
+from onceward.core.conversation.attachments import is_text
+from onceward.core.conversation.inference import ModelRequest
+from onceward.core.conversation.messages import File, Message, Part, Text, Thinking
 
 Omission = Literal["signatures", "files"]
 

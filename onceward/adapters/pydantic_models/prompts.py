@@ -15,9 +15,17 @@ from pydantic_core import to_json
 
 from onceward.adapters.pydantic_models.repairs import EMPTY, Reader
 from onceward.adapters.pydantic_models.replies import OPAQUE
-from onceward.core.attachments import decode_text, is_text
-from onceward.core.inference import ModelRefused, ModelRequest
-from onceward.core.messages import File, Message, Part, Text, Thinking, ToolCall, ToolResult
+from onceward.core.conversation.attachments import decode_text, is_text
+from onceward.core.conversation.inference import ModelRefused, ModelRequest
+from onceward.core.conversation.messages import (
+    File,
+    Message,
+    Part,
+    Text,
+    Thinking,
+    ToolCall,
+    ToolResult,
+)
 
 NATIVE_TOOLS = "native_tools"
 """A model setting of our own: provider-side tools, such as `[{"kind": "web_search"}]`."""

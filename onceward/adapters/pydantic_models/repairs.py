@@ -13,7 +13,7 @@ from itertools import groupby
 from typing import Any
 
 from onceward.adapters.pydantic_models.replies import OPAQUE
-from onceward.core.messages import (
+from onceward.core.conversation.messages import (
     File,
     Message,
     Part,

@@ -10,10 +10,17 @@ from typing import Any
 from pydantic_ai import messages as ai
 from pydantic_core import from_json
 
-from onceward.core.inference import ModelReply
-from onceward.core.messages import Message, Part, ProviderPart, Text, Thinking, ToolCall
+from onceward.core.conversation.inference import ModelReply
+from onceward.core.conversation.messages import (
+    Message,
+    Part,
+    ProviderPart,
+    Text,
+    Thinking,
+    ToolCall,
+)
+from onceward.core.engine.results import clean_text
 from onceward.core.numbers import parse_exactly
-from onceward.core.results import clean_text
 
 OPAQUE = "pydantic_ai"
 """Our key in an `opaque`. A session can change models, and another kind may have left its own."""

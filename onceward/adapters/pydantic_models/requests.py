@@ -16,10 +16,10 @@ from onceward.adapters.pydantic_models.endpoints import base_url, is_openai, spe
 from onceward.adapters.pydantic_models.failures import unreadable_file
 from onceward.adapters.pydantic_models.prompts import NATIVE_TOOLS, to_messages, to_parameters
 from onceward.adapters.pydantic_models.repairs import Reader, repaired
+from onceward.core.conversation.inference import ModelRequest
+from onceward.core.conversation.messages import File, Message
 from onceward.core.errors import OncewardError
-from onceward.core.inference import ModelRequest
 from onceward.core.limits import KIB, MIB
-from onceward.core.messages import File, Message
 
 _SDK_TIMEOUT_SECONDS = 600
 _IMAGE_BYTES = {"anthropic": 3840 * KIB, "bedrock": 3840 * KIB}  # 5 MiB once it is base64

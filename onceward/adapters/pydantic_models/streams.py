@@ -6,7 +6,7 @@ from pydantic_ai import messages as ai
 from pydantic_ai import models
 
 from onceward.adapters.pydantic_models.replies import storable
-from onceward.core.inference import Listener
+from onceward.core.conversation.inference import Listener
 from onceward.core.limits import MIB
 
 REPLY_CHARACTERS = 2 * MIB

@@ -17,11 +17,11 @@ from onceward.adapters.broker import Broker
 from onceward.cli import common, display
 from onceward.cli.demo import shop
 from onceward.client.client import Client
+from onceward.core.api.timeline import timeline
+from onceward.core.api.views import Run
+from onceward.core.engine.events import RunTakenOver, ToolResulted
+from onceward.core.engine.wakeups import TurnWakeUp
 from onceward.core.errors import OncewardError
-from onceward.core.events import RunTakenOver, ToolResulted
-from onceward.core.timeline import timeline
-from onceward.core.views import Run
-from onceward.core.wakeups import TurnWakeUp
 from onceward.workers.dev import interruptible, is_ready
 from onceward.workers.local_stack import LocalStack
 

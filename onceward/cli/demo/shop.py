@@ -9,9 +9,9 @@ import time
 from pathlib import Path
 from typing import Any
 
-from onceward.core.agents import Agent, Fleet
-from onceward.core.context import Context
-from onceward.core.tools import Done, NotDone, tool
+from onceward.core.definitions.agents import Agent, Fleet
+from onceward.core.definitions.context import Context
+from onceward.core.definitions.tools import Done, NotDone, tool
 from onceward.testing.scripted import Call, ScriptedModel
 
 CUSTOMERS = ("ada@example.com", "bob@example.com", "cy@example.com")

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from onceward.core.commands import Command, Content, Json, Metadata, Name, Receipt
+from onceward.core.api.commands import Command, Content, Json, Metadata, Name, Receipt
 from onceward.core.scripts.programs import Program
 
 

@@ -2,13 +2,13 @@
 
 import json
 
-from onceward.core import artifacts
-from onceward.core import events as ev
-from onceward.core.draft import Draft
+from onceward.core.engine import artifacts
+from onceward.core.engine import events as ev
+from onceward.core.engine.draft import Draft
+from onceward.core.engine.moves import end
+from onceward.core.engine.runs import derived_id
 from onceward.core.errors import Failure
 from onceward.core.limits import INLINE_RESULT_BYTES
-from onceward.core.moves import end
-from onceward.core.runs import derived_id
 from onceward.core.scripts.records import add_record
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from hashlib import sha256
 
-from onceward.core import events as ev
-from onceward.core.runs import derived_id
+from onceward.core.engine import events as ev
+from onceward.core.engine.runs import derived_id
 from onceward.core.scripts.errors import Evidence, ScriptError, ScriptFailure, Timings
 from onceward.core.scripts.records import (
     TARGET_EFFECT,

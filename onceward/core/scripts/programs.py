@@ -12,15 +12,15 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
-from onceward.core.attachments import known_charset
-from onceward.core.commands import Content, Json, Name, RunLimits, Strict, build
+from onceward.core.api.commands import Content, Json, Name, RunLimits, Strict, build
+from onceward.core.api.sizes import at_most
+from onceward.core.conversation.attachments import known_charset
+from onceward.core.engine.runs import RunConfig
 from onceward.core.errors import InputTooLarge, InvalidCommand
 from onceward.core.limits import Limits, layered
-from onceward.core.runs import RunConfig
 from onceward.core.scripts import syntax
 from onceward.core.scripts.errors import InvalidScript, ScriptFailure
 from onceward.core.scripts.limits import SCRIPT_LIMITS, SOURCE_BYTES
-from onceward.core.sizes import at_most
 
 KIND = "script"
 QUEUE = "@scripts"

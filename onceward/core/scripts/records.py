@@ -10,12 +10,12 @@ from dataclasses import dataclass, replace
 from hashlib import sha256
 from typing import Any
 
-from onceward.core import events as ev
-from onceward.core.draft import Draft
+from onceward.core.engine import events as ev
+from onceward.core.engine.draft import Draft
+from onceward.core.engine.runs import derived_id
+from onceward.core.engine.waits import WaitFor
 from onceward.core.quoting import credit, quote
-from onceward.core.runs import derived_id
 from onceward.core.scripts.errors import RecordKind
-from onceward.core.waits import WaitFor
 
 TARGET_EFFECT = "0.0"
 """A wait belongs to an effect, so waiting for the target stands before the first action."""

@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, TypeAdapter, ValidationError
 
+from onceward.core.api.commands import Name, Strict, explain
 from onceward.core.codec import too_deep
-from onceward.core.commands import Name, Strict, explain
 from onceward.core.errors import Failure
 from onceward.core.limits import JSON_DEPTH
 from onceward.core.scripts.ledger import Action, Ledger

@@ -1,7 +1,7 @@
 """Whether a script may go on in a new run. Every function here is pure."""
 
+from onceward.core.engine.runs import Status
 from onceward.core.errors import Failure
-from onceward.core.runs import Status
 from onceward.core.scripts.errors import ScriptFailure
 from onceward.core.scripts.ledger import Ledger
 from onceward.core.scripts.limits import IDLE_RESTARTS, RESTARTS

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
-from onceward.core.artifacts import Artifact
-from onceward.core.runs import Status
+from onceward.core.api.views import Held, Wait
+from onceward.core.engine.artifacts import Artifact
+from onceward.core.engine.runs import Status
 from onceward.core.scripts.errors import Evidence, ScriptFailure, Timings
 from onceward.core.scripts.programs import Restart
-from onceward.core.views import Held, Wait
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

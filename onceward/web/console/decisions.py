@@ -8,15 +8,15 @@ from urllib.parse import urlencode
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 
-from onceward.core import plan_commands
-from onceward.core.commands import AnswerCommand, ResolveCommand, StopCommand, build
+from onceward.core.api.commands import AnswerCommand, ResolveCommand, StopCommand, build
 from onceward.core.errors import (
     ConfigurationError,
     IdempotencyConflict,
     InvalidCommand,
     OncewardError,
 )
-from onceward.core.plans import Grant
+from onceward.core.plans import commands
+from onceward.core.plans.views import Grant
 from onceward.service import attention, decisions, plans, reads, turns
 from onceward.service.attention import NEEDS, Case
 from onceward.service.backend import Backend
@@ -109,17 +109,17 @@ def _approve_plan(backend: Backend, form: Fields, signed: dict[str, object]) -> 
     except ConfigurationError as error:
         raise InvalidCommand(error.message) from None
     fields = {**signed, **_on_plan(backend, form), "grant": grant, "reason": form.get("reason")}
-    plans.approve(backend, build(plan_commands.ApproveCommand, **fields))
+    plans.approve(backend, build(commands.ApproveCommand, **fields))
 
 
 def _revise_plan(backend: Backend, form: Fields, signed: dict[str, object]) -> None:
     fields = {**signed, **_on_plan(backend, form), "feedback": form.get("feedback", "")}
-    plans.revise(backend, build(plan_commands.ReviseCommand, **fields))
+    plans.revise(backend, build(commands.ReviseCommand, **fields))
 
 
 def _abandon_plan(backend: Backend, form: Fields, signed: dict[str, object]) -> None:
     fields = {**signed, **_on_plan(backend, form), "reason": form.get("reason")}
-    plans.abandon(backend, build(plan_commands.AbandonCommand, **fields))
+    plans.abandon(backend, build(commands.AbandonCommand, **fields))
 
 
 _CHOICES: dict[tuple[str, str], Decide] = {

@@ -6,9 +6,9 @@ from urllib.parse import parse_qsl
 
 from fastapi import Depends, Request
 
+from onceward.core.api.sizes import check_size
 from onceward.core.errors import InvalidCommand
 from onceward.core.limits import MIB
-from onceward.core.sizes import check_size
 
 FORM_BYTES = MIB
 _FIELDS = 50

@@ -8,9 +8,9 @@ from urllib.parse import quote
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import RedirectResponse, StreamingResponse
 
-from onceward.core.commands import canonical_uuid
-from onceward.core.runs import Status
-from onceward.core.timeline import timeline
+from onceward.core.api.commands import canonical_uuid
+from onceward.core.api.timeline import timeline
+from onceward.core.engine.runs import Status
 from onceward.models import fleet, journal, notes
 from onceward.models.attention import Need
 from onceward.models.views import RunFilter

@@ -10,7 +10,7 @@ from typing import Annotated
 from pydantic import AfterValidator
 
 from onceward import Agent, Context, tool
-from onceward.core.runs import derived_id
+from onceward.core.engine.runs import derived_id
 from onceward.testing import Call, ScriptedModel
 from tests.chaos.outside import TOOL_SECONDS, ask
 from tests.chaos.tools import OnPurpose, act, found

@@ -3,8 +3,8 @@
 from contextlib import suppress
 
 from onceward import Agent, History
-from onceward.core.inference import ModelBusy, ModelReply
-from onceward.core.messages import Message, ToolCall
+from onceward.core.conversation.inference import ModelBusy, ModelReply
+from onceward.core.conversation.messages import Message, ToolCall
 from onceward.testing import Call, ScriptedModel
 from tests.chaos.customers import Stopped
 from tests.chaos.tools import email

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from onceward import Agent, Grant
-from onceward.core.messages import ToolResult
+from onceward.core.conversation.messages import ToolResult
 from onceward.testing import Call, ScriptedModel
 from tests.chaos.customers import Stopped
 from tests.chaos.tools import email, refund

@@ -1,0 +1,1 @@
+"""Commands, and runs as clients and operators see them."""

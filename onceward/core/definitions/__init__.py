@@ -1,0 +1,1 @@
+"""What an application defines: agents, tools and the fleet."""

@@ -1,0 +1,1 @@
+"""Delegates: child runs whose answers their parents verify."""

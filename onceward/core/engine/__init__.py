@@ -1,0 +1,1 @@
+"""The journal, its fold, and the pure decisions that every kind of run shares."""

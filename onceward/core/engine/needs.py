@@ -1,0 +1,59 @@
+"""What a run may need of a worker beyond its kind and its tools.
+
+A worker that lacks one of a run's needs leaves the run to others. The first release knows nothing
+of needs, but it does leave a run whose frozen tools it lacks. So needs are stored among those.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from onceward.core import codec
+from onceward.core.engine.runs import RunConfig
+
+LATE_APPROVAL = "late-approval"
+"""A call waits for approval after its first admission."""
+
+SUMMARY = "summary"
+"""The run makes a model request whose reply is no part of the conversation."""
+
+CHILD_FALLBACKS = "child-fallbacks"
+"""A child's package may have replies from other models than the one that it is pinned to."""
+
+KEPT_KEYS = "kept-keys"
+"""A script's action may have the `effect_key` of one in an earlier run."""
+
+KNOWN = frozenset({KEPT_KEYS, SUMMARY, CHILD_FALLBACKS, LATE_APPROVAL})
+"""The needs that this version meets."""
+
+_PREFIX = "onceward:"  # No tool's name has a colon.
+
+
+def encode_config(config: RunConfig) -> str:
+    if config.needs:
+        tools = (*config.tools, *map(as_tool, config.needs))
+        config = replace(config, tools=tools, needs=())
+    return codec.encode(config)
+
+
+def decode_config(text: str) -> RunConfig:
+    config = codec.decode(RunConfig, text)
+    needs = tuple(name.removeprefix(_PREFIX) for name in config.tools if name.startswith(_PREFIX))
+    if not needs:
+        return config
+    tools = tuple(name for name in config.tools if not name.startswith(_PREFIX))
+    return replace(config, tools=tools, needs=needs)
+
+
+def unmet(needs: Iterable[str]) -> list[str]:
+    return [as_tool(need) for need in dict.fromkeys(needs) if need not in KNOWN]
+
+
+def explain(agent: str, lacking: Sequence[str]) -> str:
+    """What a run waits for, given the tools and needs that the last worker to see it lacked."""
+    if needs := [name.removeprefix(_PREFIX) for name in lacking if name.startswith(_PREFIX)]:
+        return f"The run needs a newer worker, which knows: {', '.join(needs)}."
+    return f"The run needs a worker whose agent {agent!r} has these tools: {', '.join(lacking)}."
+
+
+def as_tool(need: str) -> str:
+    return _PREFIX + need

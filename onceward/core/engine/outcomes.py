@@ -1,0 +1,266 @@
+"""What an attempt can come to, and what each outcome adds to the journal."""
+
+from dataclasses import dataclass, replace
+from json import dumps
+from typing import Any, Literal
+
+from onceward.core.codec import too_deep
+from onceward.core.conversation.history import SummaryPlace, summary_bytes
+from onceward.core.conversation.images import LARGEST_IMAGE
+from onceward.core.conversation.inference import ModelReply
+from onceward.core.conversation.messages import Message, Part, Text, ToolCall
+from onceward.core.engine import artifacts, replies
+from onceward.core.engine import events as ev
+from onceward.core.engine.draft import Draft
+from onceward.core.engine.progress import Effect
+from onceward.core.engine.refusals import TurnedAway, turn_away
+from onceward.core.engine.results import Encoded, clean_text, encode_result
+from onceward.core.engine.runs import RunRecord, derived_id
+from onceward.core.limits import DEFAULT_LIMITS, INLINE_RESULT_BYTES, KIB
+
+PREVIEW_BYTES = 2 * KIB
+SPILL_NOTICE = "[This result is stored as artifact"
+_USAGE = ("input_tokens", "output_tokens", "cached_tokens", "reasoning_tokens", "cost")
+
+
+@dataclass(frozen=True, slots=True)
+class Returned:
+    value: Encoded
+
+
+@dataclass(frozen=True, slots=True)
+class Declined:
+    """The tool failed, and is known to have done nothing."""
+
+    message: str
+    code: str = "tool_error"
+
+
+@dataclass(frozen=True, slots=True)
+class Replied:
+    reply: ModelReply
+
+
+@dataclass(frozen=True, slots=True)
+class Aborted:
+    """A Stop cut the model's stream after this much text."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class NotStarted:
+    """The admission ran out before the dispatch."""
+
+
+@dataclass(frozen=True, slots=True)
+class Unknown:
+    cause: Literal["timeout", "exception"]
+    detail: str
+
+
+Outcome = Returned | Declined | Replied | TurnedAway | Aborted | NotStarted | Unknown
+
+
+def settle(draft: Draft, effect: Effect, outcome: Outcome) -> None:
+    """Journal the outcome of the effect's latest attempt. A Stop never prevents this."""
+    match outcome:
+        case Returned():
+            give_result(draft, effect, "ok", outcome.value)
+        case Replied():
+            give_reply(draft, effect, outcome.reply)
+        case Declined() if effect.earlier_doubt and effect.recovery != "read_only":
+            # This attempt did nothing, but the refusal may be because an earlier one succeeded.
+            draft.add(ev.EffectUnknown(effect.id, effect.attempt, "exception", outcome.message))
+        case Declined():
+            give_result(draft, effect, "error", encode_result(outcome.message), code=outcome.code)
+        case Unknown() if effect.is_summary:
+            draft.add(
+                ev.ModelLost(effect.id, effect.attempt, outcome.detail),
+                ev.HistorySummary(effect.id, effect.attempt, None, effect.model, outcome.detail),
+            )
+        case Unknown():
+            draft.add(ev.EffectUnknown(effect.id, effect.attempt, outcome.cause, outcome.detail))
+        case NotStarted():
+            not_started = ev.ToolNotStarted if effect.call else ev.ModelNotStarted
+            draft.add(not_started(effect.id, "expired"))
+        case Aborted(text=""):
+            draft.add(ev.ModelLost(effect.id, effect.attempt, "The run was stopped."))
+        case Aborted():
+            partial = Message("assistant", (Text(outcome.text),), partial=True)
+            give_reply(draft, effect, ModelReply(message=partial))
+        case TurnedAway():
+            turn_away(draft, effect, outcome)
+
+
+def give_reply(draft: Draft, effect: Effect, reply: ModelReply) -> None:
+    """Journal the reply, and fix the position of each call that it asks for."""
+    message = replace(reply.message, parts=tuple(map(_storable, reply.message.parts)))
+    draft.run.takeovers = 0
+    used = {name: getattr(reply, name) for name in _USAGE}
+    if effect.is_summary:
+        _give_summary(draft, effect, replace(reply, message=message), used)
+        return
+    draft.add(
+        ev.AssistantMessage(
+            effect.id,
+            effect.attempt,
+            message,
+            effect.model,
+            finish_reason=reply.finish_reason,
+            finish_detail=reply.finish_detail and clean_text(reply.finish_detail),
+            **used,
+        )
+    )
+    for index, call in enumerate(message.calls):
+        draft.add(ev.ToolCalled(f"{effect.id}.{index}", call.id, call.tool, call.arguments))
+    if reply.cut_off:
+        refuse_cut_off_calls(draft)
+
+
+def refuse_cut_off_calls(draft: Draft) -> bool:
+    """Answer the latest reply's incomplete calls, and say whether there were any.
+
+    That is done in the reply's own commit, since a worker of the first release would make them.
+    One that such a worker journalled and left is answered when its turn comes.
+    """
+    reply, effects, refused = draft.progress.reply, draft.progress.effects, False
+    if reply is None:
+        return False
+    for effect in filter(None, map(effects.get, replies.cut_off_calls(reply))):
+        if effect.phase == "ready" and not (effect.wait or effect.answered):
+            give_error(draft, effect, "call_cut_off", replies.why_not_made(reply))
+            refused = True
+    return refused
+
+
+def _give_summary(draft: Draft, effect: Effect, reply: ModelReply, used: dict[str, Any]) -> None:
+    text, problem = reply.message.text.strip() or None, None
+    if text is None or reply.finish_reason in ("length", "content_filter"):
+        text, problem = None, f"The reply was empty or incomplete ({reply.finish_reason})."
+    draft.add(
+        ev.HistorySummary(
+            effect.id, effect.attempt, text, effect.model, problem, **used, replied=True
+        )
+    )
+    if text and (window := draft.progress.window):
+        size = min(len(text.encode()), summary_bytes(window))
+        place = SummaryPlace(position=draft.run.position, before=window.first, size=size)
+        draft.add(ev.HistoryWindow("summary", replace(window, summary=place)))
+
+
+def give_error(
+    draft: Draft, effect: Effect, code: str, message: str, status: ev.ResultStatus = "error"
+) -> None:
+    """Answer a call on Onceward's own behalf."""
+    give_result(draft, effect, status, encode_result(message), source="runtime", code=code)
+
+
+def give_result(
+    draft: Draft,
+    effect: Effect,
+    status: ev.ResultStatus,
+    value: Encoded,
+    *,
+    source: ev.Source = "tool",
+    code: str | None = None,
+    ends_turn: bool = False,
+    artifact_id: str | None = None,
+) -> None:
+    """Journal the call's one result, and spill it if it is large or not text."""
+    call, run = effect.call, draft.run
+    assert call is not None
+    if value.for_model and run.kind != "script":
+        value = value.for_model
+    inline = value.is_text and len(value.data) <= INLINE_RESULT_BYTES
+    size = sum(len(item.data) for item in (*value.images, *([] if inline else [value])))
+    media_type, images = value.media_type, []
+    if size and size > spill_room(run):
+        ran = "The tool did run" if status == "ok" else "The tool failed"
+        status, code, media_type = "error", "aggregate_tool_output_cap", "text/plain"
+        content = (
+            f"{code}: {ran}, but its output of {size} bytes is past what this run may store, "
+            "and was not kept. Do not call it again to repeat the action."
+        )
+    else:
+        images = [_spill(draft, effect, it, f":{n}") for n, it in enumerate(value.images, 1)]
+        if inline:
+            content = value.data.decode()
+        else:
+            receipt = _spill(draft, effect, value)
+            artifact_id, content = receipt.id, describe_spill(receipt, value)
+            if media_type.startswith("image/"):
+                images, content = [receipt], f"[An image, stored as artifact {receipt.id}.]"
+        for image in (it for it in images if it.size > LARGEST_IMAGE):
+            content += f"\n[The image in artifact {image.id} is too large to show.]"
+    if source != "runtime":
+        run.takeovers = 0
+    draft.add(
+        ev.ToolResulted(
+            effect.id,
+            call.call_id,
+            call.tool,
+            status,
+            content,
+            source,
+            media_type,
+            code,
+            artifact_id,
+            ends_turn,
+            tuple(
+                ev.ResultImage(image.id, image.media_type, image.size)
+                for image in images
+                if image.size <= LARGEST_IMAGE
+            ),
+        )
+    )
+
+
+def _spill(draft: Draft, effect: Effect, value: Encoded, suffix: str = "") -> artifacts.Artifact:
+    assert effect.call is not None
+    staged = artifacts.stage(
+        value.data,
+        id=derived_id(draft.run.id, f"artifact:{effect.id}{suffix}"),
+        run_id=draft.run.id,
+        media_type=value.media_type,
+        tool=effect.call.tool,
+        call_id=effect.call.call_id,
+        effect=effect.id,
+    )
+    draft.attach(staged)
+    return staged.receipt
+
+
+def spill_room(run: RunRecord) -> int:
+    chosen = (run.config and run.config.limits, run.spec.limits, DEFAULT_LIMITS)
+    cap = next(c.spilled_bytes for c in chosen if c and c.spilled_bytes is not None)
+    return cap - run.spilled_bytes
+
+
+def describe_spill(receipt: artifacts.Artifact, value: Encoded) -> str:
+    notice = (
+        f"{SPILL_NOTICE} {receipt.id}: {receipt.size} bytes of "
+        f"{receipt.media_type}, SHA-256 {receipt.sha256}. Use read_artifact to read it.]"
+    )
+    if not value.is_text:
+        return notice
+    preview = value.data[:PREVIEW_BYTES].decode(errors="ignore")
+    return f"{notice}\n[Preview]\n{preview}\n[End of preview. The result goes on.]"
+
+
+def _storable(part: Part) -> Part:
+    """Escape lone surrogates, and keep as text any arguments that nest too deep to read back."""
+    if isinstance(part, Text) and not part.text.isascii():
+        return replace(part, text=clean_text(part.text))
+    if isinstance(part, ToolCall):
+        arguments = dumps(part.arguments) if too_deep(part.arguments) else _cleaned(part.arguments)
+        return ToolCall(clean_text(part.id), clean_text(part.tool), arguments, part.opaque)
+    return part
+
+
+def _cleaned(value: Any) -> Any:
+    if isinstance(value, str):
+        return clean_text(value)
+    if isinstance(value, dict):
+        return {_cleaned(key): _cleaned(item) for key, item in value.items()}
+    return [_cleaned(item) for item in value] if isinstance(value, list) else value

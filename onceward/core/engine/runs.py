@@ -1,0 +1,114 @@
+"""A run's row, as a typed value."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Literal
+from uuid import NAMESPACE_URL, UUID, uuid5
+
+from onceward.core.conversation.history import History
+from onceward.core.limits import Limits
+
+Status = Literal["queued", "running", "waiting", "reconciling", "completed", "failed", "cancelled"]
+ENDED: tuple[Status, ...] = ("completed", "failed", "cancelled")
+
+_SESSIONS = uuid5(NAMESPACE_URL, "onceward:sessions")
+
+
+def session_id(owner: str, session: str) -> str:
+    return str(uuid5(_SESSIONS, f"{owner}\0{session}"))
+
+
+def derived_id(run_id: str, name: str) -> str:
+    """A UUID that every worker derives alike, such as an effect's key from its position."""
+    return str(uuid5(UUID(run_id), name))
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RunSpec:
+    """What the run was accepted with."""
+
+    metadata: dict[str, Any] = field(default_factory=dict)
+    limits: Limits | None = None
+    trace: dict[str, str] = field(default_factory=dict)
+    details: dict[str, Any] = field(default_factory=dict)
+    """Whatever the run's kind needs."""
+    needs: tuple[str, ...] = ()
+    """What even its first worker must know of. The first release ignores this: see `core.needs`."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RunConfig:
+    """The agent's configuration, frozen at the run's first claim."""
+
+    limits: Limits
+    tools: tuple[str, ...]
+    model: str = ""
+    model_by_name: bool = False
+    """Whether the name alone gives the model. If not, the agent's own object serves."""
+    fallbacks: tuple[str, ...] = ()
+    """The name of every model that may answer, if there is more than one."""
+    fallbacks_by_name: tuple[str, ...] = ()
+    """Those of them that the name alone gives."""
+    instructions: str = ""
+    model_settings: dict[str, Any] = field(default_factory=dict)
+    live_settings: tuple[str, ...] = ()
+    """The names of the settings that are not stored."""
+    tool_set: str | None = None
+    """The digest of the tool definitions that the first request offered."""
+    output_schema: dict[str, Any] | None = None
+    history: History = field(default_factory=History)
+    hold_for: float | None = None
+    model_recovery: Literal["retry", "hold"] = "retry"
+    parallel_tools: bool = False
+    needs: tuple[str, ...] = ()
+    """See `core.needs`."""
+
+
+def storable_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The plain values. Headers and bodies may hold credentials, so the live agent gives those."""
+    return {k: v for k, v in settings.items() if isinstance(v, str | int | float | None)}
+
+
+@dataclass(slots=True, kw_only=True)
+class RunRecord:
+    id: str
+    owner: str
+    session: str
+    session_id: str
+    position: int
+    kind: str
+    agent: str
+    parent_id: str | None
+    spec: RunSpec
+    config: RunConfig | None = None
+
+    status: Status = "queued"
+    version: int
+    seq: int
+    epoch: int = 0
+    claim: str | None = None
+    """The token of the claim that holds the lease, or that held it last."""
+    worker: str | None = None
+    takeovers: int = 0
+    """Takeovers since the run last made progress."""
+    lease_until: datetime | None = None
+    wake_at: datetime | None = None
+    stop_requested_at: datetime | None = None
+    active_seconds: float = 0.0
+    spilled_bytes: int = 0
+
+    now: datetime
+    """The database's clock when the row was read."""
+
+    @property
+    def ended(self) -> bool:
+        return self.status in ENDED
+
+    @property
+    def stopped(self) -> bool:
+        return self.stop_requested_at is not None
+
+    @property
+    def leased(self) -> bool:
+        return self.lease_until is not None and self.lease_until > self.now

@@ -1,0 +1,1 @@
+"""Plans: proposed, approved by a person, then carried out under a grant."""

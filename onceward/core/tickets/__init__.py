@@ -1,0 +1,1 @@
+"""Tickets: work under contracts, which a supervisor hands to assignees."""

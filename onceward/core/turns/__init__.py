@@ -1,0 +1,1 @@
+"""What a turn shows its model of the session so far."""
