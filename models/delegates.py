@@ -5,9 +5,9 @@ import sqlalchemy as sa
 from onceward.core import codec
 from onceward.core.delegates.launches import Delegate, Launch, Package, Verdict
 from onceward.core.engine import events as ev
-from onceward.models.delegate_tables import LAUNCHES, PACKAGES, VERDICTS
-from onceward.models.tables import EVENTS, RUNS
-from onceward.models.tx import Row, Tx
+from onceward.models.db.tx import Row, Tx
+from onceward.models.tables.delegates import LAUNCHES, PACKAGES, VERDICTS
+from onceward.models.tables.engine import EVENTS, RUNS
 
 _SELECT = (
     sa.select(RUNS.c.id, RUNS.c.status, LAUNCHES.c.data, PACKAGES.c.data, VERDICTS.c.data)

@@ -8,9 +8,10 @@ import sqlalchemy as sa
 
 from onceward.core.errors import ConfigurationError
 from onceward.core.settings import load_settings
-from onceward.models import census, deadlines
-from onceward.models.database import Database
-from onceward.models.tx import Tx
+from onceward.models.db import deadlines
+from onceward.models.db.database import Database
+from onceward.models.db.tx import Tx
+from onceward.models.reads import fleet_counts
 
 if TYPE_CHECKING:
     from alembic.script import ScriptDirectory
@@ -62,7 +63,7 @@ def check_migrated(database: Database) -> None:
 
 def _warn_of_encoding(tx: Tx) -> None:
     """Not refused, since it may be an application's own database, whose text all fits."""
-    if encoding := census.narrow_encoding(tx):
+    if encoding := fleet_counts.narrow_encoding(tx):
         log.warning(
             "The database's encoding is %s, which cannot hold all that a model or a tool may say. "
             "Prefer a database made with CREATE DATABASE ... ENCODING 'UTF8'.",

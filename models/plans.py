@@ -8,11 +8,11 @@ from onceward.core import codec
 from onceward.core.engine.runs import RunSpec
 from onceward.core.plans.changes import CHANGES, Approve, Change, Propose, advance, replayed
 from onceward.core.plans.views import Plan, PlanAddress
-from onceward.models import sessions
-from onceward.models.columns import now
-from onceward.models.plan_tables import PLAN_REVISIONS, PLANS
-from onceward.models.tables import SESSIONS
-from onceward.models.tx import Tx
+from onceward.models.db.columns import now
+from onceward.models.db.tx import Tx
+from onceward.models.engine import sessions
+from onceward.models.tables.engine import SESSIONS
+from onceward.models.tables.plans import PLAN_REVISIONS, PLANS
 
 
 def propose(tx: Tx, address: PlanAddress, proposal: Propose, spec: RunSpec) -> Plan:

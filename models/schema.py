@@ -1,23 +1,10 @@
 """Every table, on one metadata."""
 
-from onceward.models import (
-    area_tables,
-    delegate_tables,
-    notes,
-    plan_tables,
-    script_tables,
-    tables,
-    ticket_tables,
-)
-from onceward.models.columns import metadata
+from onceward.models.db.columns import metadata
+from onceward.models.engine import notes
+from onceward.models.tables import delegates, engine, plans, scripts, store_folders, tickets
 
-__all__ = [
-    "area_tables",
-    "delegate_tables",
-    "metadata",
-    "notes",
-    "plan_tables",
-    "script_tables",
-    "tables",
-    "ticket_tables",
-]
+TABLE_MODULES = (engine, notes, store_folders, delegates, plans, scripts, tickets)
+"""Importing a module declares its tables."""
+
+__all__ = ["TABLE_MODULES", "metadata"]

@@ -3,11 +3,11 @@
 import sqlalchemy as sa
 
 from onceward.core.engine.events import WaitEnd
-from onceward.models import waits
-from onceward.models.columns import now
-from onceward.models.script_tables import TARGETS
-from onceward.models.tables import RUNS
-from onceward.models.tx import Tx
+from onceward.models.db.columns import now
+from onceward.models.db.tx import Tx
+from onceward.models.engine import waits
+from onceward.models.tables.engine import RUNS
+from onceward.models.tables.scripts import TARGETS
 
 
 def take(tx: Tx, target: str, run_id: str, wait_id: str | None = None) -> bool:

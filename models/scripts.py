@@ -11,10 +11,10 @@ from onceward.core.engine.runs import RunRecord, RunSpec, Status, session_id
 from onceward.core.scripts.ledger import Ledger
 from onceward.core.scripts.programs import KIND, Header, Program, session_of
 from onceward.core.scripts.records import EffectKeys, ScriptKeyKept
-from onceward.models import journal, runs
-from onceward.models.script_tables import PROGRAMS
-from onceward.models.tables import EVENTS, RUNS
-from onceward.models.tx import Tx
+from onceward.models.db.tx import Tx
+from onceward.models.engine import journal, runs
+from onceward.models.tables.engine import EVENTS, RUNS
+from onceward.models.tables.scripts import PROGRAMS
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,10 +10,10 @@ from functools import cache
 import sqlalchemy as sa
 
 from onceward.core.engine.waits import kinds_ending_by_time
-from onceward.models.columns import INSTANT, now, shifted
+from onceward.models.db.columns import INSTANT, now, shifted
+from onceward.models.db.tx import Tx
 from onceward.models.schema import metadata
-from onceward.models.tables import CHORES, RUNS, WAITS
-from onceward.models.tx import Tx
+from onceward.models.tables.engine import CHORES, RUNS, WAITS
 
 
 def advance(tx: Tx, seconds: float) -> None:

@@ -9,11 +9,11 @@ from onceward.core import codec
 from onceward.core.engine.runs import session_id
 from onceward.core.tickets.board import Board, Links
 from onceward.core.tickets.views import Principal, Ticket, TicketChange, TicketStatus, TicketsWait
-from onceward.models import waits
-from onceward.models.columns import now
-from onceward.models.tables import RUNS, SESSIONS, WAITS
-from onceward.models.ticket_tables import TICKET_CHANGES, TICKETS
-from onceward.models.tx import Tx
+from onceward.models.db.columns import now
+from onceward.models.db.tx import Tx
+from onceward.models.engine import waits
+from onceward.models.tables.engine import RUNS, SESSIONS, WAITS
+from onceward.models.tables.tickets import TICKET_CHANGES, TICKETS
 
 
 @dataclass(frozen=True, slots=True)

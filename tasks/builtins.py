@@ -17,7 +17,7 @@ from onceward.core.engine.results import encode_result
 from onceward.core.engine.runs import RunRecord
 from onceward.core.engine.waits import WaitFor
 from onceward.core.errors import OncewardError, ToolError
-from onceward.models.tx import Tx
+from onceward.models.db.tx import Tx
 from onceward.tasks.execution import Execution
 
 A = TypeVar("A", bound=BaseModel)

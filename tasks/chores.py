@@ -4,8 +4,8 @@ from onceward.core.engine.events import Event, StopRequested
 from onceward.core.engine.recovery import plan_stop
 from onceward.core.engine.wakeups import ChoreWakeUp
 from onceward.core.errors import NotMigrated, Unavailable
-from onceward.models import boundaries, chores, journal, runs, sessions
-from onceward.models.tx import Tx
+from onceward.models.db.tx import Tx
+from onceward.models.engine import chores, commits, journal, runs, sessions
 from onceward.service import artifacts
 from onceward.tasks.application.caller import note_failure
 from onceward.tasks.feature import Feature
@@ -77,7 +77,7 @@ def _stop(
     else:
         draft.requeue()
     hooks = features.hooks_for(runtime.fleet, features.drivers[draft.run.kind].on_end)
-    boundaries.write(tx, draft, boundaries.writes_for(draft, hooks))
+    commits.write(tx, draft, commits.writes_for(draft, hooks))
     return draft.run.status
 
 

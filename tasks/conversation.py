@@ -12,8 +12,8 @@ from onceward.core.limits import KIB
 from onceward.core.turns import prompts, windows
 from onceward.core.turns.prompts import Past
 from onceward.core.turns.windows import PastTurn
-from onceward.models import history as history_rows
-from onceward.models.tx import Tx
+from onceward.models.db.tx import Tx
+from onceward.models.turns import history as history_rows
 from onceward.service import history
 from onceward.tasks.artifact_reader import mentions_artifact
 from onceward.tasks.execution import Execution

@@ -11,7 +11,7 @@ from onceward.core.engine.draft import Draft
 from onceward.core.engine.moves import end
 from onceward.core.engine.progress import Effect
 from onceward.core.engine.runs import RunConfig, RunRecord
-from onceward.models.tx import Tx
+from onceward.models.db.tx import Tx
 from onceward.tasks.builtins import Builtin
 from onceward.tasks.calls import Calls
 from onceward.tasks.execution import Execution

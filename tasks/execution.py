@@ -18,10 +18,10 @@ from onceward.core.engine.outcomes import Unknown, settle
 from onceward.core.engine.progress import Effect
 from onceward.core.engine.runs import derived_id
 from onceward.core.errors import NotMigrated, Unavailable
-from onceward.models import boundaries, notes, runs, sessions
-from onceward.models.boundaries import CommitHook, Stale, Write
-from onceward.models.tables import RUNS
-from onceward.models.tx import Tx
+from onceward.models.db.tx import Tx
+from onceward.models.engine import commits, notes, runs, sessions
+from onceward.models.engine.commits import CommitHook, Stale, Write
+from onceward.models.tables.engine import RUNS
 from onceward.tasks.attempts import Attempt
 from onceward.tasks.runtime import Runtime
 
@@ -251,10 +251,10 @@ class Execution:
         settle(self.draft, effect, attempt.outcome)
 
     def _other_writes(self) -> list[Write]:
-        return [*self._pending, *boundaries.writes_for(self.draft, self.hooks)]
+        return [*self._pending, *commits.writes_for(self.draft, self.hooks)]
 
     def _write(self, tx: Tx) -> None:
-        boundaries.write(tx, self.draft, self._other_writes())
+        commits.write(tx, self.draft, self._other_writes())
 
     @contextmanager
     def _committing(self) -> Iterator[None]:

@@ -8,7 +8,7 @@ from onceward.core.definitions.agents import Agent, Fleet
 from onceward.core.engine.draft import Draft
 from onceward.core.engine.needs import as_tool
 from onceward.core.engine.runs import RunRecord
-from onceward.models.boundaries import CommitHook
+from onceward.models.engine.commits import CommitHook
 from onceward.tasks.builtins import Builtin
 from onceward.tasks.driver import BuiltinsOf, Driver, EndHook
 from onceward.tasks.notifications import owe_notifications

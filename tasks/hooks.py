@@ -20,7 +20,7 @@ from onceward.core.errors import (
     Unavailable,
 )
 from onceward.core.limits import DEFAULT_LIMITS, Limits, layered
-from onceward.models.boundaries import Stale
+from onceward.models.engine.commits import Stale
 from onceward.tasks.application.call import Call
 from onceward.tasks.application.caller import note_failure, note_timeout
 from onceward.tasks.execution import Execution

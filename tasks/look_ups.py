@@ -7,7 +7,7 @@ from onceward.core.definitions.tools import Done, NotDone, Tool
 from onceward.core.engine.progress import Effect
 from onceward.core.engine.recovery import Finding
 from onceward.core.engine.results import describe_exception, encode_result
-from onceward.models import admissions
+from onceward.models.engine import admissions
 from onceward.tasks.application.call import Call
 from onceward.tasks.application.caller import note_failure
 from onceward.tasks.execution import Execution

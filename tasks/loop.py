@@ -15,7 +15,7 @@ from onceward.core.engine.moves import (
     Start,
     next_move,
 )
-from onceward.models import waits
+from onceward.models.engine import waits
 from onceward.tasks.driver import Driver
 from onceward.tasks.execution import Execution
 from onceward.tasks.look_ups import seconds_until_quiet

@@ -7,7 +7,7 @@ from onceward.core.conversation.inference import Model
 from onceward.core.engine import events as ev
 from onceward.core.engine.progress import Effect
 from onceward.core.engine.refusals import wait_for_cooldown
-from onceward.models.cooldowns import seconds_left
+from onceward.models.turns.cooldowns import seconds_left
 from onceward.tasks.execution import Execution
 from onceward.tasks.runtime import Runtime
 

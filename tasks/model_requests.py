@@ -14,7 +14,7 @@ from onceward.core.engine import events as ev
 from onceward.core.engine.progress import Effect
 from onceward.core.engine.runs import RunConfig
 from onceward.core.errors import OncewardError
-from onceward.models.tool_sets import keep as keep_tool_set
+from onceward.models.turns.tool_sets import keep as keep_tool_set
 from onceward.service import artifacts
 from onceward.tasks import model_choice
 from onceward.tasks.conversation import Conversation

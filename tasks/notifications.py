@@ -8,9 +8,9 @@ from typing import Any
 from onceward.core.engine.draft import Draft
 from onceward.core.engine.events import Event, RunHeld, TurnEnd, WaitStart
 from onceward.core.engine.wakeups import ChoreWakeUp
-from onceward.models import chores
-from onceward.models.boundaries import Write
-from onceward.models.tx import Tx
+from onceward.models.db.tx import Tx
+from onceward.models.engine import chores
+from onceward.models.engine.commits import Write
 from onceward.tasks.application.call import Call
 from onceward.tasks.application.caller import Caller, note_failure, note_timeout
 from onceward.tasks.application.shares import PATIENCE_SECONDS, Share

@@ -9,9 +9,9 @@ from onceward.core.engine.recovery import plan_stop
 from onceward.core.engine.runs import RunRecord
 from onceward.core.errors import Failure, NotMigrated, OncewardError, Unavailable
 from onceward.core.limits import GIVE_UP_AT_TAKEOVER, ISOLATE_AT_TAKEOVER
-from onceward.models import fairness, fleet, notes, runs, waits
-from onceward.models.boundaries import Stale
-from onceward.models.tx import Tx
+from onceward.models.db.tx import Tx
+from onceward.models.engine import fairness, notes, runs, waits, workers
+from onceward.models.engine.commits import Stale
 from onceward.tasks.application.caller import note_failure
 from onceward.tasks.driver import Driver, EndHook, Lacking
 from onceward.tasks.execution import Execution
@@ -64,7 +64,7 @@ def _claimable(runtime: Runtime, tx: Tx, draft: Draft) -> bool:
         return False
     if run.lease_until is not None:
         # An outage expires every lease at once. Their holders get one lease's time to renew.
-        return runtime.may_take_over() or fleet.was_seen_to_die(tx, run.worker)
+        return runtime.may_take_over() or workers.was_seen_to_die(tx, run.worker)
     return run.wake_at is not None or waits.any_due(tx, run.id)
 
 
@@ -230,7 +230,8 @@ class _Runner:
         execution.claimed = execution.renewable = False
         runtime.persist(
             lambda: runtime.backend.commit(
-                "child exit", lambda tx: fleet.give_up_lease(tx, execution.run_id, execution.token)
+                "child exit",
+                lambda tx: workers.give_up_lease(tx, execution.run_id, execution.token),
             )
         )
         raise _Isolated

@@ -10,7 +10,7 @@ from onceward.core.definitions.agents import Fleet
 from onceward.core.engine.outcomes import Declined, NotStarted, Replied, Returned
 from onceward.core.errors import NotMigrated, Unavailable
 from onceward.core.outages import Outage
-from onceward.models.shortcuts import Shortcuts
+from onceward.models.engine.shortcuts import Shortcuts
 from onceward.service import decisions
 from onceward.service.backend import Backend
 from onceward.tasks.application.caller import Caller

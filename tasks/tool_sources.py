@@ -7,7 +7,7 @@ from typing import Any
 from onceward.core.definitions.tools import Tool, ToolSource
 from onceward.core.engine.results import describe_exception
 from onceward.core.errors import ConfigurationError
-from onceward.models.boundaries import Stale
+from onceward.models.engine.commits import Stale
 from onceward.tasks.driver import Lacking
 from onceward.tasks.execution import Execution
 from onceward.tasks.runtime import log

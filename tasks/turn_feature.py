@@ -2,9 +2,9 @@
 
 from onceward.core.engine import events as ev
 from onceward.core.engine.draft import Draft
-from onceward.models import cooldowns
-from onceward.models.boundaries import Write
-from onceward.models.tx import Tx
+from onceward.models.db.tx import Tx
+from onceward.models.engine.commits import Write
+from onceward.models.turns import cooldowns
 from onceward.tasks.feature import Feature
 from onceward.tasks.turns import Turn
 

@@ -8,9 +8,10 @@ from typing import Literal
 from onceward.adapters.stores import Store, open_store
 from onceward.core.errors import OncewardError
 from onceward.core.settings import Settings
-from onceward.models import census, fleet, notes
-from onceward.models.database import Database
+from onceward.models.db.database import Database
+from onceward.models.engine import notes, workers
 from onceward.models.migrate import check_migrated
+from onceward.models.reads import fleet_counts
 from onceward.service.backend import Backend
 from onceward.workers.broker_checkup import check_broker
 from onceward.workers.logs import first_few
@@ -63,7 +64,9 @@ def check_up(settings: Settings) -> list[Check]:
 
 
 def _database(database: Database) -> Iterator[Said]:
-    unsafe, read_only = database.read(lambda tx: (census.unsafe_settings(tx), census.read_only(tx)))
+    unsafe, read_only = database.read(
+        lambda tx: (fleet_counts.unsafe_settings(tx), fleet_counts.read_only(tx))
+    )
     if read_only:
         yield "failed", f"{database} is read-only. Point ONCEWARD_DATABASE_URL at the primary."
     for name in unsafe:
@@ -72,7 +75,7 @@ def _database(database: Database) -> Iterator[Said]:
             f"{name} is off, so a crash of PostgreSQL or its machine can lose an admission and "
             f"repeat its effect. Set {name} = on.",
         )
-    if encoding := database.read(census.narrow_encoding):
+    if encoding := database.read(fleet_counts.narrow_encoding):
         yield (
             "warning",
             f"The database's encoding is {encoding}, so text outside it cannot be stored. "
@@ -100,7 +103,7 @@ def _store(settings: Settings) -> Iterator[Said]:
 
 
 def _workers(database: Database) -> Iterator[Said]:
-    live = [worker.presence for worker in database.read(fleet.list_workers) if worker.alive]
+    live = [worker.presence for worker in database.read(workers.list_workers) if worker.alive]
     for worker in live:
         if worker.state == "not_consuming":
             yield (
@@ -122,7 +125,7 @@ def _workers(database: Database) -> Iterator[Said]:
 
 
 def _runs(database: Database) -> Iterator[Said]:
-    counts, served = database.read(lambda tx: (census.take(tx), fleet.served_agents(tx)))
+    counts, served = database.read(lambda tx: (fleet_counts.take(tx), workers.served_agents(tx)))
     said: list[Said] = [
         (
             "failed",

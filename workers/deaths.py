@@ -11,7 +11,7 @@ from hashlib import sha256
 
 from onceward.adapters.broker_url import parse_broker_url
 from onceward.core import clock
-from onceward.models import fleet
+from onceward.models.engine import workers
 from onceward.tasks.runtime import Runtime
 from onceward.workers.periodic import log
 
@@ -45,7 +45,7 @@ class DeathWatch:
     def others_are_cut_off(self) -> bool:
         """Whether a worker lives although its leases have lapsed, as just after a switchover."""
         backend = self._runtime.backend
-        lapsed = backend.read(lambda tx: fleet.lapsed(tx, self._broker_id))
+        lapsed = backend.read(lambda tx: workers.lapsed(tx, self._broker_id))
         counted = backend.broker.count_subscribers(lapsed) if lapsed else None
         return counted is not None and any(counted.counts.values())
 
@@ -69,12 +69,12 @@ class DeathWatch:
     def _withdraw(self) -> None:
         """A heartbeat that was under way when the subscription broke may have claimed it again."""
         runtime = self._runtime
-        if runtime.backend.read(lambda tx: fleet.broker_id_of(tx, runtime.name)):
+        if runtime.backend.read(lambda tx: workers.broker_id_of(tx, runtime.name)):
             self._announce()
 
     def _survey(self) -> None:
         runtime, backend = self._runtime, self._runtime.backend
-        watched = backend.read(lambda tx: fleet.watched_by(tx, runtime.name, self._broker_id))
+        watched = backend.read(lambda tx: workers.watched_by(tx, runtime.name, self._broker_id))
         asked_at = clock.now()
         counted = backend.broker.count_subscribers(watched) if watched else None
         if counted is None or (counted.subscribed_for or -1) < self._subscribed_for:
@@ -91,6 +91,6 @@ class DeathWatch:
 
     def _declare_dead(self, name: str) -> None:
         backend = self._runtime.backend
-        runs = backend.commit("death", lambda tx: fleet.declare_dead(tx, name, self._broker_id))
+        runs = backend.commit("death", lambda tx: workers.declare_dead(tx, name, self._broker_id))
         if runs is not None:
             log.warning("Worker %s has died. Its %d runs are taken over at once.", name, runs)

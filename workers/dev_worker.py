@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import IO
 
 from onceward.core.errors import ConfigurationError
-from onceward.models.database import Database
-from onceward.models.fleet import list_workers
+from onceward.models.db.database import Database
+from onceward.models.engine.workers import list_workers
 from onceward.workers.env_file import read_env_file
 from onceward.workers.local_stack import URL_VARIABLES, LocalStack
 from onceward.workers.logs import first_few

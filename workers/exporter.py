@@ -14,10 +14,11 @@ from prometheus_client.registry import Collector
 
 from onceward.core.engine.wakeups import Chore
 from onceward.core.errors import OncewardError
-from onceward.models import census, fleet
-from onceward.models.census import FleetCounts, Pile
-from onceward.models.database import Database
-from onceward.models.fleet import WorkerRecord, WorkerState
+from onceward.models.db.database import Database
+from onceward.models.engine import workers as fleet
+from onceward.models.engine.workers import WorkerRecord, WorkerState
+from onceward.models.reads import fleet_counts
+from onceward.models.reads.fleet_counts import FleetCounts, Pile
 from onceward.workers.health import StatusServer
 
 log = logging.getLogger("onceward.metrics")
@@ -43,7 +44,9 @@ class FleetMetrics(Collector):
         """In an outage the counts are absent, not zero, so that nothing scales down on them."""
         try:
             with self._one_at_a_time:
-                found = self._database.read(lambda tx: (census.take(tx), fleet.list_workers(tx)))
+                found = self._database.read(
+                    lambda tx: (fleet_counts.take(tx), fleet.list_workers(tx))
+                )
         except OncewardError as error:
             log.warning("%s", error)
             found = None
@@ -83,7 +86,7 @@ def _gauges(counts: FleetCounts, workers: list[WorkerRecord]) -> Iterator[GaugeM
     parked = {(agent,): counts.parked.get(agent, 0) for agent in agents}
     yield _gauge("parked_runs", "Runs held back by the limit on their owner.", parked, "agent")
     refusals = {(code,): count for code, count in counts.refusals.items()}
-    meaning = f"Broker commands refused in the last {census.REFUSALS_SECONDS} s."
+    meaning = f"Broker commands refused in the last {fleet_counts.REFUSALS_SECONDS} s."
     yield _gauge("recent_refusals", meaning, refusals, "code")
     states = {(it,): sum(worker.state == it for worker in live) for it in get_args(WorkerState)}
     yield _gauge("workers", "Live workers.", states, "state")

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from math import inf
 
 from onceward.core import clock
-from onceward.models import admissions, fleet
-from onceward.models.fleet import Presence
-from onceward.models.tx import Tx
+from onceward.models.db.tx import Tx
+from onceward.models.engine import admissions, workers
+from onceward.models.engine.workers import Presence
 from onceward.tasks.runtime import Runtime
 
 BEATS_PER_LEASE = 4
@@ -25,7 +25,7 @@ class Heartbeat:
         """Beat for the first time. However long start-up took, that was no outage."""
         self._last_beat = clock.now()
         # A worker that starts just after the server did has seen no outage, but others may have.
-        calm_for = 0 if after_outage else self._runtime.backend.read(fleet.server_uptime)
+        calm_for = 0 if after_outage else self._runtime.backend.read(workers.server_uptime)
         self._outage_ended = clock.now() - calm_for
         self.beat()
 
@@ -38,8 +38,8 @@ class Heartbeat:
 
         def renew(tx: Tx) -> list[str]:
             if self._presence:  # Its row before its runs, as when it is declared dead.
-                fleet.announce(tx, self._presence(), self._lease)
-            changed = fleet.renew(tx, claims, self._lease)
+                workers.announce(tx, self._presence(), self._lease)
+            changed = workers.renew(tx, claims, self._lease)
             admissions.postpone_quiet(tx, alive, runtime.settings.alive_seconds)
             return changed
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from onceward.core import codec
-from onceward.models import boundaries, runs
-from onceward.models.tx import Tx
+from onceward.models.db.tx import Tx
+from onceward.models.engine import commits, runs
 from onceward.tasks.runtime import Runtime, log
 from onceward.workers.logs import LogFormat, LogLevel
 
@@ -106,4 +106,4 @@ def _hand_back(tx: Tx, run_id: str, token: str) -> None:
     draft = runs.load(tx, run_id, lock=True)
     if draft and draft.run.claim == token and draft.run.lease_until is not None:
         draft.release("reconciling" if draft.progress.held else "queued", wake_in=0)
-        boundaries.write(tx, draft)
+        commits.write(tx, draft)

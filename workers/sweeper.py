@@ -6,9 +6,9 @@ from itertools import takewhile
 from time import monotonic
 
 from onceward.core import clock
-from onceward.models import fairness, sweeps
-from onceward.models.cooldowns import seconds_left
-from onceward.models.tx import Tx
+from onceward.models.db.tx import Tx
+from onceward.models.engine import fairness, sweeps
+from onceward.models.turns.cooldowns import seconds_left
 from onceward.tasks.runtime import Runtime
 from onceward.workers.bypass import Bypass
 

@@ -16,8 +16,8 @@ from onceward.core.definitions.tools import ToolSource
 from onceward.core.engine.results import describe_exception
 from onceward.core.errors import ConfigurationError, OncewardError, Unavailable
 from onceward.core.settings import Settings
-from onceward.models import fleet as workers
-from onceward.models.fleet import Presence, WorkerState
+from onceward.models.engine import workers
+from onceward.models.engine.workers import Presence, WorkerState
 from onceward.models.migrate import check_migrated
 from onceward.service.backend import Backend
 from onceward.tasks.application.caller import call_on_start, note_failure

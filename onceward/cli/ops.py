@@ -102,7 +102,7 @@ def metrics(
     log_format: Format = "text",
 ) -> None:
     """Serve the whole fleet's Prometheus metrics, from the database. It needs no worker."""
-    from onceward.models.database import Database
+    from onceward.models.db.database import Database
     from onceward.workers.exporter import run_exporter
     from onceward.workers.logs import configure_logs
 

@@ -34,7 +34,7 @@ def runs(
 ) -> None:
     """List runs across owners, the newest first."""
     from onceward.cli.display import run_table
-    from onceward.models.views import RunFilter
+    from onceward.models.reads.runs import RunFilter
     from onceward.service import reads
 
     if held and status not in (None, "reconciling"):
@@ -57,7 +57,7 @@ def show(
     from onceward.cli import display
     from onceward.core.api.timeline import timeline
     from onceward.core.quoting import QUOTE_CHARACTERS
-    from onceward.models import notes
+    from onceward.models.engine import notes
     from onceward.service import reads
 
     run = reads.get(backend(), owner, run_id)
@@ -82,7 +82,7 @@ def show(
 
 def _descendants(parent: "Run") -> list["Run"]:
     """Each run before its children, and those oldest first."""
-    from onceward.models.views import RunFilter
+    from onceward.models.reads.runs import RunFilter
     from onceward.service import reads
 
     children: list[Run] = []

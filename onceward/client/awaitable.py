@@ -11,7 +11,7 @@ from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
 from sqlalchemy.orm import scoped_session
 
-from onceward.models import deadlines
+from onceward.models.db import deadlines
 from onceward.service.joining import AsyncTransaction
 
 P = ParamSpec("P")

@@ -34,7 +34,7 @@ from onceward.core.engine.events import Decision, Event
 from onceward.core.engine.runs import Status
 from onceward.core.limits import Limits
 from onceward.core.settings import load_settings
-from onceward.models.views import RunFilter
+from onceward.models.reads.runs import RunFilter
 from onceward.service import artifacts, conversations, decisions, erasure, reads, requests, turns
 from onceward.service.backend import Backend
 from onceward.service.conversations import SessionMessage

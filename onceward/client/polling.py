@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from weakref import WeakKeyDictionary, ref
 
 from onceward.core.errors import OncewardError
-from onceward.models import marks
-from onceward.models.marks import RunVersion
+from onceward.models.reads import versions
+from onceward.models.reads.versions import RunVersion
 from onceward.service.backend import Backend
 
 SECONDS_WITH_SIGNALS = 1.0
@@ -77,7 +77,7 @@ class Poller:
 
 def _poll(backend: Backend, watches: set[_Watch]) -> None:
     run_ids = list({watch.run_id for watch in watches})
-    found = backend.read(lambda tx: marks.of_runs(tx, run_ids))
+    found = backend.read(lambda tx: versions.of_runs(tx, run_ids))
     for watch in watches:
         watch.compare(found.get(watch.run_id))
 

@@ -8,7 +8,7 @@ from onceward.client.waiting import Pending, Reason, Watch, async_follow, follow
 from onceward.core.api.streaming import StreamItem, Weaver, foreign_cursor
 from onceward.core.engine.events import TurnEnd
 from onceward.core.engine.runs import ENDED
-from onceward.models import deadlines
+from onceward.models.db import deadlines
 from onceward.service.access import known_id
 from onceward.service.following import journal_page, owned_version
 

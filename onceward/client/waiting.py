@@ -17,7 +17,7 @@ from onceward.adapters.signals import Topic
 from onceward.client.awaitable import in_thread
 from onceward.client.polling import poller_of
 from onceward.core.errors import InvalidCommand, Unavailable, WaitTimeout
-from onceward.models import deadlines
+from onceward.models.db import deadlines
 from onceward.service.backend import Backend
 
 T = TypeVar("T")

@@ -3,8 +3,8 @@
 from onceward.core.api.commands import canonical_uuid
 from onceward.core.engine.runs import RunRecord
 from onceward.core.errors import NotFound, RunEnded
-from onceward.models import runs
-from onceward.models.tx import Tx
+from onceward.models.db.tx import Tx
+from onceward.models.engine import runs
 
 Owner = str | None
 """None is an operator, who sees every owner's runs."""

@@ -7,9 +7,9 @@ from onceward.core.api.commands import SpillCommand, SpillReceipt
 from onceward.core.engine.artifacts import CHUNK_BYTES, Artifact, checked_range, stage, verify_chunk
 from onceward.core.engine.outcomes import spill_room
 from onceward.core.errors import ArtifactReadFailed, Conflict, NotFound, Unavailable
-from onceward.models import areas, artifacts, runs
-from onceward.models.artifacts import StoredArtifact
-from onceward.models.tx import Tx
+from onceward.models.db.tx import Tx
+from onceward.models.engine import artifacts, runs, store_folders
+from onceward.models.engine.artifacts import StoredArtifact
 from onceward.service import discards
 from onceward.service.access import Owner, known_id, no_such, owned_run
 from onceward.service.backend import Backend
@@ -71,8 +71,10 @@ def move(backend: Backend, artifact_id: str) -> str:
     if store is None or stored is None or stored.location is not None:
         return "kept in SQL" if stored and not stored.location else "already moved"
     receipt, whole = stored.receipt, range(stored.receipt.size)
-    area = areas.Area(receipt.run_id, store.url, areas.owner_hash(stored.owner))
-    if not backend.commit("begin spill", lambda tx: areas.begin_write(tx, area, receipt.id)):
+    area = store_folders.Area(receipt.run_id, store.url, store_folders.owner_hash(stored.owner))
+    if not backend.commit(
+        "begin spill", lambda tx: store_folders.begin_write(tx, area, receipt.id)
+    ):
         discards.clear(backend, None)
         if backend.read(lambda tx: artifacts.find(tx, artifact_id)):
             raise Unavailable(
@@ -93,7 +95,7 @@ def move(backend: Backend, artifact_id: str) -> str:
 
     def finish(tx: Tx) -> bool:
         moved = artifacts.mark_moved(tx, receipt.id, store.url)
-        areas.end_write(tx, area)
+        store_folders.end_write(tx, area)
         return moved
 
     if backend.commit("spill", finish):

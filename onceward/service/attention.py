@@ -6,9 +6,12 @@ from typing import get_args
 from onceward.core.api.views import Held, Run, Wait
 from onceward.core.engine.events import TurnStart
 from onceward.core.plans.views import Plan, PlanAddress
-from onceward.models import attention, journal, plans, views
-from onceward.models.attention import Need
-from onceward.models.tx import Tx
+from onceward.models import plans
+from onceward.models.db.tx import Tx
+from onceward.models.engine import journal
+from onceward.models.reads import inbox
+from onceward.models.reads import runs as run_views
+from onceward.models.reads.inbox import Need
 from onceward.service.backend import Backend
 
 NEEDS: tuple[Need, ...] = get_args(Need)
@@ -32,7 +35,7 @@ class Case:
 
 def counts(backend: Backend) -> dict[Need, int]:
     """Holds are counted by run. A count above `DEEPEST` means "more"."""
-    return backend.read(lambda tx: {it: attention.count(tx, it, DEEPEST + 1) for it in NEEDS})
+    return backend.read(lambda tx: {it: inbox.count(tx, it, DEEPEST + 1) for it in NEEDS})
 
 
 def oldest(backend: Backend, need: Need, skip: int, limit: int) -> list[Case]:
@@ -40,9 +43,9 @@ def oldest(backend: Backend, need: Need, skip: int, limit: int) -> list[Case]:
         if need == "plan":
             return [_of_plan(tx, plan) for plan in plans.pending(tx, None, skip + limit)[skip:]]
         if need == "hold":
-            held = attention.held_runs(tx, skip, limit)
+            held = inbox.held_runs(tx, skip, limit)
             return [case for run_id in held for case in _of_id(tx, run_id) if case.need == need]
-        wanted = attention.open_waits(tx, need, skip, limit)
+        wanted = inbox.open_waits(tx, need, skip, limit)
         run_ids = {run_id for run_id, _ in wanted}
         found = {(run_id, case.id): case for run_id in run_ids for case in _of_id(tx, run_id)}
         return [found[it] for it in wanted if it in found]
@@ -66,7 +69,7 @@ def of_plan(backend: Backend, address: PlanAddress) -> list[Case]:
 
 
 def _of_id(tx: Tx, run_id: str) -> list[Case]:
-    run = views.find(tx, run_id)
+    run = run_views.find(tx, run_id)
     return _of_run(tx, run) if run else []
 
 
@@ -82,7 +85,7 @@ def _of_run(tx: Tx, run: Run) -> list[Case]:
 
 
 def _of_plan(tx: Tx, plan: Plan) -> Case:
-    run = views.find(tx, plan.proposal.run_id) if plan.proposal.run_id else None
+    run = run_views.find(tx, plan.proposal.run_id) if plan.proposal.run_id else None
     request = _request(tx, run.id) if run else ""
     return Case(need="plan", id=plan.proposal.id, subject=plan, run=run, request=request)
 

@@ -10,8 +10,8 @@ from onceward.adapters.stores import Store, open_store
 from onceward.core.engine.events import EventData
 from onceward.core.engine.runs import RunRecord
 from onceward.core.settings import Settings
-from onceward.models.database import Database
-from onceward.models.tx import Outbox, Tx
+from onceward.models.db.database import Database
+from onceward.models.db.tx import Outbox, Tx
 
 T = TypeVar("T")
 

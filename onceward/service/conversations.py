@@ -13,9 +13,10 @@ from onceward.core.engine.runs import RunSpec, session_id
 from onceward.core.engine.transcript import Transcript
 from onceward.core.errors import InvalidCommand
 from onceward.core.limits import MIB
-from onceward.models import boundaries, journal, owner_usage, runs, sessions
-from onceward.models.runs import NewRun
-from onceward.models.tx import Outbox, Tx
+from onceward.models.db.tx import Outbox, Tx
+from onceward.models.engine import commits, journal, runs, sessions
+from onceward.models.engine.runs import NewRun
+from onceward.models.reads import owner_usage
 from onceward.service.access import no_such, owned_run
 from onceward.service.backend import Backend
 from onceward.service.reads import LARGEST_PAGE, check_count, check_optional_name
@@ -94,7 +95,7 @@ def _add_turn(tx: Tx, command: ImportCommand, turn: list[Message]) -> str:
     draft.add(*message_imports.journal_of(turn[1:]))
     draft.progress.lost_requests = 0  # A partial message was no request of ours.
     draft.changes.release = True
-    boundaries.write(tx, draft)
+    commits.write(tx, draft)
     return new.id
 
 

@@ -12,8 +12,8 @@ from onceward.core.engine.outcomes import Outcome, Returned, settle
 from onceward.core.engine.results import Encoded, encode_result
 from onceward.core.engine.waits import answers_to
 from onceward.core.errors import Conflict, InvalidCommand
-from onceward.models import admissions, boundaries, journal, notes, runs, waits
-from onceward.models.tx import Tx
+from onceward.models.db.tx import Tx
+from onceward.models.engine import admissions, commits, journal, notes, runs, waits
 from onceward.service.access import check_not_ended, owned_run
 from onceward.service.backend import Backend
 from onceward.service.recording import Applied, record
@@ -68,7 +68,7 @@ def resolve(backend: Backend, command: ResolveCommand) -> Receipt:
             draft, effect, command.decision, result, by=command.by, reason=command.reason
         )
         draft.requeue()
-        boundaries.write(tx, draft)
+        commits.write(tx, draft)
         return Applied(Receipt(key=command.key, run_id=run.id), run.session_id, run.id)
 
     return record(backend, command, Receipt, apply)
@@ -95,7 +95,7 @@ def record_late(
             return False
         settle(draft, effect, outcome)
         draft.requeue()
-        boundaries.write(tx, draft)
+        commits.write(tx, draft)
         return True
 
     return backend.commit("late result", work)
@@ -133,4 +133,4 @@ def _keep_if_dismissed(tx: Tx, draft: Draft, late: LateResult, result: Encoded) 
     if not run.ended:  # Nothing follows `turn/end`.
         draft.add(late)
         draft.requeue()
-        boundaries.write(tx, draft)
+        commits.write(tx, draft)

@@ -24,9 +24,10 @@ from onceward.core.engine.draft import Draft
 from onceward.core.engine.results import Encoded
 from onceward.core.engine.runs import RunRecord, RunSpec, derived_id
 from onceward.core.limits import INPUT_BYTES
-from onceward.models import artifacts, chores, delegates, runs, waits
-from onceward.models.runs import NewRun
-from onceward.models.tx import Tx
+from onceward.models import delegates
+from onceward.models.db.tx import Tx
+from onceward.models.engine import artifacts, chores, runs, waits
+from onceward.models.engine.runs import NewRun
 from onceward.service.access import no_such
 
 

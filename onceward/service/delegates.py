@@ -16,7 +16,7 @@ from onceward.core.engine.results import Encoded
 from onceward.core.engine.runs import ENDED
 from onceward.core.errors import InvalidCommand
 from onceward.models import delegates
-from onceward.models.tx import Tx
+from onceward.models.db.tx import Tx
 from onceward.service.access import Owner, known_id, no_such, owned_run
 from onceward.service.backend import Backend
 from onceward.service.delegate_runs import answer_artifact, evidence_of, verify

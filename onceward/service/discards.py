@@ -4,8 +4,8 @@ from functools import partial
 
 from onceward.adapters.file_store import FileStore
 from onceward.core.errors import Unavailable
-from onceward.models import areas
-from onceward.models.areas import Area
+from onceward.models.engine import store_folders
+from onceward.models.engine.store_folders import Area
 from onceward.service.backend import Backend
 
 _BATCH = 100
@@ -16,14 +16,14 @@ def clear(backend: Backend, owner: str | None) -> int:
 
     An area is forgotten only if it was quiet before its bytes were deleted.
     """
-    find = partial(areas.discarded, owner=owner, limit=_BATCH)
+    find = partial(store_folders.discarded, owner=owner, limit=_BATCH)
     unquiet = backend.read(partial(find, quiet=False))
     for area in unquiet:
         _delete(backend, area)
     while batch := backend.read(partial(find, quiet=True)):
         for area in batch:
             _delete(backend, area)
-        backend.commit("forget areas", partial(areas.forget, cleared=batch))
+        backend.commit("forget areas", partial(store_folders.forget, cleared=batch))
     return len(unquiet)
 
 

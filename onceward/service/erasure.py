@@ -7,9 +7,11 @@ from onceward.core.api.removal import Removed
 from onceward.core.engine.events import StopRequested
 from onceward.core.engine.runs import session_id
 from onceward.core.errors import Conflict, Unavailable
-from onceward.models import areas, deadlines, erasure, removal, runs
-from onceward.models.erasure import Unfinished
-from onceward.models.tx import Tx
+from onceward.models.cleanup import erasure, removal
+from onceward.models.cleanup.erasure import Unfinished
+from onceward.models.db import deadlines
+from onceward.models.db.tx import Tx
+from onceward.models.engine import runs, store_folders
 from onceward.service import discards
 from onceward.service.backend import Backend
 from onceward.service.reads import check_optional_name
@@ -99,6 +101,6 @@ def _clear_stores(backend: Backend, owner: str) -> None:
     if discards.clear(backend, owner):
         raise Unavailable(
             "The rows are erased, but a worker's write to the artifact store may still land. "
-            f"Repeat the erasure; it finishes within {areas.WRITE_SECONDS // 60} minutes.",
+            f"Repeat the erasure; it finishes within {store_folders.WRITE_SECONDS // 60} minutes.",
             code="spill_in_flight",
         )

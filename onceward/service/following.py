@@ -2,15 +2,16 @@
 
 from onceward.core.api.views import Run
 from onceward.core.engine.events import Event
-from onceward.models import glances, journal, marks
-from onceward.models.marks import RunVersion
+from onceward.models.engine import journal
+from onceward.models.reads import endings, versions
+from onceward.models.reads.versions import RunVersion
 from onceward.service import reads
 from onceward.service.access import no_such
 from onceward.service.backend import Backend
 
 
 def owned_version(backend: Backend, owner: str, run_id: str) -> RunVersion:
-    version = backend.read(lambda tx: marks.find(tx, run_id))
+    version = backend.read(lambda tx: versions.find(tx, run_id))
     if version is None or version.owner != owner:
         raise no_such("run", run_id)
     return version
@@ -18,7 +19,7 @@ def owned_version(backend: Backend, owner: str, run_id: str) -> RunVersion:
 
 def run_at_rest(backend: Backend, owner: str, run_id: str, *, likely: bool) -> Run | None:
     """The run, or None where it is cheaper to find out only that it is still under way."""
-    if seen := glances.read_ending(backend.database, owner, run_id):
+    if seen := endings.read_ending(backend.database, owner, run_id):
         return seen if isinstance(seen, Run) else None
     if likely or owned_version(backend, owner, run_id).at_rest:
         return reads.get(backend, owner, run_id)
@@ -29,7 +30,7 @@ def awaited_runs(backend: Backend, run: Run) -> list[str]:
     """The run, and those below it that could make it need a person without changing it."""
     if run.status != "waiting" or run.usage.descendants is None:
         return [run.id]
-    return [run.id, *backend.read(lambda tx: marks.unfinished_below(tx, run.id))]
+    return [run.id, *backend.read(lambda tx: versions.unfinished_below(tx, run.id))]
 
 
 def journal_page(backend: Backend, owner: str, run_id: str, after: int, size: int) -> list[Event]:

@@ -14,8 +14,9 @@ from onceward.core.limits import KIB
 from onceward.core.turns import past_calls, prompts, windows
 from onceward.core.turns.prompts import Past
 from onceward.core.turns.windows import PastTurn
-from onceward.models import history, journal
-from onceward.models.tx import Tx
+from onceward.models.db.tx import Tx
+from onceward.models.engine import journal
+from onceward.models.turns import history
 
 _SHOWN = (*MESSAGE_EVENTS, ev.RunFailing)
 _MOST_CALL_EVENTS = 4000

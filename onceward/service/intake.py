@@ -4,7 +4,7 @@ from onceward.core.api.commands import SpillCommand, StopCommand, TurnCommand, p
 from onceward.core.engine.results import clean_text
 from onceward.core.errors import InvalidCommand, NotMigrated, OncewardError, Unavailable
 from onceward.core.limits import NAME_BYTES
-from onceward.models import commands
+from onceward.models.engine import commands
 from onceward.service import artifacts, turns
 from onceward.service.backend import Backend
 

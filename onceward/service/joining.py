@@ -14,8 +14,8 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Session, scoped_session
 
 from onceward.core.errors import ConfigurationError, NotMigrated, OncewardError
-from onceward.models import marks
-from onceward.models.tx import Outbox, Tx
+from onceward.models.db.tx import Outbox, Tx
+from onceward.models.reads import versions
 from onceward.service.backend import Backend
 
 T = TypeVar("T")
@@ -45,7 +45,9 @@ def join(backend: Backend, transaction: Transaction, work: Callable[[Tx], T]) ->
     try:
         result, outbox = backend.database.join(connection, work)
     except NotMigrated:
-        backend.read(lambda tx: marks.find(tx, str(uuid4())))  # Raises if they really are missing.
+        backend.read(
+            lambda tx: versions.find(tx, str(uuid4()))
+        )  # Raises if they really are missing.
         raise ConfigurationError(
             "The transaction does not find Onceward's tables, so it seems to be on another "
             f"database or schema. It must be on {backend.database}, after `onceward migrate`."
@@ -96,4 +98,4 @@ def _publish(root: sa.RootTransaction, owed: _Owed) -> None:
 def _was_committed(backend: Backend, outbox: Outbox) -> bool:
     """The commit may have failed, or a savepoint been rolled back. Then the new run is missing."""
     run_ids = list(set(outbox.changed))
-    return len(backend.read(lambda tx: marks.of_runs(tx, run_ids))) == len(run_ids)
+    return len(backend.read(lambda tx: versions.of_runs(tx, run_ids))) == len(run_ids)

@@ -14,8 +14,9 @@ from onceward.core.plans import changes
 from onceward.core.plans import commands as asked
 from onceward.core.plans.messages import Mandate, briefing, revision_request
 from onceward.core.plans.views import EXECUTION_KIND, Plan, PlanAddress
-from onceward.models import commands, plans, runs
-from onceward.models.tx import Tx
+from onceward.models import plans
+from onceward.models.db.tx import Tx
+from onceward.models.engine import commands, runs
 from onceward.service.access import Owner, known_id, no_such
 from onceward.service.backend import Backend
 from onceward.service.joining import Transaction, join

@@ -8,8 +8,9 @@ from onceward.core.api.views import AdmissionRecord, Refusal, Run
 from onceward.core.engine.events import Event
 from onceward.core.engine.runs import Status
 from onceward.core.errors import InvalidCommand
-from onceward.models import admissions, commands, journal, views
-from onceward.models.views import RunFilter
+from onceward.models.engine import admissions, commands, journal
+from onceward.models.reads import runs as run_views
+from onceward.models.reads.runs import RunFilter
 from onceward.service.access import Owner, known_id, no_such, owned_run
 from onceward.service.backend import Backend
 
@@ -18,7 +19,7 @@ LARGEST_PAGE = 1000
 
 def get(backend: Backend, owner: Owner, run_id: str) -> Run:
     wanted = known_id("run", run_id)
-    run = backend.read(lambda tx: views.find(tx, wanted))
+    run = backend.read(lambda tx: run_views.find(tx, wanted))
     if run is None or owner not in (None, run.owner):
         raise no_such("run", run_id)
     return run
@@ -41,7 +42,7 @@ def list_runs(backend: Backend, wanted: RunFilter, limit: int) -> list[Run]:
         check_optional_name(field, getattr(wanted, field))
     if wanted.before is not None:
         wanted = replace(wanted, before=get(backend, wanted.owner, wanted.before).id)
-    return backend.read(lambda tx: views.page(tx, wanted, limit))
+    return backend.read(lambda tx: run_views.page(tx, wanted, limit))
 
 
 def refusals(backend: Backend, owner: Owner, limit: int) -> list[Refusal]:

@@ -7,8 +7,8 @@ from typing import Generic, TypeVar
 from onceward.core import codec
 from onceward.core.api.commands import Command
 from onceward.core.errors import Conflict, IdempotencyConflict
-from onceward.models import commands
-from onceward.models.tx import Tx
+from onceward.models.db.tx import Tx
+from onceward.models.engine import commands
 from onceward.service.backend import Backend
 from onceward.service.joining import Transaction, join
 

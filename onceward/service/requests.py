@@ -23,10 +23,10 @@ from onceward.core.engine.progress import SUMMARY_STEP
 from onceward.core.engine.runs import RunConfig
 from onceward.core.errors import InvalidCommand, NotFound, OncewardError
 from onceward.core.turns import prompts
-from onceward.models import history as history_rows
-from onceward.models import journal
-from onceward.models import tool_sets as tool_set_rows
-from onceward.models.tx import Tx
+from onceward.models.db.tx import Tx
+from onceward.models.engine import journal
+from onceward.models.turns import history as history_rows
+from onceward.models.turns import tool_sets as tool_set_rows
 from onceward.service import artifacts, history
 from onceward.service.access import Owner, owned_run
 from onceward.service.backend import Backend

@@ -15,10 +15,14 @@ from onceward.core.api.removal import Removed
 from onceward.core.scripts import resuming
 from onceward.core.scripts.errors import ScriptError
 from onceward.core.scripts.programs import KIND as SCRIPT
-from onceward.models import deadlines, erasure, removal, retention, runs, scripts, views
-from onceward.models.removal import BATCH
-from onceward.models.retention import Candidate
-from onceward.models.tx import Tx
+from onceward.models import scripts
+from onceward.models.cleanup import erasure, removal, retention
+from onceward.models.cleanup.removal import BATCH
+from onceward.models.cleanup.retention import Candidate
+from onceward.models.db import deadlines
+from onceward.models.db.tx import Tx
+from onceward.models.engine import runs
+from onceward.models.reads import runs as run_views
 from onceward.service import discards
 from onceward.service.backend import Backend
 
@@ -193,7 +197,7 @@ def _may_resume(tx: Tx, last: Candidate) -> bool:
     """Whether the script can go on, as it stands or once an operator has given it state."""
     if last.kind != SCRIPT or last.status != "failed":
         return False
-    run, view = runs.find(tx, last.id), views.find(tx, last.id)
+    run, view = runs.find(tx, last.id), run_views.find(tx, last.id)
     if run is None or view is None:
         return False
     try:

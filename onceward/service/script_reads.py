@@ -15,8 +15,10 @@ from onceward.core.scripts.errors import ScriptConflict, ScriptError, ScriptFail
 from onceward.core.scripts.ledger import Ledger
 from onceward.core.scripts.programs import QUEUE
 from onceward.core.scripts.views import Checkpoint, OpenScript, ScriptRuntime, ScriptStatus
-from onceward.models import fleet, script_targets, scripts, views
-from onceward.models.tx import Tx
+from onceward.models import script_targets, scripts
+from onceward.models.db.tx import Tx
+from onceward.models.engine import workers as fleet
+from onceward.models.reads import runs as run_views
 from onceward.service import artifacts
 from onceward.service.backend import Backend
 
@@ -81,7 +83,7 @@ def _snapshot(tx: Tx, owner: str, script_id: str) -> tuple[list[RunRecord], Run]
     """The script's runs and a view of the last, read again until they agree."""
     while True:
         found = owned_runs(tx, owner, script_id)
-        view = views.find(tx, found[-1].id)
+        view = run_views.find(tx, found[-1].id)
         if view and view.status == found[-1].status:
             return found, view
 

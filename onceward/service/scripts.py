@@ -29,9 +29,11 @@ from onceward.core.scripts.errors import ScriptConflict, ScriptError, ScriptFail
 from onceward.core.scripts.ledger import Ledger
 from onceward.core.scripts.programs import KIND, QUEUE, Header, Program, config_of, session_of
 from onceward.core.scripts.records import add_record
-from onceward.models import boundaries, fleet, runs, script_targets, scripts, sessions, views
-from onceward.models.runs import NewRun
-from onceward.models.tx import Tx
+from onceward.models import script_targets, scripts
+from onceward.models.db.tx import Tx
+from onceward.models.engine import commits, runs, sessions, workers
+from onceward.models.engine.runs import NewRun
+from onceward.models.reads import runs as run_views
 from onceward.service.access import owned_run
 from onceward.service.backend import Backend
 from onceward.service.joining import Transaction
@@ -73,7 +75,7 @@ def resume(backend: Backend, command: ResumeScript) -> ScriptReceipt:
     def apply(tx: Tx) -> Applied[ScriptReceipt]:
         found = _locked_runs(tx, command.owner, command.script_id)
         last, ledger = found[-1], scripts.read_ledger(tx, found)
-        header, view = scripts.header_of(last), views.find(tx, last.id)
+        header, view = scripts.header_of(last), run_views.find(tx, last.id)
         error = view.error if view else None
         refusal = resuming.obstacle(ledger, header, last.status, error, replacing=replacing)
         if refusal is None and command.program:
@@ -154,7 +156,7 @@ def _locked_runs(tx: Tx, owner: str, script_id: str) -> list[RunRecord]:
 
 def _check_offered(tx: Tx) -> None:
     """With no worker up there is nobody to ask, and the script waits for one like any run."""
-    served = fleet.served_agents(tx)
+    served = workers.served_agents(tx)
     if served and QUEUE not in served:
         message = "No live worker runs scripts. Opt in with Fleet(..., script_tools=[...])."
         raise ScriptConflict(ScriptFailure(code="scripts_disabled", message=message))
@@ -189,7 +191,7 @@ def _following_run(tx: Tx, last: RunRecord, ledger: Ledger, program: Program, **
 def _queue(tx: Tx, draft: Draft) -> None:
     """Write the new run's opening records. Creating it has already asked for its wake-up."""
     draft.release("queued", sessions.REPUBLISH_SECONDS)
-    boundaries.write(tx, draft)
+    commits.write(tx, draft)
 
 
 def _accepted(tx: Tx, key: str, draft: Draft, before: Ledger) -> Applied[ScriptReceipt]:

@@ -10,8 +10,9 @@ from onceward.core.tickets import assignments as rules
 from onceward.core.tickets.assignments import Assignee
 from onceward.core.tickets.commands import Ask, AssigneeCommand, AssigneeReceipt, PlanUpdate, Submit
 from onceward.core.tickets.views import Assignment, Principal, Question, Submission, Ticket
-from onceward.models import artifacts, runs, tickets
-from onceward.models.tx import Tx
+from onceward.models import tickets
+from onceward.models.db.tx import Tx
+from onceward.models.engine import artifacts, runs
 from onceward.service import delegate_runs
 from onceward.service.access import no_such
 from onceward.service.recording import Applied, record_in

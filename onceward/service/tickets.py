@@ -15,8 +15,9 @@ from onceward.core.tickets.batches import Batch, Dispatch, Effects
 from onceward.core.tickets.board import Board
 from onceward.core.tickets.commands import Answer, Cancel, Operation, TicketsCommand, TicketsReceipt
 from onceward.core.tickets.views import Ticket, TicketChange, TicketStatus
-from onceward.models import runs, tickets, waits
-from onceward.models.tx import Tx
+from onceward.models import tickets
+from onceward.models.db.tx import Tx
+from onceward.models.engine import runs, waits
 from onceward.service import delegate_runs
 from onceward.service.access import Owner, known_id, no_such
 from onceward.service.backend import Backend

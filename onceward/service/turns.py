@@ -16,9 +16,9 @@ from onceward.core.engine.artifacts import stage
 from onceward.core.engine.events import StopRequested
 from onceward.core.engine.runs import RunSpec, derived_id, session_id
 from onceward.core.errors import OutcomeUnknown, SessionBusy, Unavailable
-from onceward.models import commands, runs, sessions, shortcuts
-from onceward.models.runs import NewRun
-from onceward.models.tx import Tx
+from onceward.models.db.tx import Tx
+from onceward.models.engine import commands, runs, sessions, shortcuts
+from onceward.models.engine.runs import NewRun
 from onceward.service.access import check_not_ended, no_such, owned_run
 from onceward.service.backend import Backend
 from onceward.service.joining import Transaction

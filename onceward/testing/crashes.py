@@ -13,8 +13,9 @@ from onceward.client.client import Client
 from onceward.core.api.views import Held, Run
 from onceward.core.engine.results import describe_exception, encode_result
 from onceward.core.errors import ConfigurationError, Conflict, OncewardError
-from onceward.models import simulation, views
-from onceward.models.tx import Tx
+from onceward.models import simulation
+from onceward.models.db.tx import Tx
+from onceward.models.reads import runs as run_views
 from onceward.service import artifacts
 from onceward.tasks.runtime import log
 from onceward.testing.diagnosis import diagnose, explain_count, explain_hold
@@ -217,7 +218,7 @@ class Trials(Harness):
 
 
 def _runs(tx: Tx) -> list[Run]:
-    return [run for run_id in simulation.run_ids(tx) if (run := views.find(tx, run_id))]
+    return [run for run_id in simulation.run_ids(tx) if (run := run_views.find(tx, run_id))]
 
 
 def _check_baseline(baseline: Trial, after: str | None) -> None:

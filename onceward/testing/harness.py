@@ -20,10 +20,11 @@ from onceward.core.engine.wakeups import TurnWakeUp
 from onceward.core.errors import ConfigurationError, NotMigrated, OncewardError
 from onceward.core.limits import positive_seconds
 from onceward.core.settings import load_settings
-from onceward.models import simulation, views
+from onceward.models import simulation
+from onceward.models.db.tx import Tx
+from onceward.models.engine.sessions import REPUBLISH_SECONDS
 from onceward.models.migrate import migrate
-from onceward.models.sessions import REPUBLISH_SECONDS
-from onceward.models.tx import Tx
+from onceward.models.reads import runs as run_views
 from onceward.service.backend import Backend
 from onceward.tasks.application.caller import call_on_start
 from onceward.tasks.node import TaskHandlers
@@ -180,7 +181,7 @@ class Harness:
 
     def _seconds_to_skip(self, tx: Tx) -> float | None:
         times = simulation.due_times(tx, self._handlers.agents)
-        held = [views.find(tx, run_id) for run_id in simulation.held_run_ids(tx)]
+        held = [run_views.find(tx, run_id) for run_id in simulation.held_run_ids(tx)]
         if not self._handlers.runtime.stragglers:  # While a tool's thread lives, it is never quiet.
             holds = [hold for run in held if run for hold in run.held]
             times += [hold.quiet_at for hold in holds if hold.reason == "too_early"]

@@ -13,8 +13,9 @@ from onceward.core.api.views import AdmissionRecord
 from onceward.core.engine import events as ev
 from onceward.core.engine.recovery import strictest
 from onceward.core.engine.runs import RunRecord
-from onceward.models import admissions, journal, runs, simulation
-from onceward.models.tx import Tx
+from onceward.models import simulation
+from onceward.models.db.tx import Tx
+from onceward.models.engine import admissions, journal, runs
 
 _ADMITTED = (ev.ToolAdmitted, ev.ModelRequested)
 _STATUS = {"completed": "completed", "failed": "failed", "interrupted": "cancelled"}

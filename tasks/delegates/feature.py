@@ -7,9 +7,9 @@ from onceward.core.definitions.agents import Agent, DelegateSpec
 from onceward.core.engine.draft import Draft
 from onceward.core.engine.events import StopRequested
 from onceward.core.engine.runs import RunRecord
-from onceward.models import runs
-from onceward.models.boundaries import Write
-from onceward.models.tx import Tx
+from onceward.models.db.tx import Tx
+from onceward.models.engine import runs
+from onceward.models.engine.commits import Write
 from onceward.tasks.builtins import Builtin
 from onceward.tasks.delegates.child import ChildTurn
 from onceward.tasks.delegates.tool import DelegateTool

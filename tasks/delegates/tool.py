@@ -22,7 +22,7 @@ from onceward.core.engine.waits import WaitFor
 from onceward.core.errors import OncewardError, ToolError
 from onceward.core.limits import DEFAULT_LIMITS, layered
 from onceward.models import delegates
-from onceward.models.tx import Tx
+from onceward.models.db.tx import Tx
 from onceward.service import delegate_runs
 from onceward.service.delegate_runs import Launcher
 from onceward.tasks.builtins import Builtin, Invocation, Result

@@ -14,8 +14,9 @@ from onceward.core.errors import Conflict, Failure
 from onceward.core.plans.changes import Accept, Settle
 from onceward.core.plans.messages import REPORT_TOOL, Mandate, briefed_digest
 from onceward.core.plans.views import PlanAddress, UnconfirmedCall
-from onceward.models import journal, plans
-from onceward.models.tx import Tx
+from onceward.models import plans
+from onceward.models.db.tx import Tx
+from onceward.models.engine import journal
 from onceward.tasks.artifact_reader import READER_NAME, artifact_reader
 from onceward.tasks.driver import AnyTool, Lacking
 from onceward.tasks.plans.tools import ReportStep

@@ -12,7 +12,7 @@ from onceward.core.plans.commands import Note, Outline
 from onceward.core.plans.messages import PROPOSE_TOOL, REPORT_TOOL
 from onceward.core.plans.views import PlanAddress
 from onceward.models import plans
-from onceward.models.tx import Tx
+from onceward.models.db.tx import Tx
 from onceward.tasks.builtins import Builtin, Invocation, Result
 
 

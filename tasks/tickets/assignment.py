@@ -10,7 +10,7 @@ from onceward.core.engine.moves import end
 from onceward.core.engine.runs import RunConfig
 from onceward.core.errors import Failure, OncewardError
 from onceward.core.tickets.assignments import spec_hash
-from onceward.models.tx import Tx
+from onceward.models.db.tx import Tx
 from onceward.service import ticket_work
 from onceward.tasks.builtins import Builtin
 from onceward.tasks.delegates.child import ChildTurn

@@ -24,7 +24,7 @@ from onceward.core.tickets.views import (
     TicketsWait,
 )
 from onceward.models import tickets
-from onceward.models.tx import Tx
+from onceward.models.db.tx import Tx
 from onceward.service.tickets import carry_out
 from onceward.tasks.builtins import Builtin, Invocation, Result
 from onceward.tasks.delegates.tool import launcher_of

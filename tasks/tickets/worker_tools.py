@@ -12,7 +12,7 @@ from onceward.core.engine.waits import WaitFor
 from onceward.core.tickets.assignments import Assignee
 from onceward.core.tickets.commands import Ask, AssigneeCommand, AssigneeReceipt, PlanUpdate, Submit
 from onceward.core.tickets.views import QuestionWait
-from onceward.models.tx import Tx
+from onceward.models.db.tx import Tx
 from onceward.service import ticket_work
 from onceward.tasks.builtins import Builtin, Invocation, Result
 

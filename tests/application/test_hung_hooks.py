@@ -11,7 +11,7 @@ from pydantic import AfterValidator
 
 from onceward import Agent, Done, Fleet, Limits, tool
 from onceward.core import clock
-from onceward.models import notes
+from onceward.models.engine import notes
 from onceward.tasks import hooks
 from onceward.testing import Call, Harness, ScriptedModel
 from onceward.workers.heartbeat import Heartbeat

@@ -12,7 +12,7 @@ import sqlalchemy as sa
 
 from onceward import Done, NotDone, ToolError, tool
 from onceward.core import clock
-from onceward.models import admissions, notes
+from onceward.models.engine import admissions, notes
 from onceward.testing import Call
 from onceward.workers.heartbeat import Heartbeat
 from tests.support.waiting import until

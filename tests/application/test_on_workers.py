@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from onceward.models.tables import CHORES, RUNS
+from onceward.models.tables.engine import CHORES, RUNS
 from onceward.workers.servers import free_port
 from tests.ops.support import Samples, get
 from tests.support.cluster import Cluster, key

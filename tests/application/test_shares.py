@@ -4,7 +4,7 @@ import pytest
 
 from onceward import Agent, Done
 from onceward.core.limits import GIVE_UP_AT_TAKEOVER
-from onceward.models import notes
+from onceward.models.engine import notes
 from onceward.tasks import notifications
 from onceward.tasks.application import shares
 from onceward.tasks.delegates.child import ChildTurn

@@ -6,8 +6,8 @@ import logging
 import pytest
 
 from onceward import tool
-from onceward.models import notes
-from onceward.models.tables import RUNS
+from onceward.models.engine import notes
+from onceward.models.tables.engine import RUNS
 from onceward.testing import Call
 from tests.console.visiting import visit
 from tests.turns.parts import Act, acting, agent_of, count

@@ -10,7 +10,7 @@ from uuid import uuid4
 import sqlalchemy as sa
 
 from onceward import Conflict, RunEnded, Unavailable
-from onceward.models.tables import RUNS
+from onceward.models.tables.engine import RUNS
 
 STOPPED_SHARE = 0.06
 OWNERS = 5

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from onceward import Client
-from onceward.models.columns import now
-from onceward.models.tables import CHORES
+from onceward.models.db.columns import now
+from onceward.models.tables.engine import CHORES
 from onceward.testing.promises import read_records
 from tests.chaos.customers import Abandoned, Desk, Stopped, Turn
 from tests.chaos.stage import Stage

@@ -14,8 +14,8 @@ from onceward.core.api.timeline import describe
 from onceward.core.conversation.messages import Message, Text
 from onceward.core.engine.events import Event
 from onceward.core.engine.runs import RunSpec
-from onceward.models import runs
-from onceward.models.tables import WAITS
+from onceward.models.engine import runs
+from onceward.models.tables.engine import WAITS
 from onceward.service.intake import take_in
 from onceward.testing import Call, ScriptedModel
 

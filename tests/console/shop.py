@@ -3,7 +3,7 @@
 from onceward import Agent, Context, tool
 from onceward.core.tickets.commands import Create, Ready, Start
 from onceward.core.tickets.views import Contract
-from onceward.models import fleet
+from onceward.models.engine import workers
 from onceward.testing import Call, ScriptedModel
 from tests.support.cluster import key
 
@@ -73,5 +73,5 @@ class Shop:
 
     def announce(self, name="worker-1", seconds=3600):
         agents = ["clerk", "mailer", "planner", "support"]
-        presence = fleet.Presence(name=name, agents=agents, slots=32, busy=5, state="serving")
-        self.rig.backend.commit("test", lambda tx: fleet.announce(tx, presence, seconds))
+        presence = workers.Presence(name=name, agents=agents, slots=32, busy=5, state="serving")
+        self.rig.backend.commit("test", lambda tx: workers.announce(tx, presence, seconds))

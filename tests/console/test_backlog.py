@@ -1,6 +1,6 @@
 import sqlalchemy as sa
 
-from onceward.models import attention
+from onceward.models.reads import inbox
 from onceward.service import attention as service
 from tests.console.shop import Shop
 
@@ -13,7 +13,7 @@ INDEXES = {
 
 def test_the_oldest_cases_come_from_an_index_in_its_order(rig):
     def explain(tx, need):
-        query = attention.query_for(need).limit(10)
+        query = inbox.query_for(need).limit(10)
         sql = query.compile(tx.connection, compile_kwargs={"literal_binds": True})
         if tx.postgresql:  # The tables are empty, so it would rather scan and sort them.
             tx.execute(sa.text("SET LOCAL enable_sort = off"))

@@ -19,7 +19,7 @@ from onceward import (
     tool,
 )
 from onceward.models.schema import metadata
-from onceward.models.tables import RUNS
+from onceward.models.tables.engine import RUNS
 from onceward.testing import Call, ScriptedModel
 from tests.delegates.family import settle
 from tests.support.cluster import key

@@ -6,10 +6,10 @@ import pytest
 import sqlalchemy as sa
 
 from onceward import AsyncClient, NotFound
-from onceward.models import areas
-from onceward.models.removal import BATCH
+from onceward.models.cleanup.removal import BATCH
+from onceward.models.engine import store_folders
 from onceward.models.schema import metadata
-from onceward.models.tables import COMMANDS
+from onceward.models.tables.engine import COMMANDS
 from onceward.testing.faults import Crash
 from tests.data.parts import (
     TALKER,
@@ -201,7 +201,7 @@ def test_bytes_that_a_dying_worker_wrote_after_the_erasure_are_on_record(store, 
     with pytest.raises(Crash):
         rig.do_chores(node)
     assert files_with(store, SECRET)
-    rig.advance(areas.WRITE_SECONDS)
+    rig.advance(store_folders.WRITE_SECONDS)
     rig.client.erase_session("s")
     assert (files_with(store, SECRET), set(contents(rig))) == ([], {"onceward_commands"})
 

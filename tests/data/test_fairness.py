@@ -6,7 +6,7 @@ import pytest
 import sqlalchemy as sa
 
 from onceward.core.engine.wakeups import TurnWakeUp
-from onceward.models.tables import RUNS
+from onceward.models.tables.engine import RUNS
 from onceward.testing.local_broker import LocalBroker
 from onceward.workers.sweeper import BATCH, Sweeper
 from tests.data.parts import TALKER

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import sqlalchemy as sa
 
-from onceward.models.database import Database
+from onceward.models.db.database import Database
 from onceward.models.migrate import migrate
 from tests.support.cluster import Cluster, key
 from tests.support.pgbouncer import SERVER_CONNECTIONS

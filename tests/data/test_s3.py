@@ -8,8 +8,8 @@ import pytest
 
 from onceward import Client, Unavailable
 from onceward.adapters.s3_store import S3Store
-from onceward.models import areas
-from onceward.models.tables import CHUNKS
+from onceward.models.engine import store_folders
+from onceward.models.tables.engine import CHUNKS
 from onceward.service.retention import Collector
 from tests.data.parts import DAY, contents
 from tests.support.rig import Rig
@@ -73,7 +73,7 @@ def test_in_an_outage_bytes_are_read_from_sql_and_are_moved_later(s3, bucket, ri
     assert (rig.do_chores(node), count(rig, CHUNKS)) == (["moved"], 0)
     assert rig.client.read_artifact(artifact_id) == DATA
     refused("spill_in_flight", rig.client.erase_owner)  # The write that timed out may yet land.
-    rig.advance(areas.WRITE_SECONDS)
+    rig.advance(store_folders.WRITE_SECONDS)
     rig.client.erase_owner()
     assert set(contents(rig)) == {"onceward_commands"}
 

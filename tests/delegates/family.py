@@ -6,7 +6,7 @@ from dataclasses import replace
 import sqlalchemy as sa
 
 from onceward import Agent
-from onceward.models.tables import RUNS
+from onceward.models.tables.engine import RUNS
 from onceward.testing import Call, ScriptedModel
 
 

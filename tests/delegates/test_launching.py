@@ -6,7 +6,7 @@ import pytest
 
 from onceward import Agent, ConfigurationError, Conflict, Context, Fleet, Limits, tool
 from onceward.core.delegates.launches import DEPTH, Route
-from onceward.models import runs
+from onceward.models.engine import runs
 from onceward.service import delegate_runs
 from onceward.tasks.delegates.tool import launcher_of
 from onceward.testing import Call, ScriptedModel

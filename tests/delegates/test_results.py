@@ -13,8 +13,8 @@ from onceward.core.delegates.launches import (
     DelegateError,
 )
 from onceward.models import delegates
-from onceward.models.delegate_tables import LAUNCHES, PACKAGES
-from onceward.models.tables import EVENTS
+from onceward.models.tables.delegates import LAUNCHES, PACKAGES
+from onceward.models.tables.engine import EVENTS
 from onceward.testing import Call, ScriptedModel
 from tests.delegates.family import Family, Metered, alter, echo, helper, lead_of
 from tests.delegates.test_launching import dump

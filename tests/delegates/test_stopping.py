@@ -3,8 +3,8 @@
 import sqlalchemy as sa
 
 from onceward import Agent, tool
-from onceward.models.columns import now
-from onceward.models.tables import CHORES, RUNS, WAITS
+from onceward.models.db.columns import now
+from onceward.models.tables.engine import CHORES, RUNS, WAITS
 from onceward.testing import Call, ScriptedModel
 from tests.delegates.family import Family, Metered, echo, helper, lead_of
 from tests.support.cluster import key

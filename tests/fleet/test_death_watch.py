@@ -7,9 +7,9 @@ from types import SimpleNamespace
 import pytest
 
 from onceward.adapters.broker import Broker
-from onceward.models import fleet
-from onceward.models.fleet import Presence
-from onceward.models.tables import WORKERS
+from onceward.models.engine import workers
+from onceward.models.engine.workers import Presence
+from onceward.models.tables.engine import WORKERS
 from onceward.workers import deaths
 from onceward.workers.deaths import DeathWatch
 from onceward.workers.heartbeat import Heartbeat
@@ -37,7 +37,7 @@ class Watcher:
         return Presence(name=name, agents=[], slots=1, busy=0, state="serving", broker_id=broker_id)
 
     def announce(self):
-        self.runtime.backend.commit("test", lambda tx: fleet.announce(tx, self.presence(), 600))
+        self.runtime.backend.commit("test", lambda tx: workers.announce(tx, self.presence(), 600))
 
     def survey(self):
         for _ in range(4):
@@ -58,7 +58,7 @@ def clock(monkeypatch):
 
 
 def living(rig):
-    return {it.presence.name for it in rig.backend.read(fleet.list_workers) if it.alive}
+    return {it.presence.name for it in rig.backend.read(workers.list_workers) if it.alive}
 
 
 @pytest.mark.parametrize(("setting", "seconds"), [("", 0.5), ("30", 30)])
@@ -91,7 +91,7 @@ def test_a_heartbeat_that_commits_late_does_not_leave_a_lost_subscription_claime
         own_redis.kill()
         until(lambda: worker.watch.broker_id is None)
         worker.survey()
-        rig.backend.commit("test", lambda tx: fleet.announce(tx, before, 600))
+        rig.backend.commit("test", lambda tx: workers.announce(tx, before, 600))
         worker.survey()
         assert rig.rows(WORKERS.select())[0].broker_id is None
 

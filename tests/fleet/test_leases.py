@@ -7,7 +7,7 @@ import pytest
 import sqlalchemy as sa
 
 from onceward import NotDone
-from onceward.models.tables import RUNS
+from onceward.models.tables.engine import RUNS
 from onceward.workers import heartbeat
 from onceward.workers.heartbeat import Heartbeat
 from tests.support.rig import Rig

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from onceward.models import admissions, fleet
+from onceward.models.engine import admissions, workers
 from tests.support.cluster import Cluster
 from tests.support.proxy import Proxy
 
@@ -47,7 +47,7 @@ def test_a_restarted_lone_worker_and_then_a_second_one_take_over_behind_pgbounce
         second.kill()
         assert finish_once(cluster, "pair", run_ids) == 20
         assert read(lambda tx: admissions.of_run(tx, run_ids[0]))[: len(admitted)] == admitted
-        assert sum(worker.alive for worker in read(fleet.list_workers)) == 1
+        assert sum(worker.alive for worker in read(workers.list_workers)) == 1
 
 
 @pytest.mark.long

@@ -6,7 +6,7 @@ import signal
 import pytest
 import redis
 
-from onceward.models import fleet
+from onceward.models.engine import workers
 from tests.support.cluster import Cluster, key
 from tests.support.waiting import until
 
@@ -53,7 +53,7 @@ def test_a_worker_that_starts_without_redis_does_everything_from_the_database(
         assert world.count("load") == 3, "no more than its slots"
 
         worker.send_signal(signal.SIGTERM)
-        until(lambda: "draining" in str(client._scope.backend.read(fleet.list_workers)))
+        until(lambda: "draining" in str(client._scope.backend.read(workers.list_workers)))
         world.open("load")
         assert worker.wait(60) == 0
         assert waiting.isdisjoint(world.entries("load"))

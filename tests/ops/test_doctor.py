@@ -4,8 +4,8 @@ import pytest
 import redis
 
 from onceward import cli
-from onceward.models import fleet
-from onceward.models.fleet import Presence
+from onceward.models.engine import workers
+from onceward.models.engine.workers import Presence
 from onceward.workers.servers import ChildProcess, find_redis, free_port
 from tests.ops.shop import agent, send
 
@@ -30,7 +30,7 @@ def doctor(capsys):
 
 def announce(rig, name, state="serving"):
     presence = Presence(name=name, agents=["shop"], slots=4, busy=1, state=state)
-    rig.backend.commit("test", lambda tx: fleet.announce(tx, presence, 600))
+    rig.backend.commit("test", lambda tx: workers.announce(tx, presence, 600))
 
 
 def test_a_sound_deployment_passes(doctor, sqlite_rig, sqlite_url, redis_url, capsys):

@@ -4,11 +4,12 @@ import pytest
 import sqlalchemy as sa
 
 from onceward import Agent, OncewardError
-from onceward.models import census, fairness, fleet
-from onceward.models.columns import now
-from onceward.models.database import Database
-from onceward.models.fleet import Presence
-from onceward.models.tables import RUNS
+from onceward.models.db.columns import now
+from onceward.models.db.database import Database
+from onceward.models.engine import fairness, workers
+from onceward.models.engine.workers import Presence
+from onceward.models.reads import fleet_counts
+from onceward.models.tables.engine import RUNS
 from onceward.service import intake
 from onceward.testing import ScriptedModel
 from onceward.workers.exporter import FleetMetrics
@@ -114,7 +115,7 @@ def test_only_live_serving_workers_count_as_capacity(rig):
         ("c", "serving", -1),
     ]:
         presence = Presence(name=name, agents=["shop", name], slots=8, busy=3, state=state)
-        rig.backend.commit("test", lambda tx, p=presence, s=seconds: fleet.announce(tx, p, s))
+        rig.backend.commit("test", lambda tx, p=presence, s=seconds: workers.announce(tx, p, s))
     samples = scrape(rig)
     assert (samples("slots"), samples("slots_busy")) == (8, 3)
     assert (samples("workers", state="serving"), samples("workers", state="draining")) == (1, 1)
@@ -165,7 +166,7 @@ def test_a_scrape_scans_neither_finished_runs_nor_journals(rig):
 
     def take(tx):
         sa.event.listen(tx.connection, "before_cursor_execute", explain)
-        return census.take(tx)
+        return fleet_counts.take(tx)
 
     assert rig.backend.read(take).backlog["shop"].count == 1
     scan = r"Seq Scan on onceward_(runs|events)|SCAN (onceward_runs|onceward_events|before|other)"

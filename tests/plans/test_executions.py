@@ -8,8 +8,8 @@ from onceward.adapters import providers
 from onceward.core.plans.changes import Accept, Report, Settle
 from onceward.core.plans.views import Grant, PlanAddress, UnconfirmedCall
 from onceward.models import plans
-from onceward.models.plan_tables import PLANS
-from onceward.models.tables import EVENTS
+from onceward.models.tables.engine import EVENTS
+from onceward.models.tables.plans import PLANS
 from onceward.testing import Call, ScriptedModel
 from tests.plans.office import PROPOSE, on_each_database, refusal, report
 from tests.support.cluster import key

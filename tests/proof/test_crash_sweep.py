@@ -4,7 +4,7 @@ import pytest
 
 from onceward import Fleet
 from onceward.core.limits import INLINE_RESULT_BYTES
-from onceward.models import artifacts
+from onceward.models.engine import artifacts
 from onceward.testing import crash_test
 from tests.proof.blind import retry_blindly
 from tests.proof.shop import POLICIES, Shop, agent_calling

@@ -6,7 +6,7 @@ import threading
 
 import pytest
 
-from onceward.models.tables import RUNS
+from onceward.models.tables.engine import RUNS
 from onceward.workers import isolation
 from tests.proof.shop import Shop, agent_calling
 from tests.support.cluster import Cluster, key

@@ -8,8 +8,8 @@ import sqlalchemy as sa
 from pydantic_core import to_jsonable_python
 
 from onceward.core.engine import needs
-from onceward.models.notes import NOTES
-from onceward.models.tables import RUNS
+from onceward.models.engine.notes import NOTES
+from onceward.models.tables.engine import RUNS
 from tests.fleet.test_takeover import SEVERAL_SURVEYS, busy, finish_once
 from tests.released.test_stored_data import kept_in
 from tests.support.cluster import Cluster, key

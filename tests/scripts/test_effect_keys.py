@@ -6,7 +6,7 @@ import pytest
 import sqlalchemy as sa
 
 from onceward import Context, NotDone, tool
-from onceward.models.tables import RUNS
+from onceward.models.tables.engine import RUNS
 from tests.scripts.phone import LEASE, QUIET, body, on_each_database
 from tests.support.cluster import key
 

@@ -8,8 +8,8 @@ import sqlalchemy as sa
 
 from onceward import Limits, NotFound
 from onceward.core.scripts import requests
-from onceward.models.script_tables import PROGRAMS
-from onceward.models.tables import CHUNKS, EVENTS
+from onceward.models.tables.engine import CHUNKS, EVENTS
+from onceward.models.tables.scripts import PROGRAMS
 from tests.scripts.phone import body, on_each_database, refused
 from tests.support.cluster import key
 from tests.support.waiting import until

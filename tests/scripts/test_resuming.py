@@ -4,7 +4,7 @@ import pytest
 
 from onceward import Done, NotDone
 from onceward.core.scripts.limits import IDLE_RESTARTS
-from onceward.models.script_tables import PROGRAMS
+from onceward.models.tables.scripts import PROGRAMS
 from tests.scripts.phone import LEASE, QUIET, TAPS, body, on_each_database, refused
 from tests.support.cluster import key
 

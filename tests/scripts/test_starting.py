@@ -9,8 +9,8 @@ import sqlalchemy as sa
 from onceward import IdempotencyConflict, InvalidCommand, Limits
 from onceward.core.definitions.agents import AGENT_NAME
 from onceward.core.scripts.programs import QUEUE, Script, freeze
-from onceward.models import fleet
-from onceward.models.fleet import Presence
+from onceward.models.engine import workers
+from onceward.models.engine.workers import Presence
 from onceward.models.schema import metadata
 from tests.scripts.phone import TAPS, body, on_each_database, refused
 from tests.support.cluster import key
@@ -24,7 +24,7 @@ def stored_text(rig):
 
 def announce(rig, name, agents):
     presence = Presence(name=name, agents=agents, slots=1, busy=0, state="serving")
-    rig.backend.commit("test", lambda tx: fleet.announce(tx, presence, 600))
+    rig.backend.commit("test", lambda tx: workers.announce(tx, presence, 600))
 
 
 @on_each_database

@@ -11,7 +11,7 @@ import pytest
 import sqlalchemy as sa
 
 from onceward import Script, ScriptError
-from onceward.models.tables import RUNS
+from onceward.models.tables.engine import RUNS
 from tests.scripts.phone import body, is_running
 from tests.support.cluster import Cluster, key
 from tests.support.waiting import until

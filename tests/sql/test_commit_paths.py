@@ -13,7 +13,7 @@ from onceward import Agent, Conflict, Done, ToolError, tool
 from onceward.core.conversation.inference import ModelBusy, ModelReply
 from onceward.core.conversation.messages import Message, Text
 from onceward.core.engine import events as ev
-from onceward.models import boundaries, runs, shortcuts
+from onceward.models.engine import commits, runs, shortcuts
 from onceward.models.schema import metadata
 from onceward.testing import Call, ScriptedModel
 from onceward.testing.faults import Crash
@@ -186,8 +186,8 @@ def test_what_a_shortcut_does_not_know_goes_the_general_way(
         elif novelty == "change":
             draft.changes = replace(draft.changes, wake_in=0)
         elif novelty == "column":
-            values = boundaries.run_values
-            monkeypatch.setattr(boundaries, "run_values", lambda *it: values(*it) | {"novel": 1})
+            values = commits.run_values
+            monkeypatch.setattr(commits, "run_values", lambda *it: values(*it) | {"novel": 1})
         draft.add(ev.TurnEnd("completed"))
         draft.changes.release = True
         assert (runtime.shortcuts.write("end", draft) is None) == bool(novelty)

@@ -17,11 +17,11 @@ import sqlalchemy as sa
 
 from onceward import AsyncClient, OutcomeUnknown, Unavailable, WaitTimeout
 from onceward.client import waiting
-from onceward.models import deadlines
-from onceward.models.batching import Batcher
-from onceward.models.database import Database
+from onceward.models.db import deadlines
+from onceward.models.db.batching import Batcher
+from onceward.models.db.database import Database
 from onceward.models.migrate import migrate
-from onceward.models.tables import COOLDOWNS, RUNS
+from onceward.models.tables.engine import COOLDOWNS, RUNS
 from onceward.service.retention import Collector
 from onceward.workers.heartbeat import Heartbeat
 from tests.console.visiting import visit

@@ -1,7 +1,7 @@
 from decimal import Decimal
 
-from onceward.models.glances import read_ending
-from onceward.models.tables import RUNS
+from onceward.models.reads.endings import read_ending
+from onceward.models.tables.engine import RUNS
 from tests.support.rig import Rig
 from tests.turns.parts import Act, acting
 

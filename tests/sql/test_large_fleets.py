@@ -6,8 +6,9 @@ import pytest
 import sqlalchemy as sa
 
 from onceward import Agent, tool
-from onceward.models import census, fairness, fleet, marks, sweeps
-from onceward.models.tables import RUNS
+from onceward.models.engine import fairness, sweeps, workers
+from onceward.models.reads import fleet_counts, versions
+from onceward.models.tables.engine import RUNS
 from onceward.testing import Call, ScriptedModel
 from tests.turns.parts import LEASE, Act, acting
 
@@ -35,11 +36,11 @@ def test_hundreds_of_workers_with_thousands_of_agents_are_listed(rig):
     def announce(tx):
         for n in range(300):
             presence = {"agents": agents, "slots": 5000, "busy": 0, "state": "serving"}
-            fleet.announce(tx, fleet.Presence(name=f"worker-{n}", **presence), 600)
+            workers.announce(tx, workers.Presence(name=f"worker-{n}", **presence), 600)
 
     rig.backend.commit("test", announce)
-    assert len(rig.backend.read(fleet.list_workers)) == 300
-    assert rig.backend.read(fleet.served_agents) == sorted(agents)
+    assert len(rig.backend.read(workers.list_workers)) == 300
+    assert rig.backend.read(workers.served_agents) == sorted(agents)
     assert rig.run(acting(Act())).status == "completed"
 
 
@@ -47,18 +48,18 @@ def test_one_heartbeat_renews_the_leases_of_thousands_of_slots(rig):
     run_id = rig.crash(acting(Act()), "after dispatch act")
     ((token, before),) = rig.rows(sa.select(RUNS.c.claim, RUNS.c.lease_until))
     claims = {str(uuid4()): uuid4().hex for _ in range(5000)} | {run_id: token}
-    rig.backend.commit("test", lambda tx: fleet.renew(tx, claims, 600))
+    rig.backend.commit("test", lambda tx: workers.renew(tx, claims, 600))
     assert rig.rows(sa.select(RUNS.c.lease_until))[0][0] > before
 
 
 def test_any_number_of_runs_can_be_watched_counted_and_unparked(rig):
     run_id = rig.submit("a")
     ids = [run_id, *(str(uuid4()) for _ in range(PAST_EVERY_LIMIT))]
-    assert list(rig.backend.read(lambda tx: marks.of_runs(tx, ids))) == [run_id]
+    assert list(rig.backend.read(lambda tx: versions.of_runs(tx, ids))) == [run_id]
     rig.backend.commit("test", lambda tx: fairness.park(tx, "alice"))
-    assert rig.backend.read(census.take).parked == {"a": 1}
+    assert rig.backend.read(fleet_counts.take).parked == {"a": 1}
     rig.backend.commit("test", lambda tx: fairness.unpark(tx, "alice", 10**12))
-    assert rig.backend.read(census.take).parked == {}
+    assert rig.backend.read(fleet_counts.take).parked == {}
 
 
 def test_an_agent_may_have_a_thousand_tools(rig):

@@ -10,9 +10,9 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from onceward import Client, NotMigrated
+from onceward.models.db.urls import parse_url
 from onceward.models.migrate import VERSION_TABLE, migrate
 from onceward.models.schema import metadata
-from onceward.models.urls import parse_url
 from tests.support.cluster import ROOT
 
 

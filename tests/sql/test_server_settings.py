@@ -8,9 +8,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 import sqlalchemy as sa
 
-from onceward.models import census
-from onceward.models.database import Database
+from onceward.models.db.database import Database
 from onceward.models.migrate import migrate
+from onceward.models.reads import fleet_counts
 from onceward.service.retention import Collector
 from onceward.workers.heartbeat import Heartbeat
 from onceward.workers.sweeper import Sweeper
@@ -82,7 +82,7 @@ def exercise(url, redis_url):
         Heartbeat(node.runtime, None).start()
         Sweeper(node.runtime, ["a"]).sweep()
         (held,) = rig.resume(agent, held_id).held
-        assert rig.backend.read(census.take).holds["a"].count == 1
+        assert rig.backend.read(fleet_counts.take).holds["a"].count == 1
         client.resolve(held_id, held.id, "done", result=TEXT, key=key())
         assert (rig.resume(agent, held_id).status, len(act.calls)) == ("completed", 1)
 

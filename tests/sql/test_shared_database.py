@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from onceward.models.urls import parse_url
+from onceward.models.db.urls import parse_url
 
 pytestmark = pytest.mark.first_on("postgresql")
 

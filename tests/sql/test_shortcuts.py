@@ -9,9 +9,10 @@ import pytest
 import sqlalchemy as sa
 
 from onceward import Agent, tool
-from onceward.models import batching, shortcuts, sweeps
-from onceward.models.batching import Batcher
-from onceward.models.tables import ADMISSIONS, EVENTS, RUNS, SESSIONS
+from onceward.models.db import batching
+from onceward.models.db.batching import Batcher
+from onceward.models.engine import shortcuts, sweeps
+from onceward.models.tables.engine import ADMISSIONS, EVENTS, RUNS, SESSIONS
 from onceward.testing import Call, ScriptedModel
 from tests.support.rig import Rig
 from tests.support.waiting import until

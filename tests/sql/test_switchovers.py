@@ -6,7 +6,7 @@ import pytest
 import sqlalchemy as sa
 
 from onceward import OutcomeUnknown, Unavailable
-from onceward.models.database import Database
+from onceward.models.db.database import Database
 from onceward.models.migrate import migrate
 from tests.support.pgbouncer import PgBouncer
 from tests.support.replication import ReplicatedPostgres, query

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from onceward import ConfigurationError
-from onceward.models.database import Database
-from onceward.models.urls import parse_url
+from onceward.models.db.database import Database
+from onceward.models.db.urls import parse_url
 from tests.support.replication import query
 
 

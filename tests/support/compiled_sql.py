@@ -7,7 +7,7 @@ from collections import defaultdict
 
 import pytest
 
-from onceward.models import connections
+from onceward.models.db import connections
 
 
 class Shared:

@@ -12,7 +12,7 @@ from onceward import Client, Fleet
 from onceward.core.engine.wakeups import ChoreWakeUp
 from onceward.core.settings import load_settings
 from onceward.models import simulation
-from onceward.models.tables import CHORES
+from onceward.models.tables.engine import CHORES
 from onceward.service.backend import Backend
 from onceward.tasks.node import TaskHandlers
 from onceward.testing.faults import Crash

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from onceward import Agent, Context, Limits, tool
 from onceward.core.tickets.commands import Create, Ready, Start
 from onceward.core.tickets.views import PACKET_BYTES, Contract, WorkPlan
-from onceward.models.tables import EVENTS, RUNS
+from onceward.models.tables.engine import EVENTS, RUNS
 from onceward.testing import Call, ScriptedModel
 from tests.delegates.family import alter
 from tests.support.cluster import key

@@ -11,7 +11,7 @@ from onceward.core.conversation.messages import Message
 from onceward.core.tickets.assignments import Assignee
 from onceward.core.tickets.commands import Ask, AssigneeCommand, PlanUpdate, Start
 from onceward.core.tickets.views import PLAN_UPDATE_BYTES
-from onceward.models import runs
+from onceward.models.engine import runs
 from onceward.service import ticket_work
 from onceward.service.backend import Backend
 from onceward.testing import Call, ScriptedModel

@@ -5,7 +5,7 @@ from pydantic_core import to_json
 from onceward import Agent
 from onceward.core.conversation.inference import ModelReply
 from onceward.core.conversation.messages import File, Message, Text, ToolCall
-from onceward.models import boundaries, runs
+from onceward.models.engine import commits, runs
 from onceward.testing import Call
 from tests.turns.parts import Recorded
 
@@ -84,7 +84,7 @@ def journal(rig, run_id, change):
     def work(tx):
         draft = runs.load(tx, run_id, lock=True)
         change(draft)
-        boundaries.write(tx, draft)
+        commits.write(tx, draft)
 
     rig.backend.commit("test", work)
 

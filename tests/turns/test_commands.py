@@ -14,7 +14,7 @@ from onceward import (
     NotFound,
     SessionBusy,
 )
-from onceward.models.tables import COMMANDS, RUNS, SESSIONS
+from onceward.models.tables.engine import COMMANDS, RUNS, SESSIONS
 from onceward.testing import Call
 from tests.turns.parts import MIB, Act, agent_of, count
 

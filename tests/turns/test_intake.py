@@ -7,7 +7,7 @@ from uuid import uuid4
 import pytest
 
 from onceward import OncewardError
-from onceward.models.tables import COMMANDS, RUNS
+from onceward.models.tables.engine import COMMANDS, RUNS
 from onceward.service import reads
 from tests.support.cluster import key
 from tests.turns.parts import MIB, agent_of, count, stored

@@ -2,7 +2,7 @@
 
 from onceward.core.engine import events as ev
 from onceward.core.engine.draft import Admission
-from onceward.models import boundaries, runs
+from onceward.models.engine import commits, runs
 from tests.turns.parts import Act, acting
 
 
@@ -19,6 +19,6 @@ def test_a_commit_renews_a_lease_that_is_running_low_and_no_other(rig):
         draft.renew(10)
         if shortcuts.write("boundary", draft) is None:
             assert not rig.backend.database.postgresql
-            rig.backend.commit("boundary", lambda tx, draft=draft: boundaries.write(tx, draft))
+            rig.backend.commit("boundary", lambda tx, draft=draft: commits.write(tx, draft))
         renewed.append(draft.run.lease_until > before)
     assert (renewed, draft.run.takeovers) == ([False, True], 0)

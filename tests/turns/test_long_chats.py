@@ -9,8 +9,8 @@ import pytest
 from onceward import Agent, ConfigurationError, History
 from onceward.core.conversation.inference import ModelBusy, ModelRefused
 from onceward.core.engine import needs
-from onceward.models import runs
-from onceward.models.tables import RUNS
+from onceward.models.engine import runs
+from onceward.models.tables.engine import RUNS
 from onceward.service.retention import Collector
 from onceward.testing import Call
 from tests.turns.chats import Chat, Session, failing, reply, run_family, sent

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from onceward import Conflict
-from onceward.models.tables import EVENTS, RUNS
+from onceward.models.tables.engine import EVENTS, RUNS
 from tests.support.cluster import key
 from tests.turns.parts import QUIET, Act, acting
 

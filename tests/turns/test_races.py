@@ -9,7 +9,7 @@ import pytest
 import sqlalchemy as sa
 
 from onceward import OutcomeUnknown, Unavailable
-from onceward.models.tables import ADMISSIONS, RUNS
+from onceward.models.tables.engine import ADMISSIONS, RUNS
 from tests.support.rig import Rig
 from tests.support.waiting import until
 from tests.turns.parts import LEASE, Act, acting, agent_of, at

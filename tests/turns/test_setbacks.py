@@ -6,7 +6,7 @@ import pytest
 
 from onceward import Agent, NotDone, tool
 from onceward.core.limits import GIVE_UP_AT_TAKEOVER
-from onceward.models.tables import RUNS
+from onceward.models.tables.engine import RUNS
 from onceward.testing import Call, ScriptedModel
 from tests.support.waiting import until
 from tests.turns.parts import LEASE, QUIET, Act, acting, agent_of, results

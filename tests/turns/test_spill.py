@@ -8,7 +8,7 @@ from hashlib import sha256
 import pytest
 
 from onceward import ArtifactReadFailed, Limits, tool
-from onceward.models.tables import CHORES, CHUNKS
+from onceward.models.tables.engine import CHORES, CHUNKS
 from onceward.testing import Call
 from tests.support.rig import Crash, Rig
 from tests.support.waiting import until

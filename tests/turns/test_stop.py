@@ -7,8 +7,8 @@ import pytest
 from onceward import Conflict, IdempotencyConflict, NotFound, RunEnded
 from onceward.core.conversation.inference import ModelBusy
 from onceward.core.engine.recovery import plan_stop
-from onceward.models import runs
-from onceward.models.tables import COMMANDS
+from onceward.models.engine import runs
+from onceward.models.tables.engine import COMMANDS
 from onceward.testing import Call
 from tests.support.waiting import until
 from tests.turns.parts import Act, agent_of, at, count, results

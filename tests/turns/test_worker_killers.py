@@ -1,7 +1,7 @@
 """A run whose tool keeps killing its worker, where that tool's outcome is unknown."""
 
 from onceward.core.limits import GIVE_UP_AT_TAKEOVER
-from onceward.models.tables import RUNS
+from onceward.models.tables.engine import RUNS
 from tests.proof.shop import Shop, agent_calling
 
 POINT = "before dispatch charge"

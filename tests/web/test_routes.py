@@ -10,7 +10,7 @@ from fastapi.testclient import TestClient
 
 from onceward import Attachment, ConfigurationError, Run, Unavailable
 from onceward.client import polling
-from onceward.models.database import Database
+from onceward.models.db.database import Database
 from onceward.web.problems import BODY_BYTES
 from tests.client.agents import CAREFUL, PLAIN, speaking
 from tests.support.cluster import key

@@ -11,9 +11,10 @@ from fastapi.responses import RedirectResponse, StreamingResponse
 from onceward.core.api.commands import canonical_uuid
 from onceward.core.api.timeline import timeline
 from onceward.core.engine.runs import Status
-from onceward.models import fleet, journal, notes
-from onceward.models.attention import Need
-from onceward.models.views import RunFilter
+from onceward.models.engine import journal, notes
+from onceward.models.engine import workers as fleet
+from onceward.models.reads.inbox import Need
+from onceward.models.reads.runs import RunFilter
 from onceward.service import artifacts, attention, reads
 from onceward.service.access import known_id
 from onceward.service.attention import DEEPEST, NEEDS

@@ -1,0 +1,1 @@
+"""Finding and deleting what retention or erasure has given up."""

@@ -1,0 +1,1 @@
+"""Connections, transactions, deadlines and column types, for both databases."""

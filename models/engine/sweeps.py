@@ -1,0 +1,122 @@
+"""Finding work that no message is known to be on its way to.
+
+Each sweep stamps what it finds, so that other workers' sweeps leave it alone for a while.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from onceward.core.engine.wakeups import ChoreWakeUp, TurnWakeUp
+from onceward.models.db.columns import now
+from onceward.models.db.tx import Tx
+from onceward.models.engine import fairness, waits
+from onceward.models.engine.sessions import REPUBLISH_SECONDS
+from onceward.models.tables.engine import CHORES, RUNS, WAITS
+
+_DUE = RUNS.c.wake_at <= now()
+_NOT_STAMPED = RUNS.c.wake_at.is_(None) | _DUE
+_EXPIRED = (RUNS.c.lease_until <= now()) & _NOT_STAMPED
+_OPEN = RUNS.c.ended_at.is_(None)  # Implied by the status, but it is what the index is on.
+_PAUSED = RUNS.c.status.in_(["waiting", "reconciling"]) & RUNS.c.lease_until.is_(None) & _OPEN
+# A held run's own `wake_at` is its next look-up, which a due wait need not bring forward.
+_WAIT_DUE = RUNS.c.id.in_(sa.select(WAITS.c.run_id).where(waits.DUE)) & _PAUSED & _NOT_STAMPED
+_RESUMING = _DUE & _PAUSED
+_QUEUED = _DUE & (RUNS.c.status == "queued")
+
+
+@dataclass(frozen=True, slots=True)
+class Due:
+    """The agents with runs to resume, those with runs to start, and what else there is to do."""
+
+    resuming: set[str]
+    queued: set[str]
+    chores: bool
+    parked: bool
+
+
+class Survey:
+    """One read that says whether there is anything to sweep. An idle sweeper writes nothing."""
+
+    def __init__(self, agents: Sequence[str]) -> None:
+        # The query names no agent, so it is as small for thousands of them as for one.
+        self._mine = frozenset(agents)
+        parts = [
+            sa.select(sa.literal("resuming"), RUNS.c.agent).where(condition).distinct()
+            for condition in (_EXPIRED, _WAIT_DUE)
+        ]
+        waking = _agents_with_wake_times()
+        for what, condition in (("resuming", _RESUMING), ("queued", _QUEUED)):
+            first = _ids_where((RUNS.c.agent == waking.c.agent) & condition, 1)
+            found = first.order_by(RUNS.c.status, RUNS.c.wake_at).scalar_subquery().is_not(None)
+            parts.append(sa.select(sa.literal(what), waking.c.agent).where(found))
+        owed = sa.exists().where(CHORES.c.wake_at <= now())
+        parts.append(sa.select(sa.literal("chores"), sa.literal("")).where(owed))
+        parked = sa.select(RUNS.c.id).where(fairness.PARKED).exists()
+        parts.append(sa.select(sa.literal("parked"), sa.literal("")).where(parked))
+        self._query = sa.union_all(*parts)
+
+    def __call__(self, tx: Tx) -> Due:
+        rows = tx.execute(self._query).all()
+        return Due(
+            {agent for what, agent in rows if what == "resuming"} & self._mine,
+            {agent for what, agent in rows if what == "queued"} & self._mine,
+            any(what == "chores" for what, _ in rows),
+            any(what == "parked" for what, _ in rows),
+        )
+
+
+def sweep_resuming(tx: Tx, agent: str, limit: int, *, takeovers: bool) -> None:
+    """Due waits, lost wake-ups of waiting runs, and expired leases."""
+    woken = _RESUMING & (RUNS.c.status == "waiting")
+    for condition in (_WAIT_DUE, woken, _EXPIRED) if takeovers else (_WAIT_DUE, woken):
+        _stamp(tx, agent, _ids_where((RUNS.c.agent == agent) & condition, limit), urgent=True)
+
+
+def sweep_holds(tx: Tx, agent: str, limit: int) -> int:
+    """Holds that are due another look, the longest due first. Says how many."""
+    due = (RUNS.c.agent == agent) & _RESUMING & (RUNS.c.status == "reconciling")
+    before = len(tx.outbox.wakeups)
+    _stamp(tx, agent, _ids_where(due, limit).order_by(RUNS.c.wake_at), urgent=True)
+    return len(tx.outbox.wakeups) - before
+
+
+def sweep_queued(tx: Tx, agent: str, limit: int, *, urgent: bool = False) -> None:
+    chosen = _ids_where((RUNS.c.agent == agent) & _QUEUED, limit).order_by(RUNS.c.wake_at)
+    _stamp(tx, agent, chosen, urgent=urgent)
+
+
+def sweep_chores(tx: Tx, limit: int, *, stops: bool | None = None) -> None:
+    """`stops` chooses only the stops, or only the others."""
+    key = (CHORES.c.chore, CHORES.c.run_id, CHORES.c.ref)
+    chosen = sa.select(*key).where(CHORES.c.wake_at <= now()).order_by(CHORES.c.wake_at)
+    if stops is not None:
+        chosen = chosen.where(CHORES.c.chore == "stop" if stops else CHORES.c.chore != "stop")
+    rows = tx.execute(
+        CHORES.update()
+        .where(sa.tuple_(*key).in_(chosen.limit(limit).with_for_update(skip_locked=True)))
+        .values(wake_at=now(REPUBLISH_SECONDS))
+        .returning(*key)
+    )
+    tx.outbox.wakeups += [ChoreWakeUp(*row) for row in rows]
+
+
+def _agents_with_wake_times() -> sa.CTE:
+    """One step along the index for each, however many runs it has. The last row is NULL."""
+    first = sa.select(RUNS.c.agent).where(RUNS.c.wake_at.is_not(None))
+    first = first.order_by(RUNS.c.agent).limit(1)
+    found = sa.select(first.scalar_subquery().label("agent")).cte("waking", recursive=True)
+    following = first.where(RUNS.c.agent > found.c.agent).scalar_subquery()
+    return found.union_all(sa.select(following).where(found.c.agent.is_not(None)))
+
+
+def _ids_where(condition: sa.ColumnElement[bool], limit: int) -> sa.Select[str]:
+    return sa.select(RUNS.c.id).where(condition).limit(limit)
+
+
+def _stamp(tx: Tx, agent: str, chosen: sa.Select[str], *, urgent: bool) -> None:
+    ids = list(tx.execute(chosen.with_for_update(skip_locked=True, of=RUNS)).scalars())
+    if ids:
+        tx.execute(RUNS.update().where(RUNS.c.id.in_(ids)).values(wake_at=now(REPUBLISH_SECONDS)))
+        tx.outbox.wakeups += [TurnWakeUp(run_id, agent, urgent) for run_id in ids]

@@ -1,0 +1,1 @@
+"""Queries for clients, operators and metrics. They change nothing."""

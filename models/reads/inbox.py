@@ -1,0 +1,49 @@
+"""Finding what needs a person, across owners. No query here reads a run that has ended."""
+
+from typing import Any, Literal
+
+import sqlalchemy as sa
+
+from onceward.core.engine.waits import kinds_taking
+from onceward.models.db.tx import Tx
+from onceward.models.engine import waits
+from onceward.models.tables.engine import RUNS, WAITS
+from onceward.models.tables.plans import PLANS
+
+Need = Literal["hold", "approval", "plan", "question"]
+
+
+def count(tx: Tx, need: Need, most: int) -> int:
+    """Counting stops at `most`."""
+    found = query_for(need).limit(most).subquery()
+    return int(tx.execute(sa.select(sa.func.count()).select_from(found)).scalar_one())
+
+
+def held_runs(tx: Tx, skip: int, limit: int) -> list[str]:
+    return list(tx.execute(query_for("hold").offset(skip).limit(limit)).scalars())
+
+
+def open_waits(tx: Tx, kind: Need, skip: int, limit: int) -> list[tuple[str, str]]:
+    """The ids of each wait's run, and of the wait."""
+    return [(row.run_id, row.id) for row in tx.execute(query_for(kind).offset(skip).limit(limit))]
+
+
+def query_for(need: Need) -> sa.Select[*tuple[Any, ...]]:
+    """The oldest first, which is the order of a partial index.
+
+    The status is a literal, since a prepared plan cannot match a parameter to such an index.
+    """
+    if need == "plan":
+        pending = PLANS.c.pending_since
+        return sa.select(PLANS.c.id).where(pending.is_not(None)).order_by(pending)
+    if need == "hold":
+        held = RUNS.c.status == sa.literal("reconciling", literal_execute=True)
+        return sa.select(RUNS.c.id).where(held).order_by(RUNS.c.created_at, RUNS.c.id)
+    kinds = kinds_taking("approved" if need == "approval" else "answered")
+    # A scalar subquery, not a join, so that no planner starts from the runs.
+    stopped = sa.select(RUNS.c.stop_requested_at).where(RUNS.c.id == WAITS.c.run_id)
+    return (
+        sa.select(WAITS.c.run_id, WAITS.c.id)
+        .where(WAITS.c.kind.in_(kinds), waits.OPEN, stopped.scalar_subquery().is_(None))
+        .order_by(WAITS.c.created_at, WAITS.c.run_id, WAITS.c.id)
+    )

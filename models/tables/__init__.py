@@ -1,0 +1,1 @@
+"""The tables. `models.schema` gathers them on one metadata."""

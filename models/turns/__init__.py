@@ -1,0 +1,1 @@
+"""The SQL of turns: history, tool definitions and models' cool-downs."""
