@@ -5,7 +5,7 @@ from dataclasses import replace
 from onceward.core.definitions.agents import Fleet
 from onceward.core.engine.wakeups import ChoreWakeUp
 from onceward.core.errors import OncewardError
-from onceward.service import intake
+from onceward.service import broker_commands
 from onceward.service.access import known_id
 from onceward.service.backend import Backend
 from onceward.tasks import chores, runner
@@ -30,10 +30,10 @@ class TaskHandlers:
         )
 
     def record(self, action: str, command: object) -> str:
-        return f"accepted for run {intake.take_in(self.runtime.backend, action, command)}"
+        return f"accepted for run {broker_commands.take_in(self.runtime.backend, action, command)}"
 
     def refuse(self, task: str, command: object, error: OncewardError) -> None:
-        intake.refuse(self.runtime.backend, task.removeprefix("onceward."), command, error)
+        broker_commands.refuse(self.runtime.backend, task.removeprefix("onceward."), command, error)
 
     def drain(self) -> None:
         self.runtime.draining.set()

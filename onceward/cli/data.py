@@ -31,7 +31,7 @@ def gc(
     from rich.progress import MofNCompleteColumn, Progress
 
     from onceward.core.api.removal import parse_age
-    from onceward.service.retention import Collector
+    from onceward.service.cleanup.retention import Collector
 
     age = parse_age(older_than)
     collector = Collector(common.backend(), age, dry_run=dry_run)
@@ -71,7 +71,7 @@ def erase(
     ] = 60,
 ) -> None:
     """Erase a session or an owner for good, with their artifacts."""
-    from onceward.service.erasure import UNFINISHED
+    from onceward.service.cleanup.erasure import UNFINISHED
 
     if everything == (session is not None):
         raise InvalidCommand("Give either --session NAME or --all. Nothing was erased.")

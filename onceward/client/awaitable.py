@@ -12,7 +12,7 @@ from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 from sqlalchemy.orm import scoped_session
 
 from onceward.models.db import deadlines
-from onceward.service.joining import AsyncTransaction
+from onceward.service.caller_transactions import AsyncTransaction
 
 P = ParamSpec("P")
 R = TypeVar("R")

@@ -35,10 +35,11 @@ from onceward.core.engine.runs import Status
 from onceward.core.limits import Limits
 from onceward.core.settings import load_settings
 from onceward.models.reads.runs import RunFilter
-from onceward.service import artifacts, conversations, decisions, erasure, reads, requests, turns
+from onceward.service import artifacts, conversations, decisions, reads, requests, turns
 from onceward.service.backend import Backend
+from onceward.service.caller_transactions import Transaction
+from onceward.service.cleanup import erasure
 from onceward.service.conversations import SessionMessage
-from onceward.service.joining import Transaction
 
 
 class Client:

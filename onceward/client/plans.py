@@ -9,7 +9,7 @@ from onceward.core.api.commands import build
 from onceward.core.plans import commands as asked
 from onceward.core.plans.views import Grant, Plan, PlanAddress
 from onceward.service import plans
-from onceward.service.joining import Transaction
+from onceward.service.caller_transactions import Transaction
 
 C = TypeVar("C", bound=asked.PlanCommand)
 

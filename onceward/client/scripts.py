@@ -20,7 +20,7 @@ from onceward.core.scripts.commands import (
 from onceward.core.scripts.programs import Script, freeze
 from onceward.core.scripts.views import ScriptRuntime, ScriptStatus
 from onceward.service import script_reads, scripts
-from onceward.service.joining import Transaction
+from onceward.service.caller_transactions import Transaction
 
 
 class Scripts:

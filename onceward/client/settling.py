@@ -6,7 +6,7 @@ from onceward.core.api.views import Run
 from onceward.core.engine.waits import WorkerWait
 from onceward.service import reads
 from onceward.service.access import known_id
-from onceward.service.following import awaited_runs, run_at_rest
+from onceward.service.watching import awaited_runs, run_at_rest
 
 
 def until_settled(scope: Scope, run_id: str, timeout: float | None) -> Watch[Run]:

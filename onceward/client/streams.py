@@ -10,7 +10,7 @@ from onceward.core.engine.events import TurnEnd
 from onceward.core.engine.runs import ENDED
 from onceward.models.db import deadlines
 from onceward.service.access import known_id
-from onceward.service.following import journal_page, owned_version
+from onceward.service.watching import journal_page, owned_version
 
 PAGE_EVENTS = 64
 

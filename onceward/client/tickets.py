@@ -11,7 +11,7 @@ from onceward.core.tickets import commands as ops
 from onceward.core.tickets.commands import Operation, TicketsCommand, TicketsReceipt
 from onceward.core.tickets.views import Submission, Ticket, TicketChange, TicketStatus
 from onceward.service import tickets
-from onceward.service.joining import Transaction
+from onceward.service.caller_transactions import Transaction
 
 
 class Tickets:

@@ -10,10 +10,10 @@ from onceward.core.errors import ArtifactReadFailed, Conflict, NotFound, Unavail
 from onceward.models.db.tx import Tx
 from onceward.models.engine import artifacts, runs, store_folders
 from onceward.models.engine.artifacts import StoredArtifact
-from onceward.service import discards
 from onceward.service.access import Owner, known_id, no_such, owned_run
 from onceward.service.backend import Backend
-from onceward.service.recording import Applied, record
+from onceward.service.cleanup import artifact_deletion
+from onceward.service.idempotency import Applied, record
 
 _CHUNKS_PER_READ = 16
 
@@ -75,7 +75,7 @@ def move(backend: Backend, artifact_id: str) -> str:
     if not backend.commit(
         "begin spill", lambda tx: store_folders.begin_write(tx, area, receipt.id)
     ):
-        discards.clear(backend, None)
+        artifact_deletion.clear(backend, None)
         if backend.read(lambda tx: artifacts.find(tx, artifact_id)):
             raise Unavailable(
                 f"The store still holds bytes of an erased run with the id {receipt.run_id}.",
@@ -100,7 +100,7 @@ def move(backend: Backend, artifact_id: str) -> str:
 
     if backend.commit("spill", finish):
         return "moved"
-    discards.clear(backend, stored.owner)
+    artifact_deletion.clear(backend, stored.owner)
     return "erased meanwhile"
 
 

@@ -19,8 +19,8 @@ from onceward.models.engine.runs import NewRun
 from onceward.models.reads import owner_usage
 from onceward.service.access import no_such, owned_run
 from onceward.service.backend import Backend
+from onceward.service.idempotency import Applied, record
 from onceward.service.reads import LARGEST_PAGE, check_count, check_optional_name
-from onceward.service.recording import Applied, record
 
 PAGE_BYTES = 16 * MIB
 

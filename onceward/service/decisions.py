@@ -16,7 +16,7 @@ from onceward.models.db.tx import Tx
 from onceward.models.engine import admissions, commits, journal, notes, runs, waits
 from onceward.service.access import check_not_ended, owned_run
 from onceward.service.backend import Backend
-from onceward.service.recording import Applied, record
+from onceward.service.idempotency import Applied, record
 
 log = logging.getLogger("onceward.runs")
 

@@ -19,9 +19,9 @@ from onceward.models.db.tx import Tx
 from onceward.models.engine import commands, runs
 from onceward.service.access import Owner, known_id, no_such
 from onceward.service.backend import Backend
-from onceward.service.joining import Transaction, join
+from onceward.service.caller_transactions import Transaction, join
+from onceward.service.idempotency import Applied, record
 from onceward.service.reads import LARGEST_PAGE, check_count, check_optional_name
-from onceward.service.recording import Applied, record
 
 LONGEST_HISTORY = 100
 

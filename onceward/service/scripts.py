@@ -36,8 +36,8 @@ from onceward.models.engine.runs import NewRun
 from onceward.models.reads import runs as run_views
 from onceward.service.access import owned_run
 from onceward.service.backend import Backend
-from onceward.service.joining import Transaction
-from onceward.service.recording import Applied, record
+from onceward.service.caller_transactions import Transaction
+from onceward.service.idempotency import Applied, record
 from onceward.service.script_reads import owned_runs
 
 

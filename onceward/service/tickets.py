@@ -21,10 +21,10 @@ from onceward.models.engine import runs, waits
 from onceward.service import delegate_runs
 from onceward.service.access import Owner, known_id, no_such
 from onceward.service.backend import Backend
+from onceward.service.caller_transactions import Transaction
 from onceward.service.delegate_runs import Launcher
-from onceward.service.joining import Transaction
+from onceward.service.idempotency import Applied, record
 from onceward.service.reads import check_optional_name
-from onceward.service.recording import Applied, record
 
 
 def apply(

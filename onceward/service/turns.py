@@ -21,8 +21,8 @@ from onceward.models.engine import commands, runs, sessions, shortcuts
 from onceward.models.engine.runs import NewRun
 from onceward.service.access import check_not_ended, no_such, owned_run
 from onceward.service.backend import Backend
-from onceward.service.joining import Transaction
-from onceward.service.recording import Applied, record
+from onceward.service.caller_transactions import Transaction
+from onceward.service.idempotency import Applied, record
 
 
 def submit(

@@ -11,7 +11,7 @@ from onceward.core.engine.runs import RunConfig
 from onceward.core.errors import Failure, OncewardError
 from onceward.core.tickets.assignments import spec_hash
 from onceward.models.db.tx import Tx
-from onceward.service import ticket_work
+from onceward.service import assignments
 from onceward.tasks.builtins import Builtin
 from onceward.tasks.delegates.child import ChildTurn
 from onceward.tasks.delegates.feature import DELEGATES
@@ -27,7 +27,7 @@ REMINDER = "Nothing is handed in yet. If the work is done, call submit_work with
 
 
 class AssignmentTurn(ChildTurn):
-    on_end = staticmethod(ticket_work.conclude)
+    on_end = staticmethod(assignments.conclude)
 
     def builtins(self) -> Sequence[Builtin[Any]]:
         """An assignee neither proposes plans nor supervises, whatever its agent does elsewhere."""
@@ -44,7 +44,7 @@ class AssignmentTurn(ChildTurn):
         presented = spec_hash(draft.run.agent, self.directive.tools or (), packet)
 
         def admit(tx: Tx) -> None:
-            ticket_work.admit(tx, *identify(draft.run), self.orders.nonce, presented)
+            assignments.admit(tx, *identify(draft.run), self.orders.nonce, presented)
             draft.freeze(config)
 
         self._report("admit assignment", admit)
@@ -58,7 +58,7 @@ class AssignmentTurn(ChildTurn):
         draft = self.draft
         if draft.progress.step == 0:
             self._report(
-                "run assignment", lambda tx: ticket_work.mark_running(tx, *identify(draft.run))
+                "run assignment", lambda tx: assignments.mark_running(tx, *identify(draft.run))
             )
         if not draft.closing:
             super().proceed()

@@ -13,7 +13,7 @@ from onceward.core.tickets.assignments import Assignee
 from onceward.core.tickets.commands import Ask, AssigneeCommand, AssigneeReceipt, PlanUpdate, Submit
 from onceward.core.tickets.views import QuestionWait
 from onceward.models.db.tx import Tx
-from onceward.service import ticket_work
+from onceward.service import assignments
 from onceward.tasks.builtins import Builtin, Invocation, Result
 
 
@@ -35,7 +35,7 @@ def _perform(tx: Tx, invocation: Invocation, request: PlanUpdate | Ask | Submit)
         ticket_id=ticket_id,
         request=request,
     )
-    return ticket_work.perform(tx, assignee, command, invocation.wait_id)
+    return assignments.perform(tx, assignee, command, invocation.wait_id)
 
 
 class Nothing(Strict):
@@ -48,7 +48,7 @@ class ReadPlan(Builtin[Nothing]):
     arguments = Nothing
 
     def call(self, tx: Tx, invocation: Invocation, arguments: Nothing) -> Result:
-        return Result(ticket_work.read(tx, *identify(invocation.run)).plan)
+        return Result(assignments.read(tx, *identify(invocation.run)).plan)
 
 
 class UpdatePlan(Builtin[PlanUpdate]):
@@ -70,7 +70,7 @@ class AskQuestion(Builtin[Ask]):
         question_id = _perform(tx, invocation, arguments).question_id
         if question_id == invocation.wait_id:
             return QuestionWait(arguments.question, ticket_id)
-        asked = ticket_work.read(tx, assignee, ticket_id).questions
+        asked = assignments.read(tx, assignee, ticket_id).questions
         answer = next(question.answer for question in asked if question.id == question_id)
         return Result(
             "You have asked this, and it awaits its answer." if answer is None else answer
@@ -78,7 +78,7 @@ class AskQuestion(Builtin[Ask]):
 
     def resume(self, tx: Tx, invocation: Invocation, arguments: Ask, answer: ev.WaitEnd) -> Result:
         text = encode_result(answer.value).data.decode()
-        ticket_work.note_answer(tx, *identify(invocation.run), answer.id, text, answer.by)
+        assignments.note_answer(tx, *identify(invocation.run), answer.id, text, answer.by)
         return Result(text)
 
 

@@ -16,7 +16,7 @@ from onceward.core.engine.events import Event
 from onceward.core.engine.runs import RunSpec
 from onceward.models.engine import runs
 from onceward.models.tables.engine import WAITS
-from onceward.service.intake import take_in
+from onceward.service.broker_commands import take_in
 from onceward.testing import Call, ScriptedModel
 
 GREETER = Agent("greeter", model=ScriptedModel(["Hello."]))

@@ -10,7 +10,7 @@ from sqlalchemy.ext.asyncio import AsyncSession, create_async_engine
 from sqlalchemy.orm import Session, scoped_session, sessionmaker
 
 from onceward import AsyncClient, Client, ConfigurationError, NotMigrated, SessionBusy
-from onceward.service import joining
+from onceward.service import caller_transactions
 from onceward.service.backend import Backend
 from tests.client.agents import PLAIN
 from tests.support.cluster import key
@@ -44,8 +44,8 @@ def published(rig, monkeypatch):
         publish(backend, outbox)
 
     def settled():
-        joining._publishers(os.getpid()).shutdown()
-        joining._publishers.cache_clear()
+        caller_transactions._publishers(os.getpid()).shutdown()
+        caller_transactions._publishers.cache_clear()
         return woken
 
     monkeypatch.setattr(Backend, "publish", note)

@@ -1,7 +1,7 @@
 import sqlalchemy as sa
 
 from onceward.models.reads import inbox
-from onceward.service import attention as service
+from onceward.service import inbox as service
 from tests.console.shop import Shop
 
 INDEXES = {

@@ -7,8 +7,8 @@ from onceward import Grant, Reopen
 from onceward.models.cleanup import retention
 from onceward.models.engine import workers
 from onceward.models.tables.engine import RUNS
-from onceward.service import retention as collecting
-from onceward.service.retention import Collector
+from onceward.service.cleanup import retention as collecting
+from onceward.service.cleanup.retention import Collector
 from tests.data.parts import (
     DAY,
     TALKER,

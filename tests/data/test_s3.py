@@ -10,7 +10,7 @@ from onceward import Client, Unavailable
 from onceward.adapters.s3_store import S3Store
 from onceward.models.engine import store_folders
 from onceward.models.tables.engine import CHUNKS
-from onceward.service.retention import Collector
+from onceward.service.cleanup.retention import Collector
 from tests.data.parts import DAY, contents
 from tests.support.rig import Rig
 from tests.tickets.desk import refused

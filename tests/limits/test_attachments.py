@@ -5,7 +5,7 @@ import pytest
 from onceward import Attachment, InvalidCommand
 from onceward.core.conversation.attachments import decode_text
 from onceward.service import turns
-from onceward.service.intake import take_in
+from onceward.service.broker_commands import take_in
 
 TEXT = "café €7\r\n"
 WINDOWS = Attachment(data=TEXT.encode("cp1252"), media_type="text/csv", name="prices.csv")

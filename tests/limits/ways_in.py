@@ -17,7 +17,7 @@ from onceward.core.errors import Failure
 from onceward.core.scripts.requests import read_request
 from onceward.core.settings import load_settings
 from onceward.service.backend import Backend
-from onceward.service.intake import take_in
+from onceward.service.broker_commands import take_in
 from onceward.web import router
 
 ID = str(uuid4())

@@ -10,7 +10,7 @@ from onceward.models.engine import fairness, workers
 from onceward.models.engine.workers import Presence
 from onceward.models.reads import fleet_counts
 from onceward.models.tables.engine import RUNS
-from onceward.service import intake
+from onceward.service import broker_commands
 from onceward.testing import ScriptedModel
 from onceward.workers.exporter import FleetMetrics
 from onceward.workers.metrics import WorkerMetrics
@@ -87,7 +87,7 @@ def test_a_hold_is_as_old_as_the_hold_and_not_as_its_run(rig):
 def test_owed_chores_and_recent_refusals_are_counted(rig):
     rig.stop(rig.submit("shop"))
     with pytest.raises(OncewardError):
-        intake.take_in(rig.backend, "turn", {})
+        broker_commands.take_in(rig.backend, "turn", {})
     assert scrape(rig)("recent_refusals", code="invalid_command") == 1
     rig.advance(1000)
     samples = scrape(rig)

@@ -11,7 +11,7 @@ from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 
 from onceward import IdempotencyConflict
-from onceward.service import intake
+from onceward.service import broker_commands
 from onceward.workers.spans import Spans
 from tests.ops.traced import SECRET, provider_for
 from tests.support.cluster import Cluster
@@ -108,9 +108,9 @@ def test_a_command_from_the_broker_may_carry_a_trace(
         "agent": "teller",
     }
     command["trace"] = {"traceparent": traceparent}
-    intake.take_in(sqlite_rig.backend, "turn", command | {"text": "one"})
+    broker_commands.take_in(sqlite_rig.backend, "turn", command | {"text": "one"})
     with pytest.raises(IdempotencyConflict):
-        intake.take_in(sqlite_rig.backend, "turn", command | {"text": "two"})
+        broker_commands.take_in(sqlite_rig.backend, "turn", command | {"text": "two"})
     provider.shutdown()
 
     accepted, refused = world.entries("spans")

@@ -9,7 +9,7 @@ import pytest
 
 from onceward import Agent, AsyncClient, Attachment, History, InvalidCommand, NotFound
 from onceward.cli import run as onceward
-from onceward.service.retention import Collector
+from onceward.service.cleanup.retention import Collector
 from tests.support.provider import ALL_MODELS, KEY, MODELS, Refusal, Reply
 from tests.turns.parts import KIB, Act, agent_of, stored
 

@@ -22,7 +22,7 @@ from onceward.models.db.batching import Batcher
 from onceward.models.db.database import Database
 from onceward.models.migrate import migrate
 from onceward.models.tables.engine import COOLDOWNS, RUNS
-from onceward.service.retention import Collector
+from onceward.service.cleanup.retention import Collector
 from onceward.workers.heartbeat import Heartbeat
 from tests.console.visiting import visit
 from tests.support.cluster import key

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from onceward.models.db.database import Database
 from onceward.models.migrate import migrate
 from onceward.models.reads import fleet_counts
-from onceward.service.retention import Collector
+from onceward.service.cleanup.retention import Collector
 from onceward.workers.heartbeat import Heartbeat
 from onceward.workers.sweeper import Sweeper
 from tests.support.cluster import key

@@ -12,7 +12,7 @@ from onceward.core.tickets.assignments import Assignee
 from onceward.core.tickets.commands import Ask, AssigneeCommand, PlanUpdate, Start
 from onceward.core.tickets.views import PLAN_UPDATE_BYTES
 from onceward.models.engine import runs
-from onceward.service import ticket_work
+from onceward.service import assignments
 from onceward.service.backend import Backend
 from onceward.testing import Call, ScriptedModel
 from tests.support.cluster import key
@@ -40,10 +40,10 @@ class Holder:
             ticket_id=self.ticket_id,
             request=request,
         )
-        return self._commit(lambda tx: ticket_work.perform(tx, self.worker, command, key()))
+        return self._commit(lambda tx: assignments.perform(tx, self.worker, command, key()))
 
     def read(self):
-        return self._commit(lambda tx: ticket_work.read(tx, self.worker, self.ticket_id)).plan
+        return self._commit(lambda tx: assignments.read(tx, self.worker, self.ticket_id)).plan
 
     def _commit(self, work):
         with closing(Backend(self.rig.settings)) as backend:

@@ -11,7 +11,7 @@ from onceward.core.conversation.inference import ModelBusy, ModelRefused
 from onceward.core.engine import needs
 from onceward.models.engine import runs
 from onceward.models.tables.engine import RUNS
-from onceward.service.retention import Collector
+from onceward.service.cleanup.retention import Collector
 from onceward.testing import Call
 from tests.turns.chats import Chat, Session, failing, reply, run_family, sent
 from tests.turns.parts import KIB, LEASE, Act, Recorded, agent_of, stored

@@ -17,9 +17,9 @@ from onceward.core.errors import (
 )
 from onceward.core.plans import commands
 from onceward.core.plans.views import Grant
-from onceward.service import attention, decisions, plans, reads, turns
-from onceward.service.attention import NEEDS, Case
+from onceward.service import decisions, inbox, plans, reads, turns
 from onceward.service.backend import Backend
+from onceward.service.inbox import NEEDS, Case
 from onceward.web.console.forms import Form
 from onceward.web.console.rendering import render, status_of
 
@@ -61,8 +61,8 @@ def _refused(request: Request, backend: Backend, form: Fields, error: OncewardEr
 def _open_cases(backend: Backend, form: Fields) -> list[Case]:
     if form.get("need") == "plan":
         address = plans.locate(backend, None, "proposal", form.get("id", ""))
-        return attention.of_plan(backend, address)
-    return attention.of_run(backend, reads.get(backend, None, form.get("run", "")))
+        return inbox.of_plan(backend, address)
+    return inbox.of_run(backend, reads.get(backend, None, form.get("run", "")))
 
 
 def _on_run(backend: Backend, form: Fields) -> dict[str, object]:

@@ -15,10 +15,11 @@ from onceward.models.engine import journal, notes
 from onceward.models.engine import workers as fleet
 from onceward.models.reads.inbox import Need
 from onceward.models.reads.runs import RunFilter
-from onceward.service import artifacts, attention, reads
+from onceward.service import artifacts, reads
+from onceward.service import inbox as attention
 from onceward.service.access import known_id
-from onceward.service.attention import DEEPEST, NEEDS
 from onceward.service.backend import Backend
+from onceward.service.inbox import DEEPEST, NEEDS
 from onceward.web.console.rendering import render
 
 CASES_PER_PAGE = 10

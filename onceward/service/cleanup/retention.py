@@ -23,8 +23,8 @@ from onceward.models.db import deadlines
 from onceward.models.db.tx import Tx
 from onceward.models.engine import runs
 from onceward.models.reads import runs as run_views
-from onceward.service import discards
 from onceward.service.backend import Backend
+from onceward.service.cleanup import artifact_deletion
 
 T = TypeVar("T")
 
@@ -65,7 +65,7 @@ class Collector:
     def collect(self, advance: Callable[[int], None] = lambda runs: None) -> Collected:
         with deadlines.bulk():
             removed = self._cut_sessions(advance) + self._remove_records() + self._remove_notes()
-        in_flight = 0 if self._dry_run else discards.clear(self._backend, None)
+        in_flight = 0 if self._dry_run else artifact_deletion.clear(self._backend, None)
         return Collected(self._before, removed, max(self.old_runs - removed.runs, 0), in_flight)
 
     def _do(self, work: Callable[[Tx], T]) -> T:

@@ -10,7 +10,7 @@ from onceward.core.errors import Conflict, IdempotencyConflict
 from onceward.models.db.tx import Tx
 from onceward.models.engine import commands
 from onceward.service.backend import Backend
-from onceward.service.joining import Transaction, join
+from onceward.service.caller_transactions import Transaction, join
 
 R = TypeVar("R")
 

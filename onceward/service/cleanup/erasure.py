@@ -12,8 +12,8 @@ from onceward.models.cleanup.erasure import Unfinished
 from onceward.models.db import deadlines
 from onceward.models.db.tx import Tx
 from onceward.models.engine import runs, store_folders
-from onceward.service import discards
 from onceward.service.backend import Backend
+from onceward.service.cleanup import artifact_deletion
 from onceward.service.reads import check_optional_name
 
 UNFINISHED = "unfinished_runs"
@@ -98,7 +98,7 @@ def _refusal(unfinished: Sequence[Unfinished], remedy: str) -> Conflict:
 
 
 def _clear_stores(backend: Backend, owner: str) -> None:
-    if discards.clear(backend, owner):
+    if artifact_deletion.clear(backend, owner):
         raise Unavailable(
             "The rows are erased, but a worker's write to the artifact store may still land. "
             f"Repeat the erasure; it finishes within {store_folders.WRITE_SECONDS // 60} minutes.",

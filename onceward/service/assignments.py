@@ -15,7 +15,7 @@ from onceward.models.db.tx import Tx
 from onceward.models.engine import artifacts, runs
 from onceward.service import delegate_runs
 from onceward.service.access import no_such
-from onceward.service.recording import Applied, record_in
+from onceward.service.idempotency import Applied, record_in
 from onceward.service.tickets import save
 
 

@@ -1,0 +1,1 @@
+"""Retention and erasure, in SQL and in the artifact stores."""
