@@ -56,7 +56,7 @@ def _chat(history: History) -> list[dict[str, Any]]:
     with (
         Provider() as provider,
         patch.dict(os.environ, provider.env),
-        patch.dict("onceward.adapters.providers._named", clear=True),
+        patch.dict("onceward.adapters.providers.resolving._named", clear=True),
         Harness(agent) as harness,
     ):
         provider.script(*[answer] * 2 * TURNS)

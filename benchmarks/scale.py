@@ -11,7 +11,7 @@ from benchmarks.engines import Onceward, Servers
 from benchmarks.footprint import MB, memory_of, peak, scalar
 from benchmarks.onceward_app import NAP_SECONDS
 from benchmarks.results import Row, spread
-from onceward.adapters.broker import Broker
+from onceward.adapters.broker.client import Broker
 from onceward.core.engine.wakeups import TurnWakeUp
 
 DRAINED = 3000

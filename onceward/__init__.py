@@ -53,7 +53,7 @@ from onceward.core.tickets.views import Contract, Ticket
 from onceward.models.alembic_filter import alembic_include_name
 
 if TYPE_CHECKING:
-    from onceward.adapters.mcp import MCPServer
+    from onceward.adapters.mcp.server import MCPServer
     from onceward.client.async_client import AsyncClient
     from onceward.client.client import Client
 else:

@@ -9,7 +9,7 @@ from typing import Any, Literal, Protocol, get_args
 
 from celery.exceptions import Reject
 
-from onceward.adapters.queues import CHORES, COMMANDS
+from onceward.adapters.broker.queues import CHORES, COMMANDS
 from onceward.core.engine.wakeups import Chore, ChoreWakeUp
 from onceward.core.errors import (
     InvalidCommand,

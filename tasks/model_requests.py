@@ -5,7 +5,7 @@ from dataclasses import replace
 from math import inf
 from typing import Any
 
-from onceward.adapters.providers import resolve_model
+from onceward.adapters.providers.resolving import resolve_model
 from onceward.core.conversation import tool_sets
 from onceward.core.conversation.inference import Model, ModelBusy, ModelRequest, ToolSchema
 from onceward.core.conversation.messages import Message

@@ -6,8 +6,8 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from onceward.adapters.fallbacks import alternatives
-from onceward.adapters.providers import resolve_model
+from onceward.adapters.providers.fallbacks import alternatives
+from onceward.adapters.providers.resolving import resolve_model
 from onceward.core.api.commands import explain
 from onceward.core.caching import cached_property
 from onceward.core.codec import too_deep

@@ -8,11 +8,11 @@ from typing import Literal
 
 from redis.exceptions import OutOfMemoryError, ReadOnlyError, ResponseError
 
-from onceward.adapters.broker import Broker
-from onceward.adapters.broker_url import RedisAddress, parse_broker_url
-from onceward.adapters.channel.control import celery_channels, flower_advice
-from onceward.adapters.redis_faults import FAULTS, describe
-from onceward.adapters.redis_link import RedisCommand, RedisLink
+from onceward.adapters.broker.channel.control import celery_channels, flower_advice
+from onceward.adapters.broker.client import Broker
+from onceward.adapters.broker.redis_faults import FAULTS, describe
+from onceward.adapters.broker.redis_link import RedisCommand, RedisLink
+from onceward.adapters.broker.urls import RedisAddress, parse_broker_url
 
 Finding = tuple[Literal["ok", "warning", "failed"], str]
 

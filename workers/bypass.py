@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from onceward.adapters.queues import letter_for
+from onceward.adapters.broker.queues import letter_for
 from onceward.core.engine.wakeups import WakeUp
 from onceward.workers.lanes import Lane
 

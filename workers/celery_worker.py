@@ -14,10 +14,10 @@ from celery.concurrency import thread
 from celery.exceptions import Reject
 from celery.worker import WorkController, consumer, state
 
-from onceward.adapters import fetched_commands
-from onceward.adapters.celery_app import CeleryApp
-from onceward.adapters.queues import CHORES, COMMANDS, ORDINARY, URGENT, Letter, turn_queue
-from onceward.adapters.spool import Spool
+from onceward.adapters.broker import fetched_commands
+from onceward.adapters.broker.celery_app import CeleryApp
+from onceward.adapters.broker.queues import CHORES, COMMANDS, ORDINARY, URGENT, Letter, turn_queue
+from onceward.adapters.broker.spool import Spool
 from onceward.tasks.celery_tasks import TaskFailed, Tasks
 from onceward.tasks.task_messages import read_message
 from onceward.workers.bypass import Bypass

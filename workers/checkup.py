@@ -5,7 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Literal
 
-from onceward.adapters.stores import Store, open_store
+from onceward.adapters.stores.urls import Store, open_store
 from onceward.core.errors import OncewardError
 from onceward.core.settings import Settings
 from onceward.models.db.database import Database

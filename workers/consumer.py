@@ -11,8 +11,8 @@ from typing import Literal
 
 import celery
 
-from onceward.adapters.broker_url import parse_broker_url
-from onceward.adapters.celery_app import CeleryApp
+from onceward.adapters.broker.celery_app import CeleryApp
+from onceward.adapters.broker.urls import parse_broker_url
 from onceward.core.errors import ConfigurationError, Unavailable
 from onceward.tasks.celery_tasks import Handlers, Tasks
 from onceward.workers.celery_worker import CeleryConsumer

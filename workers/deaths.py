@@ -9,7 +9,7 @@ usual one, and shortens no attempt's time to land.
 from collections.abc import Callable
 from hashlib import sha256
 
-from onceward.adapters.broker_url import parse_broker_url
+from onceward.adapters.broker.urls import parse_broker_url
 from onceward.core import clock
 from onceward.models.engine import workers
 from onceward.tasks.runtime import Runtime

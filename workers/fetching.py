@@ -11,10 +11,10 @@ from kombu.exceptions import OperationalError
 from redis import ConnectionError as RedisConnectionError
 from redis.exceptions import ReadOnlyError, ResponseError
 
-from onceward.adapters import channel, fetched_commands
-from onceward.adapters.celery_app import CeleryApp
-from onceward.adapters.redis_faults import describe
-from onceward.adapters.redis_link import REFUSING_SECONDS, RedisLink
+from onceward.adapters.broker import channel, fetched_commands
+from onceward.adapters.broker.celery_app import CeleryApp
+from onceward.adapters.broker.redis_faults import describe
+from onceward.adapters.broker.redis_link import REFUSING_SECONDS, RedisLink
 from onceward.core.outages import Outage
 from onceward.workers.lanes import Lane
 

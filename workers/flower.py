@@ -17,9 +17,9 @@ from flower.urls import settings
 from tornado.ioloop import IOLoop
 from tornado.web import HTTPError
 
-from onceward.adapters.broker_url import parse_broker_url
-from onceward.adapters.celery_app import CeleryApp
-from onceward.adapters.redis_faults import FAULTS, describe
+from onceward.adapters.broker.celery_app import CeleryApp
+from onceward.adapters.broker.redis_faults import FAULTS, describe
+from onceward.adapters.broker.urls import parse_broker_url
 from onceward.core.errors import ConfigurationError
 from onceward.core.outages import Outage
 

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Sequence
 from itertools import chain
 
-from onceward.adapters.queues import Letter, list_key
+from onceward.adapters.broker.queues import Letter, list_key
 
 
 class Lane:

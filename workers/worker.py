@@ -9,7 +9,7 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 
-from onceward.adapters.providers import resolve_model
+from onceward.adapters.providers.resolving import resolve_model
 from onceward.core import clock
 from onceward.core.definitions.agents import Fleet
 from onceward.core.definitions.tools import ToolSource

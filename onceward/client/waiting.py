@@ -13,7 +13,7 @@ from math import inf
 from time import monotonic
 from typing import Generic, TypeVar
 
-from onceward.adapters.signals import Topic
+from onceward.adapters.broker.signals import Topic
 from onceward.client.awaitable import in_thread
 from onceward.client.polling import poller_of
 from onceward.core.errors import InvalidCommand, Unavailable, WaitTimeout

@@ -5,8 +5,8 @@ from functools import cache
 from time import monotonic
 from typing import TypeVar
 
-from onceward.adapters.broker import Broker
-from onceward.adapters.stores import Store, open_store
+from onceward.adapters.broker.client import Broker
+from onceward.adapters.stores.urls import Store, open_store
 from onceward.core.engine.events import EventData
 from onceward.core.engine.runs import RunRecord
 from onceward.core.settings import Settings

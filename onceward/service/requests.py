@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 
-from onceward.adapters.fallbacks import alternatives
-from onceward.adapters.providers import resolve_model
+from onceward.adapters.providers.fallbacks import alternatives
+from onceward.adapters.providers.resolving import resolve_model
 from onceward.core.api.views import SentRequest
 from onceward.core.conversation import tool_sets
 from onceward.core.conversation.history import Window

@@ -4,8 +4,8 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from onceward.adapters.broker import Broker
-from onceward.adapters.signals import Topic
+from onceward.adapters.broker.client import Broker
+from onceward.adapters.broker.signals import Topic
 from onceward.core.engine.wakeups import WakeUp
 
 

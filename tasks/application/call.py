@@ -16,7 +16,7 @@ from math import inf
 from types import FrameType
 from typing import Any, Generic, TypeVar
 
-from onceward.adapters.loop import Loop
+from onceward.adapters.event_loop import Loop
 from onceward.core import clock
 from onceward.core.definitions.bindings import Style
 from onceward.core.definitions.context import Context

@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from types import FrameType
 from typing import Any
 
-from onceward.adapters.loop import Loop
+from onceward.adapters.event_loop import Loop
 from onceward.core import clock
 from onceward.tasks.application.event_loop import Started, awaiting
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from math import inf
 from typing import Any
 
-from onceward.adapters.loop import Loop
+from onceward.adapters.event_loop import Loop
 from onceward.core import clock
 
 MOST_THREADS = 10_000

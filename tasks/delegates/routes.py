@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from onceward.adapters.fallbacks import alternatives
-from onceward.adapters.providers import resolve_model
+from onceward.adapters.providers.fallbacks import alternatives
+from onceward.adapters.providers.resolving import resolve_model
 from onceward.core.conversation.inference import Model
 from onceward.core.definitions.agents import Agent
 from onceward.core.definitions.context import Context

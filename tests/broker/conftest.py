@@ -1,7 +1,7 @@
 import pytest
 import redis
 
-from onceward.adapters import redis_link
+from onceward.adapters.broker import redis_link
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import celery
 
-from onceward.adapters.broker import Broker
+from onceward.adapters.broker.client import Broker
 from tests.support.forking import PythonProcess
 from tests.support.waiting import until
 

@@ -10,8 +10,8 @@ from pathlib import Path
 import celery
 from celery.backends.redis import RedisBackend
 
-from onceward.adapters import fetched_commands
-from onceward.adapters.broker import Broker
+from onceward.adapters.broker import fetched_commands
+from onceward.adapters.broker.client import Broker
 from onceward.core.engine.wakeups import TurnWakeUp
 from onceward.core.errors import Conflict, Unavailable
 from onceward.workers import celery_worker, fetching

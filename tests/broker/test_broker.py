@@ -7,9 +7,9 @@ import pytest
 import redis
 from kombu import Connection
 
-from onceward.adapters import redis_link
-from onceward.adapters.broker import Broker
-from onceward.adapters.broker_url import parse_broker_url
+from onceward.adapters.broker import redis_link
+from onceward.adapters.broker.client import Broker
+from onceward.adapters.broker.urls import parse_broker_url
 from onceward.core.engine.wakeups import ChoreWakeUp, TurnWakeUp
 from onceward.core.errors import ConfigurationError, Unavailable
 from tests.support.waiting import until
@@ -193,7 +193,7 @@ def test_a_second_watcher_of_a_run_does_not_wake_the_first(broker):
 
 
 def test_a_rest_is_sent_without_lingering_and_only_to_its_own_watchers(broker, monkeypatch):
-    monkeypatch.setattr("onceward.adapters.signals._LINGER_SECONDS", 600)
+    monkeypatch.setattr("onceward.adapters.broker.signals._LINGER_SECONDS", 600)
     rests, growth = [], []
     with (
         broker.watch("run", lambda: rests.append(1), "rest"),

@@ -8,9 +8,9 @@ import celery
 import pytest
 import redis
 
-from onceward.adapters.broker import Broker
-from onceward.adapters.fetched_commands import FETCHED
-from onceward.adapters.queues import CHORES, COMMANDS
+from onceward.adapters.broker.client import Broker
+from onceward.adapters.broker.fetched_commands import FETCHED
+from onceward.adapters.broker.queues import CHORES, COMMANDS
 from onceward.core.engine.wakeups import ChoreWakeUp, TurnWakeUp
 from tests.broker.harness import Worker, send_command
 from tests.support.waiting import until

@@ -3,8 +3,8 @@ from contextlib import closing
 
 import redis
 
-from onceward.adapters.broker import Broker
-from onceward.adapters.fetched_commands import FETCHED
+from onceward.adapters.broker.client import Broker
+from onceward.adapters.broker.fetched_commands import FETCHED
 from onceward.core.engine.wakeups import ChoreWakeUp, TurnWakeUp
 from tests.broker.harness import Worker, publish, send_command
 from tests.support.waiting import until

@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 import redis
 
-from onceward.adapters.broker import Broker
+from onceward.adapters.broker.client import Broker
 from onceward.core.engine.wakeups import ChoreWakeUp, TurnWakeUp
 from onceward.core.errors import ConfigurationError
 from onceward.workers.flower import run_flower

@@ -6,8 +6,8 @@ from contextlib import ExitStack, closing
 import pytest
 import redis
 
-from onceward.adapters import redis_link
-from onceward.adapters.broker import Broker
+from onceward.adapters.broker import redis_link
+from onceward.adapters.broker.client import Broker
 from onceward.workers.servers import RedisServer
 from tests.support.proxy import Proxy
 from tests.support.sentinel import SentinelSet
@@ -34,7 +34,7 @@ def trusted(broker, *names):
 
 FORKING = """
 import os, sys, time
-from onceward.adapters.broker import Broker
+from onceward.adapters.broker.client import Broker
 broker = Broker(sys.argv[1])
 while not broker.subscribe_worker("parent"):
     time.sleep(0.05)

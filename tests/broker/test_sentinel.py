@@ -2,8 +2,8 @@ from contextlib import closing
 
 import pytest
 
-from onceward.adapters import redis_link
-from onceward.adapters.broker import Broker
+from onceward.adapters.broker import redis_link
+from onceward.adapters.broker.client import Broker
 from onceward.core.engine.wakeups import TurnWakeUp
 from onceward.core.errors import Unavailable
 from tests.broker.flower_process import Flower

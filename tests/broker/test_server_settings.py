@@ -5,9 +5,9 @@ from contextlib import closing
 
 import pytest
 
-from onceward.adapters.broker import Broker
-from onceward.adapters.fetched_commands import FETCHED
-from onceward.adapters.queues import COMMANDS
+from onceward.adapters.broker.client import Broker
+from onceward.adapters.broker.fetched_commands import FETCHED
+from onceward.adapters.broker.queues import COMMANDS
 from onceward.core.engine.wakeups import ChoreWakeUp, TurnWakeUp
 from onceward.core.errors import Unavailable
 from onceward.workers.servers import ChildProcess, find_redis, free_port

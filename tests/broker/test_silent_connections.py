@@ -5,10 +5,10 @@ from contextlib import ExitStack, closing
 import pytest
 import redis
 
-from onceward.adapters import redis_link
-from onceward.adapters.broker import Broker
-from onceward.adapters.broker_url import parse_broker_url
-from onceward.adapters.celery_app import CeleryApp
+from onceward.adapters.broker import redis_link
+from onceward.adapters.broker.celery_app import CeleryApp
+from onceward.adapters.broker.client import Broker
+from onceward.adapters.broker.urls import parse_broker_url
 from onceward.core.engine.wakeups import ChoreWakeUp, TurnWakeUp
 from tests.broker.flower_process import Flower
 from tests.broker.harness import Worker, publish, send_command
@@ -92,7 +92,7 @@ def test_one_timeout_replaces_all_of_a_clients_idle_connections(own_redis, proxy
 def test_a_watcher_is_called_again_once_its_silent_subscription_is_replaced(
     own_redis, proxy, monkeypatch
 ):
-    monkeypatch.setattr("onceward.adapters.signals._PING_SECONDS", 0.3)
+    monkeypatch.setattr("onceward.adapters.broker.signals._PING_SECONDS", 0.3)
     calls = []
     with ExitStack() as stack:
         broker = stack.enter_context(closing(Broker(proxy.url_of(own_redis.url))))

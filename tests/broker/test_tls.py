@@ -3,7 +3,7 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from onceward.adapters.broker import Broker
+from onceward.adapters.broker.client import Broker
 from onceward.core.engine.wakeups import TurnWakeUp
 from onceward.core.errors import Unavailable
 from onceward.workers.servers import ChildProcess, find_redis, free_port

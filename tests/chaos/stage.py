@@ -11,7 +11,7 @@ from typing import ClassVar
 import redis
 
 from onceward import Unavailable
-from onceward.adapters.queues import CHORES, ORDINARY, URGENT, list_key, turn_queue
+from onceward.adapters.broker.queues import CHORES, ORDINARY, URGENT, list_key, turn_queue
 from onceward.models.migrate import migrate
 from onceward.tasks.features import FEATURES
 from onceward.workers.servers import ChildProcess, RedisServer, free_port

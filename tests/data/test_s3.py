@@ -7,7 +7,7 @@ from datetime import timedelta
 import pytest
 
 from onceward import Client, Unavailable
-from onceward.adapters.s3_store import S3Store
+from onceward.adapters.stores.s3 import S3Store
 from onceward.models.engine import store_folders
 from onceward.models.tables.engine import CHUNKS
 from onceward.service.cleanup.retention import Collector

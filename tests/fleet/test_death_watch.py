@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from onceward.adapters.broker import Broker
+from onceward.adapters.broker.client import Broker
 from onceward.models.engine import workers
 from onceward.models.engine.workers import Presence
 from onceward.models.tables.engine import WORKERS

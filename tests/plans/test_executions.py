@@ -4,7 +4,7 @@ import pytest
 import sqlalchemy as sa
 
 from onceward import Limits
-from onceward.adapters import providers
+from onceward.adapters.providers import resolving
 from onceward.core.plans.changes import Accept, Report, Settle
 from onceward.core.plans.views import Grant, PlanAddress, UnconfirmedCall
 from onceward.models import plans
@@ -51,7 +51,7 @@ def test_the_execution_runs_on_the_granted_model_limits_and_language(office, mon
         return Call("edit", path="a")
 
     granted = ScriptedModel([reply] * 9, name="granted")
-    monkeypatch.setitem(providers._named, granted.name, granted)
+    monkeypatch.setitem(resolving._named, granted.name, granted)
     grant = Grant(
         agent="builder",
         tools=["edit"],

@@ -1,6 +1,6 @@
 import pytest
 
-from onceward.adapters import providers
+from onceward.adapters.providers import resolving
 from tests.support.provider import ALL_MODELS, MODELS, Provider
 
 
@@ -9,7 +9,7 @@ def running_provider():
     with Provider() as provider, pytest.MonkeyPatch.context() as patch:
         for name, value in provider.env.items():
             patch.setenv(name, value)
-        patch.setattr(providers, "_named", {})
+        patch.setattr(resolving, "_named", {})
         yield provider
 
 
@@ -21,9 +21,9 @@ def provider(running_provider):
 
 @pytest.fixture(params=MODELS)
 def model(request, provider):
-    return providers.resolve_model(MODELS[request.param])
+    return resolving.resolve_model(MODELS[request.param])
 
 
 @pytest.fixture(params=ALL_MODELS)
 def any_model(request, provider):
-    return providers.resolve_model(ALL_MODELS[request.param])
+    return resolving.resolve_model(ALL_MODELS[request.param])

@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 
-from onceward.adapters.providers import resolve_model
+from onceward.adapters.providers.resolving import resolve_model
 from onceward.core.conversation.inference import ContextOverflow, ModelBusy, PromptFiltered
 from onceward.core.conversation.messages import Thinking
 from tests.providers.asking import ask, start, user

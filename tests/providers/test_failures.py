@@ -4,8 +4,8 @@ from email.utils import format_datetime
 
 import pytest
 
-from onceward.adapters import providers
-from onceward.adapters.providers import resolve_model
+from onceward.adapters.providers import resolving
+from onceward.adapters.providers.resolving import resolve_model
 from onceward.core.conversation.inference import ModelBusy, ModelRefused
 from onceward.core.conversation.messages import File, Message
 from onceward.core.errors import ArtifactReadFailed, Unavailable
@@ -74,7 +74,7 @@ def test_a_refused_connection_is_busy(provider, monkeypatch, name):
         unheard.bind(("127.0.0.1", 0))
         for variable in (name for name in provider.env if "_URL" in name):
             monkeypatch.setenv(variable, f"http://127.0.0.1:{unheard.getsockname()[1]}")
-        monkeypatch.setattr(providers, "_named", {})
+        monkeypatch.setattr(resolving, "_named", {})
         error = failure(resolve_model(name))
     assert isinstance(error, ModelBusy) and not error.may_have_run
 
@@ -98,7 +98,7 @@ def test_overload_inside_a_stream_is_busy_but_proves_nothing(provider, any_model
 def test_a_key_with_an_odd_ending_works_or_is_refused_by_name(provider, monkeypatch, name, odd):
     for variable in ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GOOGLE_API_KEY"):
         monkeypatch.setenv(variable, KEY + odd)
-    monkeypatch.setattr(providers, "_named", {})
+    monkeypatch.setattr(resolving, "_named", {})
     provider.script("Hi")
     if (error := failure(resolve_model(name))) is not None:
         assert isinstance(error, ModelRefused) and provider.requests == []
@@ -122,13 +122,13 @@ def test_a_stream_that_never_ends_is_cut_off_by_name(provider, any_model, field)
 
 
 def test_a_line_that_never_ends_is_cut_off_too(provider, model, monkeypatch):
-    monkeypatch.setattr("onceward.adapters.pydantic_models.taps.LINE_BYTES", 500_000)
+    monkeypatch.setattr("onceward.adapters.providers.pydantic_models.taps.LINE_BYTES", 500_000)
     provider.script(Reply("Well", endless=b"x" * 65536))
     assert failure(model).code == "provider_reply_too_large"
 
 
 def test_a_silent_stream_is_given_up(provider, model, monkeypatch):
-    monkeypatch.setattr("onceward.adapters.pydantic_models.model.SILENCE_SECONDS", 0.1)
+    monkeypatch.setattr("onceward.adapters.providers.pydantic_models.model.SILENCE_SECONDS", 0.1)
     provider.script(Reply("Well", hang=True))
     error = failure(model)
     assert is_lost(error)

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from onceward.adapters.loop import Loop
+from onceward.adapters.event_loop import Loop
 
 LOOP = Loop("test")
 
@@ -48,7 +48,7 @@ def test_cancelling_the_future_cancels_the_coroutine():
 def test_a_forked_child_gets_a_loop_of_its_own():
     code = """if True:
         import asyncio, os
-        from onceward.adapters.loop import Loop
+        from onceward.adapters.event_loop import Loop
         loop = Loop("test")
         loop.submit(asyncio.sleep(0)).result()
         if os.fork():

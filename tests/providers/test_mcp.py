@@ -12,8 +12,8 @@ from pathlib import Path
 
 import pytest
 
-from onceward.adapters.mcp import MCPServer
-from onceward.adapters.mcp_arguments import SchemaArguments
+from onceward.adapters.mcp.arguments import SchemaArguments
+from onceward.adapters.mcp.server import MCPServer
 from onceward.core.definitions.context import Context
 from onceward.core.engine.results import encode_result
 from onceward.core.errors import ConfigurationError, ToolError, Unavailable
@@ -181,9 +181,9 @@ def test_a_child_that_died_while_idle_is_restarted_and_close_ends_it(shops):
 
 
 def test_a_session_of_the_older_protocol_is_replaced_after_a_restart(shops, connect, monkeypatch):
-    from onceward.adapters import mcp_connection
+    from onceward.adapters.mcp import connection
 
-    monkeypatch.setattr(mcp_connection, "Client", partial(mcp_connection.Client, mode="legacy"))
+    monkeypatch.setattr(connection, "Client", partial(connection.Client, mode="legacy"))
     shop, server = shops["http"], connect()
     shop.log.write_text("")
     assert call(server, "refund", context("before"), cents=1) == "Refunded 1"
@@ -304,7 +304,7 @@ def test_schemas_are_checked_as_far_as_they_can_be(schema, good, bad):
 
 
 def test_a_server_that_never_answers_keeps_no_thread_that_is_wanted(monkeypatch):
-    monkeypatch.setattr("onceward.adapters.mcp._PATIENCE_SECONDS", 0)
+    monkeypatch.setattr("onceward.adapters.mcp.server._PATIENCE_SECONDS", 0)
     server = MCPServer.stdio(sys.executable, "-c", "import sys; sys.stdin.read()")
     try:
         for draining in (True, False):  # The second caller did not start the listing.

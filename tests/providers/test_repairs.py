@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from onceward.adapters.providers import resolve_model
+from onceward.adapters.providers.resolving import resolve_model
 from onceward.core.conversation.inference import ModelBusy, ModelRefused, ToolSchema
 from onceward.core.conversation.messages import File, Message, Text, ToolCall, ToolResult
 from tests.providers.asking import REFUND, ask, results, start, stored, user

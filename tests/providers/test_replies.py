@@ -4,7 +4,7 @@ import threading
 import httpx2
 import pytest
 
-from onceward.adapters.providers import resolve_model
+from onceward.adapters.providers.resolving import resolve_model
 from onceward.core.conversation.messages import (
     File,
     Message,

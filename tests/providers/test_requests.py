@@ -4,8 +4,8 @@ import threading
 
 import pytest
 
-from onceward.adapters import providers
-from onceward.adapters.providers import resolve_model
+from onceward.adapters.providers import resolving
+from onceward.adapters.providers.resolving import resolve_model
 from onceward.core.conversation.inference import ReplyPending
 from tests.providers.asking import Heard, ask, request_of, results, start, stored, user
 from tests.support.provider import ALL_MODELS, KEY, MODELS, Reply
@@ -55,7 +55,7 @@ def test_a_rendered_request_is_the_one_that_is_sent_and_sends_nothing(provider, 
 def test_a_cool_down_belongs_to_one_endpoint_and_credential(provider, monkeypatch, name):
     def key_after_changing(part="", suffix=""):
         with monkeypatch.context() as patch:
-            patch.setattr(providers, "_named", {})
+            patch.setattr(resolving, "_named", {})
             for variable, value in provider.env.items():
                 patch.setenv(variable, value + suffix * (part in variable))
             return resolve_model(name).cooldown_key
@@ -80,7 +80,7 @@ def test_a_long_timeout_reaches_the_sdk(provider, model):
 
 def test_bedrocks_own_read_timeout_does_not_end_a_request(provider, monkeypatch):
     monkeypatch.setenv("AWS_READ_TIMEOUT", "0.000001")
-    monkeypatch.setattr(providers, "_named", {})
+    monkeypatch.setattr(resolving, "_named", {})
     provider.script(lambda _: threading.Event().wait(0.05) or "Late.")
     assert ask(resolve_model(ALL_MODELS["bedrock"])).message.text == "Late."
 

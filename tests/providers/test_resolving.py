@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from onceward.adapters.providers import resolve_model
+from onceward.adapters.providers.resolving import resolve_model
 from onceward.core.conversation.inference import ModelBusy, ModelRefused
 from tests.providers.asking import Heard, ask, start
 from tests.support.provider import KEY, MODELS, Refusal
@@ -31,8 +31,8 @@ def test_a_missing_key_names_its_variable(provider, monkeypatch):
 def test_a_fleet_of_scripted_models_imports_no_sdk():
     code = """if True:
         import sys
-        import onceward.adapters.mcp
-        from onceward.adapters.providers import resolve_model
+        import onceward.adapters.mcp.server
+        from onceward.adapters.providers.resolving import resolve_model
         from onceward.testing.scripted import ScriptedModel
         resolve_model(ScriptedModel(["hi"]))
         print({"pydantic_ai", "openai", "anthropic", "mcp"} & set(sys.modules))

@@ -10,14 +10,14 @@ from pathlib import Path
 
 import pytest
 
-from onceward.adapters.stores import open_store
+from onceward.adapters.stores.urls import open_store
 from onceward.core.errors import ArtifactReadFailed, Conflict
 
 # Repeats one call in a fresh root, killed before its first file operation, then its second, and so
 # on until it survives. Forking keeps that cheap, and is safe in a process with no threads.
 CRASH_EVERYWHERE = """
 import itertools, os, pathlib, signal, sys
-from onceward.adapters.stores import open_store
+from onceward.adapters.stores.urls import open_store
 
 def chunks():
     yield b"new" * 10_000

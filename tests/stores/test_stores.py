@@ -8,8 +8,8 @@ from datetime import timedelta
 
 import pytest
 
-from onceward.adapters.s3_store import S3Store
-from onceward.adapters.stores import open_store
+from onceward.adapters.stores.s3 import S3Store
+from onceward.adapters.stores.urls import open_store
 from onceward.core.errors import (
     ArtifactReadFailed,
     ConfigurationError,
@@ -173,7 +173,7 @@ def test_a_frozen_s3_is_an_outage_that_ends_when_it_thaws(s3):
 def test_s3_works_after_a_fork_whether_or_not_the_parent_has_used_it(s3):
     source = f"""
 import os, signal
-from onceward.adapters.stores import open_store
+from onceward.adapters.stores.urls import open_store
 store = open_store({s3.create_bucket()!r})
 for _ in range(2):
     if os.fork() == 0:

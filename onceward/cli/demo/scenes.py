@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 import typer
 
-from onceward.adapters.broker import Broker
+from onceward.adapters.broker.client import Broker
 from onceward.cli import common, display
 from onceward.cli.demo import shop
 from onceward.client.client import Client

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from onceward.adapters.file_store import FileStore
+from onceward.adapters.stores.files import FileStore
 from onceward.core.errors import Unavailable
 from onceward.models.engine import store_folders
 from onceward.models.engine.store_folders import Area

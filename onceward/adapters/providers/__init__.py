@@ -1,0 +1,1 @@
+"""Language models, through Pydantic AI and the providers' SDKs."""

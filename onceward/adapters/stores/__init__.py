@@ -1,0 +1,1 @@
+"""Artifact stores: a directory, or S3."""
