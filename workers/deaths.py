@@ -12,7 +12,7 @@ from hashlib import sha256
 from onceward.adapters.broker.urls import parse_broker_url
 from onceward.core import clock
 from onceward.models.engine import workers
-from onceward.tasks.runtime import Runtime
+from onceward.tasks.engine.runtime import Runtime
 from onceward.workers.periodic import log
 
 _TICKS_PER_SURVEY = 2

@@ -7,7 +7,7 @@ from onceward.core import clock
 from onceward.models.db.tx import Tx
 from onceward.models.engine import admissions, workers
 from onceward.models.engine.workers import Presence
-from onceward.tasks.runtime import Runtime
+from onceward.tasks.engine.runtime import Runtime
 
 BEATS_PER_LEASE = 4
 

@@ -12,8 +12,8 @@ from onceward.core import codec
 from onceward.core.errors import OncewardError
 from onceward.core.settings import load_settings
 from onceward.service.backend import Backend
-from onceward.tasks.node import TaskHandlers
-from onceward.tasks.runtime import log
+from onceward.tasks.engine.runtime import log
+from onceward.tasks.handlers import TaskHandlers
 from onceward.workers.heartbeat import Heartbeat
 from onceward.workers.isolation import Job
 from onceward.workers.loading import load_fleet

@@ -12,7 +12,7 @@ from typing import Any
 from onceward.core import codec
 from onceward.models.db.tx import Tx
 from onceward.models.engine import commits, runs
-from onceward.tasks.runtime import Runtime, log
+from onceward.tasks.engine.runtime import Runtime, log
 from onceward.workers.logs import LogFormat, LogLevel
 
 MOST_CHILDREN = 4

@@ -14,7 +14,7 @@ from onceward.core.credentials import without_credentials
 from onceward.workers.loading import locate
 
 if TYPE_CHECKING:
-    from onceward.tasks.observer import Executing
+    from onceward.tasks.engine.observer import Executing
 
 LogFormat = Literal["text", "json"]
 LogLevel = Literal["debug", "info", "warning", "error"]

@@ -10,8 +10,8 @@ from prometheus_client.registry import Collector
 
 from onceward.core.engine import events as ev
 from onceward.core.engine.runs import ENDED, RunRecord
-from onceward.tasks.attempts import Attempt
-from onceward.tasks.observer import Executing, Observer
+from onceward.tasks.engine.attempts import Attempt
+from onceward.tasks.engine.observer import Executing, Observer
 
 _SECONDS = (0.01, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300)
 

@@ -7,9 +7,9 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from onceward.adapters import tracing
 from onceward.core.engine import events as ev
 from onceward.core.engine.runs import RunRecord
-from onceward.tasks.attempts import Attempt
-from onceward.tasks.observer import Executing, Observer
-from onceward.tasks.runtime import Runtime
+from onceward.tasks.engine.attempts import Attempt
+from onceward.tasks.engine.observer import Executing, Observer
+from onceward.tasks.engine.runtime import Runtime
 from onceward.workers.logs import naming_run
 
 log = logging.getLogger("onceward.runs")

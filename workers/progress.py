@@ -5,7 +5,7 @@ from time import monotonic
 from onceward.core import clock
 from onceward.core.errors import NotMigrated, Unavailable
 from onceward.models.engine.sessions import REPUBLISH_SECONDS
-from onceward.tasks.node import TaskHandlers
+from onceward.tasks.handlers import TaskHandlers
 
 
 class WatchedHandlers(TaskHandlers):

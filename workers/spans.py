@@ -15,9 +15,9 @@ from onceward.adapters.tracing import parent_from
 from onceward.core.conversation.inference import ModelRequest
 from onceward.core.engine.outcomes import Aborted, Declined, NotStarted, Outcome, Replied, Unknown
 from onceward.core.engine.refusals import TurnedAway
-from onceward.tasks.attempts import Attempt
-from onceward.tasks.model_attempts import ModelAttempt
-from onceward.tasks.observer import Executing, Observer
+from onceward.tasks.engine.attempts import Attempt
+from onceward.tasks.engine.observer import Executing, Observer
+from onceward.tasks.turns.model_attempts import ModelAttempt
 
 _FLUSH_SECONDS = 3.0
 # Where Pydantic AI's prefix is not the conventions' name for the provider.

@@ -9,7 +9,7 @@ from onceward.core import clock
 from onceward.models.db.tx import Tx
 from onceward.models.engine import fairness, sweeps
 from onceward.models.turns.cooldowns import seconds_left
-from onceward.tasks.runtime import Runtime
+from onceward.tasks.engine.runtime import Runtime
 from onceward.workers.bypass import Bypass
 
 BATCH = 100

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Callable
 
-from onceward.tasks.application.caller import LOOP
-from onceward.tasks.runtime import Runtime
+from onceward.tasks.engine.application.caller import LOOP
+from onceward.tasks.engine.runtime import Runtime
 from onceward.workers.periodic import log
 
 _BLOCKED_SECONDS = 1.0

@@ -20,9 +20,9 @@ from onceward.models.engine import workers
 from onceward.models.engine.workers import Presence, WorkerState
 from onceward.models.migrate import check_migrated
 from onceward.service.backend import Backend
-from onceward.tasks.application.caller import call_on_start, note_failure
-from onceward.tasks.observer import Observer
-from onceward.tasks.runtime import Runtime
+from onceward.tasks.engine.application.caller import call_on_start, note_failure
+from onceward.tasks.engine.observer import Observer
+from onceward.tasks.engine.runtime import Runtime
 from onceward.workers.consumer import Consumer
 from onceward.workers.deaths import DeathWatch
 from onceward.workers.health import LOOPBACK, StatusServer

@@ -17,7 +17,7 @@ from onceward.models import simulation
 from onceward.models.db.tx import Tx
 from onceward.models.reads import runs as run_views
 from onceward.service import artifacts
-from onceward.tasks.runtime import log
+from onceward.tasks.engine.runtime import log
 from onceward.testing.diagnosis import diagnose, explain_count, explain_hold
 from onceward.testing.faults import Fault, Insisting, Point, faults_at
 from onceward.testing.harness import Agents, Harness

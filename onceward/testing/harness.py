@@ -26,8 +26,8 @@ from onceward.models.engine.sessions import REPUBLISH_SECONDS
 from onceward.models.migrate import migrate
 from onceward.models.reads import runs as run_views
 from onceward.service.backend import Backend
-from onceward.tasks.application.caller import call_on_start
-from onceward.tasks.node import TaskHandlers
+from onceward.tasks.engine.application.caller import call_on_start
+from onceward.tasks.handlers import TaskHandlers
 from onceward.testing.faults import Crash, Fault, LostReply, Plan, Point, Process
 from onceward.testing.local_broker import LocalBroker
 from onceward.workers.sweeper import Sweeper

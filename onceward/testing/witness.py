@@ -10,8 +10,8 @@ from unittest.mock import patch
 from onceward.core.definitions.context import Context
 from onceward.core.definitions.tools import Tool
 from onceward.core.errors import ToolError
-from onceward.tasks.application.call import Call, NotBegun
-from onceward.tasks.tool_attempts import ToolAttempt
+from onceward.tasks.engine.application.call import Call, NotBegun
+from onceward.tasks.engine.tool_attempts import ToolAttempt
 from onceward.testing.promises import Gated
 
 

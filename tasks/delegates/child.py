@@ -20,10 +20,10 @@ from onceward.core.engine.runs import RunConfig
 from onceward.core.errors import Failure, OncewardError
 from onceward.core.limits import DEFAULT_LIMITS, layered
 from onceward.service import delegate_runs
-from onceward.tasks.artifact_reader import READER_NAME, artifact_reader
 from onceward.tasks.delegates import routes
-from onceward.tasks.driver import AnyTool, Lacking
-from onceward.tasks.turns import Turn
+from onceward.tasks.engine.driver import AnyTool, Lacking
+from onceward.tasks.turns.artifact_reader import READER_NAME, artifact_reader
+from onceward.tasks.turns.driver import Turn
 
 
 class ChildTurn(Turn):

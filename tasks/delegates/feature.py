@@ -10,10 +10,10 @@ from onceward.core.engine.runs import RunRecord
 from onceward.models.db.tx import Tx
 from onceward.models.engine import runs
 from onceward.models.engine.commits import Write
-from onceward.tasks.builtins import Builtin
 from onceward.tasks.delegates.child import ChildTurn
 from onceward.tasks.delegates.tool import DelegateTool
-from onceward.tasks.feature import Feature
+from onceward.tasks.engine.builtins import Builtin
+from onceward.tasks.engine.feature import Feature
 
 
 def builtins(agent: Agent, run: RunRecord) -> Sequence[Builtin[Any]]:

@@ -9,8 +9,8 @@ from onceward.core.definitions.agents import Agent
 from onceward.core.definitions.context import Context
 from onceward.core.delegates.launches import ModelSource, Route, orders_of
 from onceward.core.engine.runs import RunRecord, derived_id
-from onceward.tasks.execution import Execution
-from onceward.tasks.hooks import evaluate
+from onceward.tasks.engine.execution import Execution
+from onceward.tasks.engine.hooks import evaluate
 
 
 @dataclass(frozen=True, slots=True)

@@ -25,9 +25,9 @@ from onceward.models import delegates
 from onceward.models.db.tx import Tx
 from onceward.service import delegate_runs
 from onceward.service.delegate_runs import Launcher
-from onceward.tasks.builtins import Builtin, Invocation, Result
 from onceward.tasks.delegates import routes
-from onceward.tasks.execution import Execution
+from onceward.tasks.engine.builtins import Builtin, Invocation, Result
+from onceward.tasks.engine.execution import Execution
 
 _CUT_OFF = "\n[This answer is incomplete: it was cut off by max_tokens or the context window.]"
 _NOT_UNDONE = "Whatever its tools did is not undone, and a new child could do it again."

@@ -17,10 +17,10 @@ from onceward.core.plans.views import PlanAddress, UnconfirmedCall
 from onceward.models import plans
 from onceward.models.db.tx import Tx
 from onceward.models.engine import journal
-from onceward.tasks.artifact_reader import READER_NAME, artifact_reader
-from onceward.tasks.driver import AnyTool, Lacking
+from onceward.tasks.engine.driver import AnyTool, Lacking
 from onceward.tasks.plans.tools import ReportStep
-from onceward.tasks.turns import Turn
+from onceward.tasks.turns.artifact_reader import READER_NAME, artifact_reader
+from onceward.tasks.turns.driver import Turn
 
 
 def _settle(tx: Tx, draft: Draft) -> None:

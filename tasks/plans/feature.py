@@ -6,8 +6,8 @@ from typing import Any
 from onceward.core.definitions.agents import Agent
 from onceward.core.engine.runs import RunRecord
 from onceward.core.plans.views import EXECUTION_KIND
-from onceward.tasks.builtins import Builtin
-from onceward.tasks.feature import Feature
+from onceward.tasks.engine.builtins import Builtin
+from onceward.tasks.engine.feature import Feature
 from onceward.tasks.plans.driver import PlanRun
 from onceward.tasks.plans.tools import ProposePlan
 

@@ -13,7 +13,7 @@ from onceward.core.plans.messages import PROPOSE_TOOL, REPORT_TOOL
 from onceward.core.plans.views import PlanAddress
 from onceward.models import plans
 from onceward.models.db.tx import Tx
-from onceward.tasks.builtins import Builtin, Invocation, Result
+from onceward.tasks.engine.builtins import Builtin, Invocation, Result
 
 
 class ProposePlan(Builtin[Outline]):

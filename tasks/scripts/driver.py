@@ -35,9 +35,9 @@ from onceward.core.scripts.requests import (
 from onceward.models import script_targets, scripts
 from onceward.service import artifacts
 from onceward.service.scripts import after_run
-from onceward.tasks.builtins import call_builtin
-from onceward.tasks.driver import AnyTool, BuiltinsOf, Driver, Lacking
-from onceward.tasks.execution import Execution
+from onceward.tasks.engine.builtins import call_builtin
+from onceward.tasks.engine.driver import AnyTool, BuiltinsOf, Driver, Lacking
+from onceward.tasks.engine.execution import Execution
 from onceward.tasks.scripts.process import Form, ScriptProcess
 from onceward.tasks.scripts.targets import AwaitTarget, Target
 

@@ -2,7 +2,7 @@
 
 from onceward.core.definitions.agents import Fleet
 from onceward.core.scripts.programs import KIND, QUEUE
-from onceward.tasks.feature import Feature
+from onceward.tasks.engine.feature import Feature
 from onceward.tasks.scripts.driver import ScriptRun
 
 

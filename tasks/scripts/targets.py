@@ -7,7 +7,7 @@ from onceward.core.engine.waits import WaitFor
 from onceward.core.scripts.records import TargetWait
 from onceward.models import script_targets
 from onceward.models.db.tx import Tx
-from onceward.tasks.builtins import Builtin, Invocation, Result
+from onceward.tasks.engine.builtins import Builtin, Invocation, Result
 
 _HELD = Result("The script holds its target.")
 

@@ -12,11 +12,11 @@ from onceward.core.errors import Failure, OncewardError
 from onceward.core.tickets.assignments import spec_hash
 from onceward.models.db.tx import Tx
 from onceward.service import assignments
-from onceward.tasks.builtins import Builtin
 from onceward.tasks.delegates.child import ChildTurn
 from onceward.tasks.delegates.feature import DELEGATES
-from onceward.tasks.driver import AnyTool
-from onceward.tasks.tickets.worker_tools import ASSIGNEE_TOOLS, identify
+from onceward.tasks.engine.builtins import Builtin
+from onceward.tasks.engine.driver import AnyTool
+from onceward.tasks.tickets.assignee_tools import ASSIGNEE_TOOLS, identify
 
 BRIEFING = (
     "You are working on one ticket. The first message is its packet, in JSON. Meet the contract's "

@@ -5,8 +5,8 @@ from typing import Any
 
 from onceward.core.definitions.agents import Agent
 from onceward.core.engine.runs import RunRecord
-from onceward.tasks.builtins import Builtin
-from onceward.tasks.feature import Feature
+from onceward.tasks.engine.builtins import Builtin
+from onceward.tasks.engine.feature import Feature
 from onceward.tasks.tickets.assignment import AssignmentTurn
 from onceward.tasks.tickets.supervisor_tools import ReadTickets, UpdateTickets, WaitForTickets
 

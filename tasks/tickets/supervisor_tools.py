@@ -26,8 +26,8 @@ from onceward.core.tickets.views import (
 from onceward.models import tickets
 from onceward.models.db.tx import Tx
 from onceward.service.tickets import carry_out
-from onceward.tasks.builtins import Builtin, Invocation, Result
 from onceward.tasks.delegates.tool import launcher_of
+from onceward.tasks.engine.builtins import Builtin, Invocation, Result
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

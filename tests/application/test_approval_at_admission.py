@@ -8,7 +8,7 @@ from pydantic import FilePath
 from onceward import Agent, NotDone, tool
 from onceward.core.engine.needs import LATE_APPROVAL
 from onceward.models.tables.engine import RUNS
-from onceward.tasks.calls import Calls
+from onceward.tasks.engine.calls import Calls
 from onceward.testing import Call, Harness, ScriptedModel, crash_test
 from tests.support.cluster import key
 from tests.turns.parts import LEASE, QUIET, Act, acting, agent_of, finish, results

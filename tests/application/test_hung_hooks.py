@@ -12,7 +12,7 @@ from pydantic import AfterValidator
 from onceward import Agent, Done, Fleet, Limits, tool
 from onceward.core import clock
 from onceward.models.engine import notes
-from onceward.tasks import hooks
+from onceward.tasks.engine import hooks
 from onceward.testing import Call, Harness, ScriptedModel
 from onceward.workers.heartbeat import Heartbeat
 from tests.support.waiting import until

@@ -16,7 +16,7 @@ from asgiref.sync import sync_to_async
 from pydantic import BaseModel
 
 from onceward import Done, tool
-from onceward.tasks.application import lazy
+from onceward.tasks.engine.application import lazy
 from onceward.testing import Call
 from tests.support.waiting import until
 from tests.turns.parts import Act, acting, agent_of, results

@@ -5,11 +5,11 @@ import pytest
 from onceward import Agent, Done
 from onceward.core.limits import GIVE_UP_AT_TAKEOVER
 from onceward.models.engine import notes
-from onceward.tasks import notifications
-from onceward.tasks.application import shares
 from onceward.tasks.delegates.child import ChildTurn
-from onceward.tasks.node import TaskHandlers
-from onceward.tasks.turns import Turn
+from onceward.tasks.engine import notifications
+from onceward.tasks.engine.application import shares
+from onceward.tasks.handlers import TaskHandlers
+from onceward.tasks.turns.driver import Turn
 from onceward.testing import Call, ScriptedModel
 from tests.support.waiting import until
 from tests.turns.parts import LEASE, QUIET, Act, acting, agent_of, results

@@ -13,7 +13,7 @@ import redis
 from onceward import Unavailable
 from onceward.adapters.broker.queues import CHORES, ORDINARY, URGENT, list_key, turn_queue
 from onceward.models.migrate import migrate
-from onceward.tasks.features import FEATURES
+from onceward.tasks.kinds import FEATURES
 from onceward.workers.servers import ChildProcess, RedisServer, free_port
 from tests.chaos import outside
 from tests.chaos.fleet import fleet

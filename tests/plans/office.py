@@ -4,7 +4,7 @@ import pytest
 
 from onceward import Agent, Context, Fleet, Grant, OncewardError, tool
 from onceward.service.backend import Backend
-from onceward.tasks.node import TaskHandlers
+from onceward.tasks.handlers import TaskHandlers
 from onceward.testing import Call, ScriptedModel
 from tests.support.cluster import key
 

@@ -1,6 +1,6 @@
 """What most engines do after a crash, to show that the checkers can fail."""
 
-from onceward.tasks import reconcile
+from onceward.tasks.engine import reconcile
 
 
 def retry_blindly(replace=setattr):

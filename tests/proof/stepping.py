@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from queue import SimpleQueue
 
-from onceward.tasks.node import TaskHandlers
+from onceward.tasks.handlers import TaskHandlers
 from onceward.testing.faults import Crash, LostReply, Process
 
 _current = threading.local()

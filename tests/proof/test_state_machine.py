@@ -31,7 +31,7 @@ from onceward.core.engine.runs import derived_id
 from onceward.core.engine.wakeups import TurnWakeUp
 from onceward.core.limits import INLINE_RESULT_BYTES
 from onceward.models import simulation
-from onceward.tasks.node import TaskHandlers
+from onceward.tasks.handlers import TaskHandlers
 from onceward.testing.local_broker import LocalBroker
 from onceward.testing.promises import broken_promises, read_records
 from onceward.workers.heartbeat import Heartbeat

@@ -7,7 +7,7 @@ from textwrap import dedent
 import pytest
 
 from onceward import Context, Fleet, Script, ScriptError, ToolError, tool
-from onceward.tasks.node import TaskHandlers
+from onceward.tasks.handlers import TaskHandlers
 from tests.support.cluster import key
 from tests.support.rig import Crash
 

@@ -14,7 +14,7 @@ from onceward.core.settings import load_settings
 from onceward.models import simulation
 from onceward.models.tables.engine import CHORES
 from onceward.service.backend import Backend
-from onceward.tasks.node import TaskHandlers
+from onceward.tasks.handlers import TaskHandlers
 from onceward.testing.faults import Crash
 from tests.support.cluster import key
 from tests.support.waiting import until

@@ -1,0 +1,1 @@
+"""Executing a run of any kind: the loop, attempts and reconciling. It names no feature."""

@@ -1,0 +1,188 @@
+"""Starting a tool call: validation, approval, limits, and then an admission."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from onceward.core.definitions.signatures import invalid_arguments
+from onceward.core.definitions.tools import Tool
+from onceward.core.engine import events as ev
+from onceward.core.engine import needs
+from onceward.core.engine.moves import limit_reached
+from onceward.core.engine.outcomes import give_error
+from onceward.core.engine.progress import Effect, Progress
+from onceward.core.engine.results import describe_exception
+from onceward.core.engine.waits import Approval
+from onceward.core.errors import ToolError
+from onceward.tasks.engine.application.call import Call
+from onceward.tasks.engine.builtins import Builtin, call_builtin
+from onceward.tasks.engine.execution import Execution
+from onceward.tasks.engine.hooks import (
+    HookRaised,
+    HookTimedOut,
+    await_call,
+    hook_seconds,
+    keep_traceback,
+)
+from onceward.tasks.engine.tool_attempts import ToolAttempt
+
+
+class Calls:
+    def __init__(
+        self, execution: Execution, tools: Mapping[str, Tool[..., Any] | Builtin[Any]]
+    ) -> None:
+        self._execution = execution
+        self._tools = tools
+        self._asked_ahead: tuple[Progress, str] | None = None
+
+    def start(self, effect: Effect) -> None:
+        try:
+            self._ask_ahead(effect)
+            if not effect.wait:
+                self._start(effect)
+        except HookTimedOut as error:
+            self._execution.draft.add(ev.RunFailing(error.failure))
+
+    def admit(self, effect: Effect, tool: Tool[..., Any], arguments: Mapping[str, Any]) -> None:
+        execution = self._execution
+        attempt = ToolAttempt(
+            execution.runtime,
+            effect,
+            tool,
+            arguments,
+            lambda: execution.context(effect.id, tool.timeout),
+        )
+        execution.admit(effect, attempt)
+
+    def validate(self, tool: Tool[..., Any], call: ev.ToolCalled) -> dict[str, Any]:
+        """Raises `ToolError` or `HookTimedOut`."""
+        if not tool.has_validators:
+            return tool.validate(call.arguments)
+        execution, label = self._execution, f"validator of tool {tool.name}"
+        seconds = hook_seconds(execution, tool.timeout)
+
+        def validate(running: Call[dict[str, Any]]) -> dict[str, Any]:
+            running.begin()
+            return tool.validate(call.arguments)
+
+        try:
+            return await_call(execution, label, seconds, validate)
+        except HookRaised as raised:
+            error = raised.error
+            cause = error.__cause__ if isinstance(error, ToolError) else error
+            if cause is not None:
+                keep_traceback(execution, label, cause)
+            if isinstance(error, ToolError):
+                raise error from None
+            raise invalid_arguments([((), describe_exception(error))]) from None
+
+    def lacks_approval(
+        self, effect: Effect, tool: Tool[..., Any], arguments: Mapping[str, Any]
+    ) -> bool:
+        """Whether, as things stand now, a person has yet to approve the call.
+
+        If the predicate raises, one must. Raises `HookTimedOut`.
+        """
+        if effect.approval and effect.approval.outcome == "approved":
+            return False
+        if isinstance(tool.approval, bool):
+            return tool.approval
+        execution, label = self._execution, f"approval predicate of tool {tool.name}"
+        seconds = hook_seconds(execution, tool.timeout)
+        context = execution.context(effect.id, seconds)
+        patience = execution.runtime.settings.hook_seconds
+
+        def ask(call: Call[bool]) -> bool:
+            answer = call.evaluate(lambda: tool.needs_approval(context, arguments), patience)
+            return bool(call.finish(answer))
+
+        try:
+            return await_call(execution, label, seconds, ask)
+        except HookRaised as raised:
+            keep_traceback(execution, label, raised.error)
+            return True
+
+    def _start(self, effect: Effect) -> None:
+        draft, call = self._execution.draft, effect.call
+        assert call is not None and draft.run.config is not None
+        tool = self._tool(call)
+        if tool is None:
+            names = ", ".join(draft.run.config.tools) or "none"
+            message = f"There is no tool named {call.tool!r}. The tools are: {names}."
+            give_error(draft, effect, "unknown_tool", message)
+            return
+        if effect.approval and effect.approval.outcome != "approved":
+            self._deny(effect, effect.approval)
+            return
+        try:
+            if isinstance(tool, Builtin):
+                tool.prepare(self._execution)
+                arguments = tool.validate(call.arguments)
+            else:
+                arguments = self.validate(tool, call)
+        except ToolError as error:
+            code = "invalid_arguments" if error.code == ToolError.code else error.code
+            give_error(draft, effect, code, error.message)
+            return
+        if isinstance(tool, Builtin):
+            call_builtin(self._execution, effect, tool, arguments)
+        elif self._was_abandoned(tool, arguments):
+            message = "The same call was made before, and its outcome is unknown. Do not repeat it."
+            give_error(draft, effect, "repeats_abandoned_call", message)
+        elif self.lacks_approval(effect, tool, arguments):
+            self._ask_for_approval(effect, tool)
+        elif failure := limit_reached(draft, effect):
+            draft.add(ev.RunFailing(failure))
+        else:
+            self.admit(effect, tool, arguments)
+
+    def _tool(self, call: ev.ToolCalled) -> Tool[..., Any] | Builtin[Any] | None:
+        config = self._execution.draft.run.config
+        return self._tools.get(call.tool) if config and call.tool in config.tools else None
+
+    def _ask_ahead(self, starting: Effect) -> None:
+        """Ask for a reply's approvals at once, so that a person can see them together.
+
+        This never lets a call through: each is screened again at its admission.
+        """
+        progress, step = self._execution.draft.progress, starting.id.partition(".")[0]
+        asked = self._asked_ahead
+        if len(progress.effects) < 2 or (asked and asked[0] is progress and asked[1] == step):
+            return
+        self._asked_ahead = (progress, step)
+        for effect in list(progress.effects.values()):
+            call = effect.call
+            if call is None or effect.attempt or effect.wait or effect.answer:
+                continue
+            tool = self._tool(call)
+            if isinstance(tool, Tool) and tool.approval:
+                with suppress(ToolError):  # Invalid arguments are answered in their turn.
+                    if self.lacks_approval(effect, tool, self.validate(tool, call)):
+                        self._ask_for_approval(effect, tool)
+
+    def _ask_for_approval(self, effect: Effect, tool: Tool[..., Any]) -> None:
+        draft, call = self._execution.draft, effect.call
+        assert call is not None
+        if effect.attempt:  # The first release heeds a denial only before the first admission.
+            draft.require(needs.LATE_APPROVAL)
+        draft.wait(effect.id, Approval(call.tool, call.arguments, expires_in=tool.approval_expires))
+
+    def _deny(self, effect: Effect, answer: ev.WaitEnd) -> None:
+        if answer.outcome == "elapsed":
+            code, message = (
+                "approval_expired",
+                "Nobody approved this call in time. It was not made.",
+            )
+        else:
+            code, message = "approval_denied", "A person denied this call. It was not made."
+        if answer.reason:
+            message += f" Their reason: {answer.reason}"
+        give_error(self._execution.draft, effect, code, message, "denied")
+
+    def _was_abandoned(self, tool: Tool[..., Any], arguments: Mapping[str, Any]) -> bool:
+        """Validated arguments are compared, so that respelling a call does not make it another."""
+        for call in list(self._execution.draft.progress.abandoned):
+            with suppress(ToolError):
+                if call.tool == tool.name and self.validate(tool, call) == arguments:
+                    return True
+        return False

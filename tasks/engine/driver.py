@@ -1,0 +1,77 @@
+"""A kind of run: what it is given, what it does when every effect has its result, and its end."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, ClassVar
+
+from onceward.core.conversation.inference import ModelReply
+from onceward.core.definitions.agents import Agent
+from onceward.core.definitions.tools import Tool
+from onceward.core.engine.draft import Draft
+from onceward.core.engine.moves import end
+from onceward.core.engine.progress import Effect
+from onceward.core.engine.runs import RunConfig, RunRecord
+from onceward.models.db.tx import Tx
+from onceward.tasks.engine.builtins import Builtin
+from onceward.tasks.engine.calls import Calls
+from onceward.tasks.engine.execution import Execution
+
+AnyTool = Tool[..., Any] | Builtin[Any]
+BuiltinsOf = Callable[[Agent, RunRecord], Sequence[Builtin[Any]]]
+EndHook = Callable[[Tx, Draft], None]
+
+
+class Lacking(Exception):
+    """This worker cannot serve the run. The arguments name what it lacks."""
+
+
+class Driver(ABC):
+    """Lives as long as one execution. It keeps nothing that a new draft could contradict."""
+
+    on_end: ClassVar["staticmethod[[Tx, Draft], None] | None"] = None
+    """A static method, called in the transaction that ends a run of this kind, however it ends."""
+
+    def __init__(self, execution: Execution, builtins_of: BuiltinsOf) -> None:
+        """Called before the claim. Raises `Lacking` to leave the run to other workers."""
+        self.execution, self.builtins_of = execution, builtins_of
+        self.tools: Mapping[str, AnyTool] = self.offer_tools()
+        config = execution.draft.run.config
+        if config and (missing := [name for name in config.tools if name not in self.tools]):
+            raise Lacking(*missing)
+        self.calls = Calls(execution, self.tools)
+
+    @property
+    def draft(self) -> Draft:
+        return self.execution.draft
+
+    @property
+    def config(self) -> RunConfig:
+        assert self.draft.run.config is not None
+        return self.draft.run.config
+
+    @abstractmethod
+    def offer_tools(self) -> Mapping[str, AnyTool]:
+        """Every tool that this worker could give the run, by name."""
+
+    @abstractmethod
+    def prepare(self) -> None:
+        """Freeze the configuration, at the first claim. An `OncewardError` fails the run."""
+
+    @abstractmethod
+    def proceed(self) -> None:
+        """Every effect has its result: ask for more, or end the run."""
+
+    @staticmethod
+    def wind_up(draft: Draft) -> None:
+        """End a run that may admit nothing more. It needs no agent."""
+        end(draft)
+
+    def start(self, effect: Effect) -> None:
+        self.calls.start(effect)
+
+    def retrieve(self, effect: Effect) -> ModelReply | None:
+        """The reply to a lost model request, if it can still be had."""
+        return None
+
+    def close(self) -> None:  # noqa: B027
+        """The execution is over, whether or not the run is."""

@@ -1,0 +1,82 @@
+"""The loop that executes a run.
+
+Moves only change the draft. `Await` commits it, so the outcome of one effect and the admission of
+the next go in one commit.
+"""
+
+from onceward.core.engine import recovery
+from onceward.core.engine.moves import (
+    Await,
+    Close,
+    HandBack,
+    Pause,
+    Proceed,
+    Reconcile,
+    Start,
+    next_move,
+)
+from onceward.models.engine import waits
+from onceward.tasks.engine.driver import Driver
+from onceward.tasks.engine.execution import Execution
+from onceward.tasks.engine.look_ups import seconds_until_quiet
+from onceward.tasks.engine.reconcile import reconcile
+
+
+def drive(driver: Driver) -> None:
+    """Go on until the draft lets go of the run: it ended, paused, or was handed back."""
+    execution, draft = driver.execution, driver.draft
+    while not draft.changes.release:
+        execution.collect()
+        match next_move(
+            draft,
+            in_flight=execution.in_flight,
+            looked_up=execution.looked_up,
+            draining=execution.runtime.draining.is_set(),
+        ):
+            case Proceed():
+                driver.proceed()
+            case Start(effect):
+                driver.start(effect)
+            case Await():
+                execution.commit()
+                execution.wait()
+            case Reconcile(effect):
+                reconcile(driver, effect)
+            case Pause():
+                _pause(execution)
+            case HandBack():
+                hand_back(execution)
+            case Close():
+                driver.wind_up(draft)
+
+
+def hand_back(execution: Execution, seconds: float = 0) -> None:
+    """See the attempts in flight through, and let the run go."""
+    while execution.in_flight:
+        execution.commit()
+        execution.wait()
+        execution.collect()
+    draft = execution.draft
+    draft.release("reconciling" if draft.progress.held else "queued", wake_in=seconds)
+
+
+def take_answers(execution: Execution) -> bool:
+    """Journal the waits that have ended, and say whether there were any."""
+    draft, backend, run_id = execution.draft, execution.runtime.backend, execution.run_id
+    if due := backend.read(lambda tx: waits.any_due(tx, run_id)):
+        execution.transact("take answers", lambda tx: draft.add(*waits.take_due(tx, run_id)))
+    return due
+
+
+def _pause(execution: Execution) -> None:
+    draft = execution.draft
+    if take_answers(execution):
+        return
+    # Waiting to make the same attempt again is no progress: it may kill the next worker too.
+    if not any(effect.hold and effect.hold.reason == "too_early" for effect in draft.progress.held):
+        draft.run.takeovers = 0
+    look_ups = [
+        recovery.next_look_up(draft, effect, seconds_until_quiet(execution, effect))
+        for effect in draft.progress.held
+    ]
+    draft.release("reconciling" if look_ups else "waiting", min(look_ups, default=None))

@@ -1,0 +1,1 @@
+"""How turns attach to the loop."""
