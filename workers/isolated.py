@@ -17,8 +17,8 @@ from onceward.tasks.handlers import TaskHandlers
 from onceward.workers.heartbeat import Heartbeat
 from onceward.workers.isolation import Job
 from onceward.workers.loading import load_fleet
-from onceward.workers.logs import configure_logs
-from onceward.workers.observers import observe
+from onceward.workers.monitoring.logs import configure_logs
+from onceward.workers.monitoring.observers import observe
 from onceward.workers.periodic import Periodic
 from onceward.workers.signal_handlers import set_handlers
 from onceward.workers.worker import await_stragglers, close_tool_sources, start_fleet

@@ -13,7 +13,7 @@ from onceward.core import codec
 from onceward.models.db.tx import Tx
 from onceward.models.engine import commits, runs
 from onceward.tasks.engine.runtime import Runtime, log
-from onceward.workers.logs import LogFormat, LogLevel
+from onceward.workers.monitoring.logs import LogFormat, LogLevel
 
 MOST_CHILDREN = 4
 """Each loads the whole application. After two crashes, every run of a worker may need one."""

@@ -10,7 +10,7 @@ from onceward.models.db.tx import Tx
 from onceward.models.engine import fairness, sweeps
 from onceward.models.turns.cooldowns import seconds_left
 from onceward.tasks.engine.runtime import Runtime
-from onceward.workers.bypass import Bypass
+from onceward.workers.consumer.bypass import Bypass
 
 BATCH = 100
 OWNERS_PER_SWEEP = 10

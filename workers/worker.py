@@ -23,17 +23,17 @@ from onceward.service.backend import Backend
 from onceward.tasks.engine.application.caller import call_on_start, note_failure
 from onceward.tasks.engine.observer import Observer
 from onceward.tasks.engine.runtime import Runtime
-from onceward.workers.consumer import Consumer
+from onceward.workers.consumer.main import Consumer
 from onceward.workers.deaths import DeathWatch
-from onceward.workers.health import LOOPBACK, StatusServer
 from onceward.workers.heartbeat import Heartbeat
 from onceward.workers.isolation import Isolation
 from onceward.workers.loading import load_fleet
-from onceward.workers.logs import LogFormat, LogLevel, first_few
-from onceward.workers.metrics import StuckCalls, WorkerMetrics
-from onceward.workers.observers import observe
+from onceward.workers.monitoring.health import LOOPBACK, StatusServer
+from onceward.workers.monitoring.logs import LogFormat, LogLevel, first_few
+from onceward.workers.monitoring.metrics import StuckCalls, WorkerMetrics
+from onceward.workers.monitoring.observers import observe
+from onceward.workers.monitoring.progress import WatchedHandlers
 from onceward.workers.periodic import Periodic, log
-from onceward.workers.progress import WatchedHandlers
 from onceward.workers.sweeper import Sweeper
 from onceward.workers.watchdog import Watchdog
 

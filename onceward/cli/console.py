@@ -40,7 +40,7 @@ def console(
         raise ConfigurationError(
             "The console needs the extra `web`. Run: pip install 'onceward[web]'"
         ) from None
-    from onceward.workers.logs import configure_logs
+    from onceward.workers.monitoring.logs import configure_logs
 
     configure_logs(form="json" if wants_json() else "text")
     made = None if given else secrets.token_urlsafe(24)

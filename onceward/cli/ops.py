@@ -52,7 +52,7 @@ def worker(
     log_format: Format = "text",
 ) -> None:
     """Run a worker: turns, stops, spills and sweeping. SIGTERM drains it."""
-    from onceward.workers.logs import configure_logs
+    from onceward.workers.monitoring.logs import configure_logs
     from onceward.workers.worker import Worker
 
     log_format = "json" if wants_json() else log_format
@@ -86,7 +86,7 @@ def _exit_soon(status: ExitCode) -> None:
 @command(app, urls=False)
 def health(http_port: Annotated[int, _HTTP_PORT], http_address: Address = _LOOPBACK) -> None:
     """Exit with 0 if the worker or exporter on this port is healthy, and else with 1."""
-    from onceward.workers.health import ask_for_problems
+    from onceward.workers.monitoring.health import ask_for_problems
 
     problems = ask_for_problems(http_address, http_port)
     emit({"healthy": not problems, "problems": problems}, problems or "Healthy.")
@@ -103,8 +103,8 @@ def metrics(
 ) -> None:
     """Serve the whole fleet's Prometheus metrics, from the database. It needs no worker."""
     from onceward.models.db.database import Database
-    from onceward.workers.exporter import run_exporter
-    from onceward.workers.logs import configure_logs
+    from onceward.workers.monitoring.exporter import run_exporter
+    from onceward.workers.monitoring.logs import configure_logs
 
     configure_logs(log_level, "json" if wants_json() else log_format)
     url, seconds = settings().database_url, settings().statement_seconds
@@ -115,7 +115,7 @@ def metrics(
 @command(app)
 def doctor() -> None:
     """Check the database, schema, broker, store, workers and runs. Exit with 1 if any fails."""
-    from onceward.workers.checkup import check_up
+    from onceward.workers.monitoring.doctor import check_up
 
     checks = check_up(settings())
     passed = all(check.status != "failed" for check in checks)

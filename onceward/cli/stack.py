@@ -11,7 +11,7 @@ from onceward.cli.common import command, emit, note, settings, warn
 from onceward.core.errors import InvalidCommand
 
 if TYPE_CHECKING:
-    from onceward.workers.dev import DevStack
+    from onceward.workers.dev.command import DevStack
 
 app = typer.Typer()
 
@@ -59,10 +59,10 @@ def dev(
     ] = None,
 ) -> None:
     """Run SQLite, a broker, a worker and Flower. It reads .env, and reloads changed code."""
-    from onceward.workers.dev import run_dev
-    from onceward.workers.dev_worker import Terminal
-    from onceward.workers.env_file import DEFAULT_ENV_FILE, read_env_file
-    from onceward.workers.local_stack import URL_VARIABLES
+    from onceward.workers.dev.command import run_dev
+    from onceward.workers.dev.env_file import DEFAULT_ENV_FILE, read_env_file
+    from onceward.workers.dev.reloading import Terminal
+    from onceward.workers.dev.stack import URL_VARIABLES
 
     env_file = env_file or DEFAULT_ENV_FILE
     if not (fleet := fleet or read_env_file(env_file).variables.get("ONCEWARD_APP")):
@@ -111,7 +111,7 @@ def flower(
     ] = "127.0.0.1",
 ) -> None:
     """Watch the fleet's tasks in Flower, read-only."""
-    from onceward.workers.flower import log, run_flower
+    from onceward.workers.monitoring.flower import log, run_flower
 
     logging.basicConfig(format="%(message)s")
     log.setLevel(logging.INFO)

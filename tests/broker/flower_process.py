@@ -10,7 +10,7 @@ from tests.support.waiting import until
 
 PROGRAM = """
 import sys
-from onceward.workers.flower import run_flower
+from onceward.workers.monitoring.flower import run_flower
 run_flower(sys.argv[1], port=int(sys.argv[2]), basic_auth="ops:pass,word")
 """
 

@@ -14,8 +14,8 @@ from onceward.adapters.broker import fetched_commands
 from onceward.adapters.broker.client import Broker
 from onceward.core.engine.wakeups import TurnWakeUp
 from onceward.core.errors import Conflict, Unavailable
-from onceward.workers import celery_worker, fetching
-from onceward.workers.consumer import Consumer
+from onceward.workers.consumer import celery_consumer, fetching
+from onceward.workers.consumer.main import Consumer
 
 
 class Recording:
@@ -87,7 +87,7 @@ if __name__ == "__main__":
     celery.Celery("application")
     fetched_commands.REDELIVER_SECONDS = int(sys.argv[3])
     fetching._REDELIVER_SECONDS = 0.2
-    celery_worker._EVENTS_SECONDS = 0.1
+    celery_consumer._EVENTS_SECONDS = 0.1
     handlers = Recording(folder, url)
     consumer = Consumer(handlers, broker_url=url, agents=sys.argv[4:], concurrency=2, name="w")
     threading.Thread(target=report_health, args=(consumer, handlers), daemon=True).start()

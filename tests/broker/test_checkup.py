@@ -4,7 +4,7 @@ from contextlib import ExitStack
 import pytest
 import redis
 
-from onceward.workers.broker_checkup import check_broker
+from onceward.workers.monitoring.broker_doctor import check_broker
 from onceward.workers.servers import free_port
 from tests.broker.harness import as_user, documented_acl
 from tests.support.sentinel import SENTINEL_PASSWORD, SentinelSet

@@ -10,7 +10,7 @@ import redis
 from onceward.adapters.broker.client import Broker
 from onceward.core.engine.wakeups import ChoreWakeUp, TurnWakeUp
 from onceward.core.errors import ConfigurationError
-from onceward.workers.flower import run_flower
+from onceward.workers.monitoring.flower import run_flower
 from tests.broker.flower_process import Flower
 from tests.broker.harness import Worker, send_command
 from tests.support.waiting import until

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from onceward.core.errors import ConfigurationError
-from onceward.workers.env_file import read_env_file
-from onceward.workers.source_watch import SourceWatch, source_folder
+from onceward.workers.dev.env_file import read_env_file
+from onceward.workers.dev.source_watch import SourceWatch, source_folder
 from tests.support.waiting import until
 
 

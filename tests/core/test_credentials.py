@@ -5,7 +5,7 @@ import pytest
 from onceward import Agent, ToolError, tool
 from onceward.core.credentials import without_credentials
 from onceward.testing import Call, Harness, ScriptedModel
-from onceward.workers.logs import _Formatter
+from onceward.workers.monitoring.logs import _Formatter
 
 
 @pytest.mark.parametrize(

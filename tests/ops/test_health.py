@@ -11,7 +11,7 @@ from prometheus_client import CollectorRegistry
 from onceward import ConfigurationError, cli
 from onceward.adapters.broker.celery_app import CeleryApp
 from onceward.adapters.broker.urls import parse_broker_url
-from onceward.workers.health import StatusServer
+from onceward.workers.monitoring.health import StatusServer
 from onceward.workers.servers import RedisServer, free_port
 from tests.ops.support import Samples, get, start_workers
 from tests.support.cluster import Cluster

@@ -6,7 +6,7 @@ import warnings
 
 import pytest
 
-from onceward.workers.logs import configure_logs
+from onceward.workers.monitoring.logs import configure_logs
 from onceward.workers.servers import free_port
 from tests.ops.support import Samples, start_workers
 from tests.support.cluster import Cluster

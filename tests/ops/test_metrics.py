@@ -12,8 +12,8 @@ from onceward.models.reads import fleet_counts
 from onceward.models.tables.engine import RUNS
 from onceward.service import broker_commands
 from onceward.testing import ScriptedModel
-from onceward.workers.exporter import FleetMetrics
-from onceward.workers.metrics import WorkerMetrics
+from onceward.workers.monitoring.exporter import FleetMetrics
+from onceward.workers.monitoring.metrics import WorkerMetrics
 from tests.ops.shop import agent, charge, refund, send
 from tests.ops.support import Samples
 from tests.support.cluster import key

@@ -12,7 +12,7 @@ from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanE
 
 from onceward import IdempotencyConflict
 from onceward.service import broker_commands
-from onceward.workers.spans import Spans
+from onceward.workers.monitoring.spans import Spans
 from tests.ops.traced import SECRET, provider_for
 from tests.support.cluster import Cluster
 from tests.support.world import World

@@ -22,8 +22,8 @@ from onceward.core.api.views import Run
 from onceward.core.engine.events import RunTakenOver, ToolResulted
 from onceward.core.engine.wakeups import TurnWakeUp
 from onceward.core.errors import OncewardError
-from onceward.workers.dev import interruptible, is_ready
-from onceward.workers.local_stack import LocalStack
+from onceward.workers.dev.command import interruptible, is_ready
+from onceward.workers.dev.stack import LocalStack
 
 T = TypeVar("T")
 

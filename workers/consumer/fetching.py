@@ -16,7 +16,7 @@ from onceward.adapters.broker.celery_app import CeleryApp
 from onceward.adapters.broker.redis_faults import describe
 from onceward.adapters.broker.redis_link import REFUSING_SECONDS, RedisLink
 from onceward.core.outages import Outage
-from onceward.workers.lanes import Lane
+from onceward.workers.consumer.lanes import Lane
 
 log = logging.getLogger("onceward.worker")
 

@@ -11,9 +11,9 @@ from typing import IO
 from onceward.core.errors import ConfigurationError
 from onceward.models.db.database import Database
 from onceward.models.engine.workers import list_workers
-from onceward.workers.env_file import read_env_file
-from onceward.workers.local_stack import URL_VARIABLES, LocalStack
-from onceward.workers.logs import first_few
+from onceward.workers.dev.env_file import read_env_file
+from onceward.workers.dev.stack import URL_VARIABLES, LocalStack
+from onceward.workers.monitoring.logs import first_few
 from onceward.workers.servers import ChildProcess
 
 _SLOW_DRAIN_SECONDS = 3.0

@@ -13,8 +13,8 @@ from onceward.models.engine import notes, workers
 from onceward.models.migrate import check_migrated
 from onceward.models.reads import fleet_counts
 from onceward.service.backend import Backend
-from onceward.workers.broker_checkup import check_broker
-from onceward.workers.logs import first_few
+from onceward.workers.monitoring.broker_doctor import check_broker
+from onceward.workers.monitoring.logs import first_few
 
 Verdict = Literal["ok", "warning", "failed", "skipped"]
 Said = tuple[Verdict, str]

@@ -12,10 +12,10 @@ from typing import IO
 
 from onceward.core.errors import ConfigurationError, Conflict, Unavailable
 from onceward.core.settings import DEV_BROKER_FILE, DEV_FOLDER
-from onceward.workers.dev_worker import DevWorker, Terminal
-from onceward.workers.local_stack import LocalStack
+from onceward.workers.dev.reloading import DevWorker, Terminal
+from onceward.workers.dev.source_watch import SourceWatch, source_folder
+from onceward.workers.dev.stack import LocalStack
 from onceward.workers.servers import LOOPBACK, ChildProcess, free_port
-from onceward.workers.source_watch import SourceWatch, source_folder
 
 _FLOWER_PORT = 5555
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from onceward.adapters.broker.queues import letter_for
 from onceward.core.engine.wakeups import WakeUp
-from onceward.workers.lanes import Lane
+from onceward.workers.consumer.lanes import Lane
 
 
 @dataclass(frozen=True, slots=True)

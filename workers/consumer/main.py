@@ -15,7 +15,7 @@ from onceward.adapters.broker.celery_app import CeleryApp
 from onceward.adapters.broker.urls import parse_broker_url
 from onceward.core.errors import ConfigurationError, Unavailable
 from onceward.tasks.celery_tasks import Handlers, Tasks
-from onceward.workers.celery_worker import CeleryConsumer
+from onceward.workers.consumer.celery_consumer import CeleryConsumer
 from onceward.workers.signal_handlers import STOP_SIGNALS, restore_handlers, set_handlers
 
 # The main thread never waits longer, since a signal that another thread caught does not wake it.

@@ -19,7 +19,7 @@ from onceward.models.engine import workers as fleet
 from onceward.models.engine.workers import WorkerRecord, WorkerState
 from onceward.models.reads import fleet_counts
 from onceward.models.reads.fleet_counts import FleetCounts, Pile
-from onceward.workers.health import StatusServer
+from onceward.workers.monitoring.health import StatusServer
 
 log = logging.getLogger("onceward.metrics")
 

@@ -10,7 +10,7 @@ from onceward.core.engine.runs import RunRecord
 from onceward.tasks.engine.attempts import Attempt
 from onceward.tasks.engine.observer import Executing, Observer
 from onceward.tasks.engine.runtime import Runtime
-from onceward.workers.logs import naming_run
+from onceward.workers.monitoring.logs import naming_run
 
 log = logging.getLogger("onceward.runs")
 
@@ -19,7 +19,7 @@ def observe(runtime: Runtime, *others: Observer) -> Callable[[], None]:
     """Call it after `on_start`, which may set up tracing. Call what it returns before exiting."""
     spans = []
     if tracer := tracing.tracer():
-        from onceward.workers.spans import Spans
+        from onceward.workers.monitoring.spans import Spans
 
         spans.append(Spans(tracer))
     runtime.observe(_Together([Logged(), *others, *spans]) if others or spans else Logged())

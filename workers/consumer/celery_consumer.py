@@ -20,10 +20,10 @@ from onceward.adapters.broker.queues import CHORES, COMMANDS, ORDINARY, URGENT, 
 from onceward.adapters.broker.spool import Spool
 from onceward.tasks.celery_tasks import TaskFailed, Tasks
 from onceward.tasks.task_messages import read_message
-from onceward.workers.bypass import Bypass
-from onceward.workers.fetching import Fetching, Reconnecting
-from onceward.workers.lanes import Lane
-from onceward.workers.task_events import TaskEvents
+from onceward.workers.consumer.bypass import Bypass
+from onceward.workers.consumer.fetching import Fetching, Reconnecting
+from onceward.workers.consumer.lanes import Lane
+from onceward.workers.consumer.task_events import TaskEvents
 
 log = logging.getLogger("onceward.worker")
 

@@ -1,0 +1,1 @@
+"""Taking messages from the broker into lanes, through Celery."""

@@ -1,0 +1,1 @@
+"""A whole stack on one machine, on private servers."""

@@ -1,0 +1,1 @@
+"""Logs, metrics, spans, health, Flower and `doctor`."""
