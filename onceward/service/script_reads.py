@@ -17,7 +17,7 @@ from onceward.core.scripts.programs import QUEUE
 from onceward.core.scripts.views import Checkpoint, OpenScript, ScriptRuntime, ScriptStatus
 from onceward.models import script_targets, scripts
 from onceward.models.db.tx import Tx
-from onceward.models.engine import workers as fleet
+from onceward.models.engine.workers import list_workers
 from onceward.models.reads import runs as run_views
 from onceward.service import artifacts
 from onceward.service.backend import Backend
@@ -60,7 +60,7 @@ def result(backend: Backend, owner: str, script_id: str) -> Any:
 
 def runtime(backend: Backend, owner: str) -> ScriptRuntime:
     def read(tx: Tx) -> ScriptRuntime:
-        live = [worker.presence for worker in fleet.list_workers(tx) if worker.alive]
+        live = [worker.presence for worker in list_workers(tx) if worker.alive]
         workers = sum(QUEUE in one.agents and one.state == "serving" for one in live)
         found = scripts.open_runs(tx, owner)
         holders = script_targets.holders(tx, owner)

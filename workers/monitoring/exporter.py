@@ -15,8 +15,7 @@ from prometheus_client.registry import Collector
 from onceward.core.engine.wakeups import Chore
 from onceward.core.errors import OncewardError
 from onceward.models.db.database import Database
-from onceward.models.engine import workers as fleet
-from onceward.models.engine.workers import WorkerRecord, WorkerState
+from onceward.models.engine.workers import WorkerRecord, WorkerState, list_workers
 from onceward.models.reads import fleet_counts
 from onceward.models.reads.fleet_counts import FleetCounts, Pile
 from onceward.workers.monitoring.health import StatusServer
@@ -35,7 +34,7 @@ class FleetMetrics(Collector):
 
     def problems(self) -> list[str]:
         try:
-            self._database.read(fleet.list_workers)
+            self._database.read(list_workers)
         except OncewardError as error:
             return [error.message]
         return []
@@ -44,9 +43,7 @@ class FleetMetrics(Collector):
         """In an outage the counts are absent, not zero, so that nothing scales down on them."""
         try:
             with self._one_at_a_time:
-                found = self._database.read(
-                    lambda tx: (fleet_counts.take(tx), fleet.list_workers(tx))
-                )
+                found = self._database.read(lambda tx: (fleet_counts.take(tx), list_workers(tx)))
         except OncewardError as error:
             log.warning("%s", error)
             found = None

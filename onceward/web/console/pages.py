@@ -12,11 +12,10 @@ from onceward.core.api.commands import canonical_uuid
 from onceward.core.api.timeline import timeline
 from onceward.core.engine.runs import Status
 from onceward.models.engine import journal, notes
-from onceward.models.engine import workers as fleet
+from onceward.models.engine.workers import list_workers, served_agents
 from onceward.models.reads.inbox import Need
 from onceward.models.reads.runs import RunFilter
-from onceward.service import artifacts, reads
-from onceward.service import inbox as attention
+from onceward.service import artifacts, inbox, reads
 from onceward.service.access import known_id
 from onceward.service.backend import Backend
 from onceward.service.inbox import DEEPEST, NEEDS
@@ -30,7 +29,7 @@ _QUOTE_CHARACTERS = 300
 
 def add_routes(routes: APIRouter, backend: Backend) -> None:
     @routes.get("/")
-    def inbox(
+    def first_page(
         request: Request,
         need: Need | None = None,
         skip: Annotated[int, Query(ge=0, lt=DEEPEST)] = 0,
@@ -44,9 +43,9 @@ def add_routes(routes: APIRouter, backend: Backend) -> None:
         return render(
             request,
             "inbox",
-            counts=attention.counts(backend),
-            sections={it: attention.oldest(backend, it, skip, CASES_PER_PAGE) for it in shown},
-            agents=backend.read(fleet.served_agents),
+            counts=inbox.counts(backend),
+            sections={it: inbox.oldest(backend, it, skip, CASES_PER_PAGE) for it in shown},
+            agents=backend.read(served_agents),
             only=need,
             skip=skip,
             page_size=CASES_PER_PAGE,
@@ -90,8 +89,8 @@ def add_routes(routes: APIRouter, backend: Backend) -> None:
             request,
             "run",
             run=run,
-            cases=attention.of_run(backend, run),
-            agents=backend.read(fleet.served_agents),
+            cases=inbox.of_run(backend, run),
+            agents=backend.read(served_agents),
             entries=timeline(events[:EVENTS_PER_PAGE], admissions, width=width),
             after=after,
             later=through if len(events) > EVENTS_PER_PAGE else None,
@@ -119,4 +118,4 @@ def add_routes(routes: APIRouter, backend: Backend) -> None:
 
     @routes.get("/workers")
     def workers(request: Request) -> Response:
-        return render(request, "workers", workers=backend.read(fleet.list_workers))
+        return render(request, "workers", workers=backend.read(list_workers))
