@@ -142,6 +142,7 @@ def test_an_mcp_tool_is_admitted_and_held_like_any_other(cluster, provider, topi
     assert [each.recovery for each in cluster.data(run.id, "tool/admitted")] == ["reconcile"] * 2
 
 
+@pytest.mark.long
 def test_a_new_worker_retrieves_the_dead_ones_reply_and_honours_its_cool_down(
     cluster, provider, topic
 ):

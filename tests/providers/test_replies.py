@@ -178,6 +178,7 @@ def test_cancelling_closes_the_connection(provider, model):
     until(lambda: provider.requests[0].disconnected_at)
 
 
+@pytest.mark.long
 def test_five_hundred_streams_are_open_at_once(provider):
     model = resolve_model(MODELS["chat"])
     reply = Reply("Hi", hang=True)
