@@ -73,5 +73,8 @@ class Driver(ABC):
         """The reply to a lost model request, if it can still be had."""
         return None
 
+    def cancel_reply(self, effect: Effect) -> None:  # noqa: B027
+        """Stop the provider from writing a lost request's reply, which nobody will wait for."""
+
     def close(self) -> None:  # noqa: B027
         """The execution is over, whether or not the run is."""

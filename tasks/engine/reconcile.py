@@ -1,5 +1,6 @@
 """Finding out what became of an effect whose outcome is unknown."""
 
+from onceward.core.conversation.inference import ReplyPending
 from onceward.core.definitions.tools import Tool
 from onceward.core.engine import events as ev
 from onceward.core.engine import recovery
@@ -116,9 +117,16 @@ def _reconcile_request(driver: Driver, effect: Effect) -> None:
     assert doubt is not None
     if effect.response_id:
         driver.execution.commit()
-        if reply := driver.retrieve(effect):
-            give_reply(draft, effect, reply)
-            return
+        try:
+            if reply := driver.retrieve(effect):
+                give_reply(draft, effect, reply)
+                return
+        except ReplyPending as pending:
+            patience = driver.execution.runtime.settings.model_request_seconds
+            if effect.waited < patience and not draft.closing:
+                back_off(draft, effect, min(max(effect.waited / 4, 1.0), 15.0), pending.message)
+                return
+            driver.cancel_reply(effect)
     if _holds_requests(draft, effect) and not draft.closing:
         recovery.hold(draft, effect, "no_reconciler")
         return
