@@ -146,7 +146,8 @@ def test_show_prints_the_exact_commands_that_decide_an_approval(cli, rig, decisi
 def test_show_prints_the_command_that_answers_a_question(cli, rig):
     agent = calling(refund, approval=True)
     run = rig.run(agent)
-    rig.write(WAITS.update().values(kind="question"))
+    asked = json.dumps({"question": "Which order?", "ticket_id": "t"})
+    rig.write(WAITS.update().values(kind="question", data=asked))
 
     assert cli(*printed_command(cli("show", run.id).out, "answer")).status == 0
     rig.resume(agent, run.id)

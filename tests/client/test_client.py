@@ -40,7 +40,7 @@ def test_no_method_reaches_another_owners_things(rig, database_url, redis_url, k
         return asyncio.run(settled(result)) if kind is AsyncClient else result
 
     by_id = {
-        **dict.fromkeys(("get", "wait", "events", "stream", "stop"), (run.id,)),
+        **dict.fromkeys(("get", "wait", "events", "stream", "stop", "request"), (run.id,)),
         **dict.fromkeys(("artifact", "read_artifact"), (run.artifacts[0].id,)),
         **dict.fromkeys(("approve", "deny"), (run.id, wait)),
         "answer": (run.id, wait, "yes"),
