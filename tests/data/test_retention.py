@@ -5,8 +5,8 @@ import sqlalchemy as sa
 
 from onceward import Grant, Reopen
 from onceward.models.cleanup import retention
-from onceward.models.engine import workers
 from onceward.models.tables.engine import RUNS
+from onceward.models.turns import cooldowns
 from onceward.service.cleanup import retention as collecting
 from onceward.service.cleanup.retention import Collector
 from tests.data.parts import (
@@ -42,7 +42,7 @@ def gc(rig, after=31 * DAY):
 
 def test_once_all_is_old_only_tombstones_remain(store, rig):
     fill_owner(rig, office(rig), rig.client, "SECRET")
-    rig.backend.commit("test", lambda tx: workers.cool_down(tx, "model", 1))
+    rig.backend.commit("test", lambda tx: cooldowns.extend(tx, "model", 1))
     tables = set(contents(rig))
     assert gc(rig, after=29 * DAY).runs == 0
     assert set(contents(rig)) == tables

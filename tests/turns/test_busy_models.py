@@ -9,7 +9,7 @@ from onceward.core.conversation.inference import (
     ModelRefused,
     PromptFiltered,
 )
-from onceward.models.engine import workers
+from onceward.models.turns import cooldowns
 from onceward.testing import Call, ScriptedModel
 from tests.turns.chats import failing, run_family
 from tests.turns.parts import LEASE, Act, Recorded, agent_of, finish, results
@@ -71,7 +71,7 @@ def test_a_cool_down_belongs_to_one_credential(rig):
     node = rig.node(agent)
     outcomes = [node.execute(rig.submit(agent, metadata={"tenant": name})) for name in "xyx"]
     assert (outcomes, len(models["x"].requests)) == (["waiting", "completed", "waiting"], 1)
-    assert list(rig.backend.read(workers.cooldowns)) == ["x"]
+    assert list(rig.backend.read(cooldowns.seconds_left)) == ["x"]
 
 
 @pytest.mark.parametrize("error", [server_error(), server_error(retry_after=60), ModelBusy("503")])
@@ -79,7 +79,7 @@ def test_one_server_error_makes_no_other_run_wait(any_rig, error):
     rig, agent = any_rig, agent_of(failing(error))
     node = rig.node(agent)
     assert [node.execute(rig.submit(agent)) for _ in "12"] == ["waiting", "completed"]
-    assert rig.backend.read(workers.cooldowns) == {}
+    assert rig.backend.read(cooldowns.seconds_left) == {}
 
 
 def test_a_run_that_wakes_heeds_a_newer_cool_down(rig):
@@ -96,7 +96,7 @@ def test_cool_downs_count_toward_the_wait_that_the_setting_bounds(any_rig):
     rig, agent = any_rig, agent_of(failing(ModelBusy("429", retry_after=20)))
     rig.settings = rig.settings.model_copy(update={"provider_wait_seconds": 60})
     run = rig.run(agent)
-    rig.backend.commit("test", lambda tx: workers.cool_down(tx, agent.model.cooldown_key, 70))
+    rig.backend.commit("test", lambda tx: cooldowns.extend(tx, agent.model.cooldown_key, 70))
     error = rig.resume(agent, run.id, after=21).error
     assert (error.code, "60 s" in error.message) == ("provider_unavailable", True)
 
