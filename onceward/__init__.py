@@ -61,7 +61,7 @@ else:
     _LAZY = {
         "AsyncClient": "client.async_client",
         "Client": "client.client",
-        "MCPServer": "adapters.mcp",
+        "MCPServer": "adapters.mcp.server",
     }
 
     def __getattr__(name):

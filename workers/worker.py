@@ -164,6 +164,8 @@ class Worker:
         log.info("Health and metrics are at %s", server.url)
 
     def _on_ready(self) -> None:
+        with suppress(OncewardError):  # Or `doctor` would fail it until its next heartbeat.
+            self._announce()
         agents = first_few(self._agents)
         log.info("Worker %s is ready: %d slots for %s", self.name, self._concurrency, agents)
 
