@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from math import inf
 from queue import Empty, SimpleQueue
 from typing import TypeVar
@@ -48,9 +49,9 @@ class Execution:
         """Whether it may have been. Its reply can take longer than its lease."""
         self.looked_up: set[str] = set()
         self.busy_since = clock.now()
-        """Since when it has been in our own code and SQL, which should never be for long."""
+        """Since when it has been in our own code and SQL. Infinite while it waits for others."""
         self.stopping = threading.Event()
-        self.effect_key: Callable[[str], str] = lambda effect_id: derived_id(self.run_id, effect_id)
+        self.effect_key: Callable[[str], str] = partial(derived_id, self.run_id)
         self.hooks = hooks
         self._pending: list[Write] = []
         self._attempts: dict[str, Attempt] = {}
@@ -138,8 +139,10 @@ class Execution:
         started = clock.now()
         ends = [a.times_out_at - started for a in self._attempts.values() if a.outcome is None]
         ends += [] if seconds is None else [seconds]
-        with self.waiting(), suppress(Empty):
+        self.busy_since = inf
+        with suppress(Empty):
             self._bell.get(timeout=max(min(ends), 0) if ends else None)
+        self.busy_since = clock.now()
         if self._must_reload:
             self._must_reload = False
             if not (self.draft.run.stopped and self._is_current()):
@@ -153,15 +156,6 @@ class Execution:
             yield
         finally:
             self._charge(before + clock.now() - started)
-
-    @contextmanager
-    def waiting(self) -> Iterator[None]:
-        """Surrounds a wait for something that has a deadline of its own."""
-        self.busy_since = inf
-        try:
-            yield
-        finally:
-            self.busy_since = clock.now()
 
     def ring(self) -> None:
         self._bell.put(None)

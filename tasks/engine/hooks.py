@@ -98,8 +98,7 @@ def await_call(
     """Meanwhile the run's attempts are settled, and a Stop or a drain is heeded."""
     runtime, leave_by = execution.runtime, None
     _commit(execution)  # If the code kills this worker, that counts as a takeover.
-    call = runtime.caller.start(label, seconds, work)
-    call.future.add_done_callback(lambda _: execution.ring())
+    call = runtime.caller.start(label, seconds, work, lambda _: execution.ring())
     try:
         while not call.future.done():
             if leave_by is None and runtime.draining.is_set():

@@ -62,10 +62,9 @@ class Notifier:
         if (give_back := self._share.take(LABEL)) is None:
             return "left for later"
         with self._lock:
-            call = self._caller.start(LABEL, self._seconds, work)
+            call = self._caller.start(LABEL, self._seconds, work, lambda it: self._end(key, it))
             self._calls.setdefault(key, []).append(call)
             self._places[call] = give_back
-        call.future.add_done_callback(lambda _: self._end(key, call))
         if wait([call.future], 0 if self._share.has_slow_work else self.patience).done:
             call.future.result()
             return "delivered"
@@ -85,7 +84,7 @@ class Notifier:
 
     def _is_under_way(self, key: tuple[str, int]) -> bool:
         with self._lock:
-            calls = self._calls.get(key, [])
+            calls = [it for it in self._calls.get(key, []) if not it.future.done()]
             return len(calls) >= _HUNG_FOR_ONE_EVENT or any(it in self._places for it in calls)
 
     def _end(self, key: tuple[str, int], call: Call[None]) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from math import inf
 
 from onceward.core.engine import events as ev
 from onceward.core.engine.draft import Draft
@@ -224,8 +225,8 @@ class _Runner:
         execution, runtime = self._execution, self._runtime
         assert runtime.isolate is not None
         execution.commit()
-        with execution.waiting():
-            runtime.isolate(execution.run_id, execution.token)
+        execution.busy_since = inf
+        runtime.isolate(execution.run_id, execution.token)
         # The heartbeat must not renew what is given up next.
         execution.claimed = execution.renewable = False
         runtime.persist(

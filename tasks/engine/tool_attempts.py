@@ -74,13 +74,13 @@ class ToolAttempt(Attempt):
     def _launch(self) -> None:
         context = self._context()
         self.times_out_at = min(self.times_out_at, self.dispatch_by)
-        self._call = call = self._runtime.caller.start(
+        self._call = self._runtime.caller.start(
             f"tool {self.name}",
             self.timeout,
             lambda call: self._run(call, context),
+            lambda call: self.finish(call.future.result()),
             begin_by=self.dispatch_by,
         )
-        call.future.add_done_callback(lambda done: self.finish(done.result()))
 
     def _run(self, call: Call[Outcome], context: Context) -> Outcome:
         outcome: Outcome | None = None

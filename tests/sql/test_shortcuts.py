@@ -1,5 +1,6 @@
 """The one-statement commits on PostgreSQL: they match the general way, and they use indexes."""
 
+import gc
 import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -139,3 +140,20 @@ def test_callers_that_arrive_during_a_batch_share_the_next_and_its_error(monkeyp
     assert first.result() == "A"
     assert [type(future.exception()) for future in later] == [OSError, OSError]
     assert (len(batches), batcher("c")) == (2, "C")
+
+
+def test_a_standard_turn_leaves_nothing_for_the_garbage_collector(rig):
+    """Collecting cycles is a large share of a busy worker's CPU."""
+    node = rig.node(AGENT)
+    node.execute(rig.submit(AGENT))
+    run_id = rig.submit(AGENT)
+    gc.collect()
+    gc.set_debug(gc.DEBUG_SAVEALL)
+    try:
+        assert node.execute(run_id) == "completed"
+        gc.collect()
+        kinds = {type(it).__name__ for it in gc.garbage}
+    finally:
+        gc.set_debug(0)
+        gc.garbage.clear()
+    assert kinds.isdisjoint({"Execution", "Draft", "ToolAttempt", "ModelAttempt", "Call"})

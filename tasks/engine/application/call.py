@@ -9,9 +9,9 @@ import inspect
 import sys
 import threading
 import traceback
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
-from contextlib import AbstractAsyncContextManager, ExitStack, contextmanager
+from contextlib import AbstractAsyncContextManager, AbstractContextManager, ExitStack, nullcontext
 from math import inf
 from types import FrameType
 from typing import Any, Generic, TypeVar
@@ -25,6 +25,8 @@ from onceward.tasks.engine.application.event_loop import Started, current
 from onceward.tasks.engine.application.lazy import run_to_end
 
 T = TypeVar("T")
+
+_NO_HOOK = nullcontext()
 
 
 class NotBegun(BaseException):
@@ -146,21 +148,22 @@ class Call(Generic[T]):
     def finish(self, value: Any) -> Any:
         return run_to_end(value, self._await)
 
-    @contextmanager
-    def inside(self, hook: Callable[[Context], Any] | None, context: Context) -> Iterator[None]:
+    def inside(
+        self, hook: Callable[[Context], Any] | None, context: Context
+    ) -> AbstractContextManager[object]:
         """Enter the context manager, sync or async, that `around_tool` gives."""
-        with ExitStack() as stack:
-            if hook:
-                since, self.hook_seconds = clock.now(), inf
-                manager = hook(context)
-                if inspect.isawaitable(manager) and not _is_manager(manager):
-                    manager = self._await(manager)
-                if hasattr(manager, "__enter__") or not _is_manager(manager):
-                    stack.enter_context(manager)
-                else:
-                    self._enter_async(stack, manager)
-                self.hook_seconds = clock.now() - since
-            yield
+        if hook is None:
+            return _NO_HOOK
+        stack, since, self.hook_seconds = ExitStack(), clock.now(), inf
+        manager = hook(context)
+        if inspect.isawaitable(manager) and not _is_manager(manager):
+            manager = self._await(manager)
+        if hasattr(manager, "__enter__") or not _is_manager(manager):
+            stack.enter_context(manager)
+        else:
+            self._enter_async(stack, manager)
+        self.hook_seconds = clock.now() - since
+        return stack
 
     def _enter_async(self, stack: ExitStack, manager: AbstractAsyncContextManager[Any]) -> None:
         self._await(manager.__aenter__())

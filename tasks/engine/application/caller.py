@@ -35,13 +35,18 @@ class Caller:
         self._calls: set[Call[Any]] = set()
 
     def start(
-        self, label: str, seconds: float, work: Callable[[Call[T]], T], *, begin_by: float = inf
+        self,
+        label: str,
+        seconds: float,
+        work: Callable[[Call[T]], T],
+        then: Callable[[Call[T]], object],
+        *,
+        begin_by: float = inf,
     ) -> Call[T]:
-        """Run `work` on a thread, with this one's context variables."""
+        """Run `work` on a thread, with this one's context variables, and `then` once it is over."""
         call: Call[T] = Call(label, seconds, LOOP, begin_by)
         self._calls.add(call)
-        call.future.add_done_callback(lambda _: self._end(call))
-        self.threads.submit(copy_context().run, call.run, work)
+        self.threads.submit(copy_context().run, self._run, call, work, then)
         return call
 
     def abandon(self, call: Call[Any]) -> None:
@@ -63,9 +68,14 @@ class Caller:
                     call.abandon()
         return found
 
-    def _end(self, call: Call[Any]) -> None:
+    def _run(
+        self, call: Call[T], work: Callable[[Call[T]], T], then: Callable[[Call[T]], object]
+    ) -> None:
+        """Callbacks on the call's future would make cycles, which only the collector frees."""
+        call.run(work)
         if not (call.abandoned and call.alive):
             self._calls.discard(call)
+        then(call)
 
 
 def call_on_start(hook: Callable[[], object]) -> None:
