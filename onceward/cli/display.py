@@ -106,17 +106,18 @@ def needs(run: Run) -> Iterator[str]:
 def _wait(run: Run, wait: Wait) -> Iterator[str]:
     until = f" until {instant(wait.expires_at)}" if wait.expires_at else ""
     ids = shlex.join([run.id, wait.id])
+    summary = wait.summary.replace("\n", r"\n")  # Or users' text could pass for a command of ours.
     if wait.kind == WorkerWait.kind:
-        yield wait.summary
+        yield summary
     elif "approved" in wait.answers:
-        yield f"Awaits approval{until}: {wait.summary}"
+        yield f"Awaits approval{until}: {summary}"
         yield f"    onceward approve {ids}"
         yield f"    onceward deny {ids} --reason 'why not'"
     elif wait.answers:
-        yield f"Awaits an answer{until}: {wait.summary}"
+        yield f"Awaits an answer{until}: {summary}"
         yield f"    onceward answer {ids} 'your answer'"
     else:
-        yield f"Awaits {wait.kind} {wait.id}{until}: {wait.summary}"
+        yield f"Awaits {wait.kind} {wait.id}{until}: {summary}"
 
 
 def note(note: Note) -> list[str]:

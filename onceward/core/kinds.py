@@ -1,4 +1,4 @@
-"""The one list of modules that define a feature's own events or kinds of wait.
+"""The one list of modules that define a feature's own events, kinds of wait or needs.
 
 Importing a module registers them, in clients as in workers.
 """

@@ -10,7 +10,6 @@ from typing import Any
 from uuid import uuid4
 
 from onceward.core.conversation.messages import Message, Text
-from onceward.core.engine import needs
 from onceward.core.engine.draft import Draft
 from onceward.core.engine.events import StopRequested
 from onceward.core.engine.runs import RunRecord, RunSpec
@@ -28,7 +27,7 @@ from onceward.core.scripts.commands import (
 from onceward.core.scripts.errors import ScriptConflict, ScriptError, ScriptFailure
 from onceward.core.scripts.ledger import Ledger
 from onceward.core.scripts.programs import KIND, QUEUE, Header, Program, config_of, session_of
-from onceward.core.scripts.records import add_record
+from onceward.core.scripts.records import KEPT_KEYS, add_record
 from onceward.models import script_targets, scripts
 from onceward.models.db.tx import Tx
 from onceward.models.engine import commits, runs, sessions, workers
@@ -184,7 +183,7 @@ def _following_run(tx: Tx, last: RunRecord, ledger: Ledger, program: Program, **
     add_record(draft, "resume", len(ledger.actions), **who)
     if ledger.undone:  # The first release would ask for these again under new keys.
         draft.freeze(config_of(scripts.header_of(last), last.spec.limits))
-        draft.require(needs.KEPT_KEYS)
+        draft.require(KEPT_KEYS)
     return draft
 
 

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from onceward.adapters.tracing import current_trace
 from onceward.core.definitions.agents import Agent, DelegateSpec
 from onceward.core.delegates.launches import (
+    CHILD_FALLBACKS,
     DELEGATE_LIMITS,
     INLINE_ANSWER_BYTES,
     ChildWait,
@@ -15,7 +16,6 @@ from onceward.core.delegates.launches import (
     describe_evidence,
 )
 from onceward.core.engine import events as ev
-from onceward.core.engine import needs
 from onceward.core.engine.outcomes import describe_spill
 from onceward.core.engine.runs import RunRecord, derived_id
 from onceward.core.engine.waits import WaitFor
@@ -80,7 +80,7 @@ class DelegateTool(Builtin[Task]):
         if spec.inherit_model:
             pinned = routes.inherit(pinned, parent)
         if pinned.has_fallbacks or spec.agent.fallback_models:
-            invocation.draft.require(needs.CHILD_FALLBACKS)
+            invocation.draft.require(CHILD_FALLBACKS)
         by, child_id = launcher_of(parent), _child_id(invocation)
         limits = layered(spec.limits, spec.agent.limits, DELEGATE_LIMITS, DEFAULT_LIMITS)
         directive = Directive(

@@ -23,7 +23,7 @@ class Feature:
     queues: Callable[[Fleet], Sequence[str]] = lambda fleet: ()
     """The turn queues that a worker with this fleet serves for it."""
     commit_hooks: Sequence[CommitHook] = ()
-    """Asked at each commit of every run, of any kind."""
+    """Asked as a worker executes or cancels any run. Not for a resolution or a late result."""
 
     def lacking(self, draft: Draft) -> list[str]:
         """What the run needs that this version does not have."""
@@ -44,8 +44,13 @@ def combined(*features: Feature) -> Feature:
     def builtins(agent: Agent, run: RunRecord) -> list[Builtin[Any]]:
         return [tool for feature in features for tool in feature.builtins(agent, run)]
 
+    drivers: dict[str, type[Driver]] = {}
+    for feature in features:
+        if taken := drivers.keys() & feature.drivers.keys():
+            raise TypeError(f"Two features drive the kind of run {min(taken)!r}.")
+        drivers.update(feature.drivers)
     return Feature(
-        drivers={kind: driver for it in features for kind, driver in it.drivers.items()},
+        drivers=drivers,
         builtins=builtins,
         queues=lambda fleet: [queue for feature in features for queue in feature.queues(fleet)],
         commit_hooks=[hook for feature in features for hook in feature.commit_hooks],

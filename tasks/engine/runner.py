@@ -152,6 +152,9 @@ class _Runner:
                 return None
             if execution.draft.run.lease_until is None:
                 return execution.draft.run.status  # Only the last commit's reply was lost.
+            if lacking := execution.draft.unmet_needs:  # A newer process has added to the run.
+                self._give_up_lease("hand on")
+                raise Lacking(*lacking)
 
     def _advance(self) -> None:
         execution, draft = self._execution, self._execution.draft
@@ -227,15 +230,18 @@ class _Runner:
         execution.commit()
         execution.busy_since = inf
         runtime.isolate(execution.run_id, execution.token)
+        self._give_up_lease("child exit")
+        raise _Isolated
+
+    def _give_up_lease(self, name: str) -> None:
+        execution, runtime = self._execution, self._runtime
         # The heartbeat must not renew what is given up next.
         execution.claimed = execution.renewable = False
         runtime.persist(
             lambda: runtime.backend.commit(
-                "child exit",
-                lambda tx: workers.give_up_lease(tx, execution.run_id, execution.token),
+                name, lambda tx: workers.give_up_lease(tx, execution.run_id, execution.token)
             )
         )
-        raise _Isolated
 
 
 def _internal_error(error: Exception) -> Failure:

@@ -10,7 +10,6 @@ from time import monotonic
 from onceward.core.caching import cached_property
 from onceward.core.definitions.tools import Tool
 from onceward.core.engine import events as ev
-from onceward.core.engine import needs
 from onceward.core.engine.draft import Draft
 from onceward.core.engine.moves import end
 from onceward.core.engine.outcomes import give_error
@@ -21,6 +20,7 @@ from onceward.core.scripts.errors import ScriptError
 from onceward.core.scripts.ledger import Action, Ledger
 from onceward.core.scripts.limits import DRAIN_SECONDS
 from onceward.core.scripts.programs import Header, config_of
+from onceward.core.scripts.records import KEPT_KEYS
 from onceward.core.scripts.requests import (
     Acknowledge,
     Answer,
@@ -210,7 +210,7 @@ class ScriptRun(Driver):
         if earlier := ledger.undone_like(call.tool, call.arguments):
             self._keys.kept[effect] = earlier.effect_key
             self.draft.add(records.ScriptKeyKept(effect, earlier.effect_key))
-            self.draft.require(needs.KEPT_KEYS)
+            self.draft.require(KEPT_KEYS)
 
     def _answer(self, process: ScriptProcess, action: Action) -> None:
         result, backend = action.result, self.execution.runtime.backend

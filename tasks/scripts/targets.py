@@ -1,4 +1,4 @@
-"""WaitFor for a target that another script holds."""
+"""Waiting for a target that another script holds."""
 
 from pydantic import BaseModel
 

@@ -8,11 +8,15 @@ from typing import Any, Literal
 from onceward.core import codec
 from onceward.core.api.views import Usage
 from onceward.core.conversation.history import BYTES_PER_TOKEN
+from onceward.core.engine import needs
 from onceward.core.engine.artifacts import Artifact
 from onceward.core.engine.runs import RunRecord, Status
 from onceward.core.engine.waits import WaitFor
 from onceward.core.errors import Conflict, Failure
 from onceward.core.limits import INPUT_BYTES, KIB, MIB, Limits
+
+CHILD_FALLBACKS = needs.declare("child-fallbacks")
+"""A child's package may have replies from other models than the one that it is pinned to."""
 
 DELEGATE_LIMITS = Limits(steps=24, tool_calls=120, seconds=900)
 ANSWER_BYTES = 4 * MIB

@@ -1,6 +1,6 @@
 """A run as one commit will leave it.
 
-Decisions change a draft and nothing else. `models.boundaries` then writes the draft, but only if
+Decisions change a draft and nothing else. `models.engine.commits` then writes it, but only if
 the run's version is still the one that was read. So a decision is never applied to a run that has
 moved on: its maker reads again and decides again.
 """

@@ -10,22 +10,21 @@ from dataclasses import replace
 from onceward.core import codec
 from onceward.core.engine.runs import RunConfig
 
-LATE_APPROVAL = "late-approval"
+_PREFIX = "onceward:"  # No tool's name has a colon.
+_KNOWN: set[str] = set()
+
+
+def declare(need: str) -> str:
+    """Say that this version meets the need. A feature does so in a module of `core.kinds`."""
+    _KNOWN.add(need)
+    return need
+
+
+LATE_APPROVAL = declare("late-approval")
 """A call waits for approval after its first admission."""
 
-SUMMARY = "summary"
+SUMMARY = declare("summary")
 """The run makes a model request whose reply is no part of the conversation."""
-
-CHILD_FALLBACKS = "child-fallbacks"
-"""A child's package may have replies from other models than the one that it is pinned to."""
-
-KEPT_KEYS = "kept-keys"
-"""A script's action may have the `effect_key` of one in an earlier run."""
-
-KNOWN = frozenset({KEPT_KEYS, SUMMARY, CHILD_FALLBACKS, LATE_APPROVAL})
-"""The needs that this version meets."""
-
-_PREFIX = "onceward:"  # No tool's name has a colon.
 
 
 def encode_config(config: RunConfig) -> str:
@@ -45,7 +44,7 @@ def decode_config(text: str) -> RunConfig:
 
 
 def unmet(needs: Iterable[str]) -> list[str]:
-    return [as_tool(need) for need in dict.fromkeys(needs) if need not in KNOWN]
+    return [as_tool(need) for need in dict.fromkeys(needs) if need not in _KNOWN]
 
 
 def explain(agent: str, lacking: Sequence[str]) -> str:

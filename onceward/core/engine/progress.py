@@ -89,6 +89,8 @@ class Progress:
     step: int = 0
     effects: dict[str, Effect] = field(default_factory=dict)
     """Only those without a result, in the order that they were asked for."""
+    results: dict[str, ev.ToolResulted] = field(default_factory=dict)
+    """Of every call so far, by the id of its effect."""
     transcript: Transcript = field(default_factory=Transcript)
     reply: ev.AssistantMessage | None = None
     """The latest step's reply, until the model has been told something new."""
@@ -154,6 +156,7 @@ class Progress:
                 self.tool_calls += data.attempt == 1
             case ev.ToolResulted():
                 call = self.effects.pop(data.effect).call
+                self.results[data.effect] = data
                 if call and data.status == "abandoned":
                     self.abandoned.append(call)
                 self.finished |= data.ends_turn

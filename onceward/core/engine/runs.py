@@ -34,7 +34,7 @@ class RunSpec:
     details: dict[str, Any] = field(default_factory=dict)
     """Whatever the run's kind needs."""
     needs: tuple[str, ...] = ()
-    """What even its first worker must know of. The first release ignores this: see `core.needs`."""
+    """What even its first worker must know of. The first release ignores this: see `needs.py`."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -62,7 +62,7 @@ class RunConfig:
     model_recovery: Literal["retry", "hold"] = "retry"
     parallel_tools: bool = False
     needs: tuple[str, ...] = ()
-    """See `core.needs`."""
+    """See `needs.py`."""
 
 
 def storable_settings(settings: Mapping[str, Any]) -> dict[str, Any]:

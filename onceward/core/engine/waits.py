@@ -3,13 +3,18 @@
 A feature defines its own beside its other values, and is listed in `core.kinds`.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from typing import Any, ClassVar, Literal
+
+from pydantic import ValidationError
 
 from onceward.core import codec, quoting
 
 Answer = Literal["approved", "denied", "answered"]
 
+_OFFERED = ((), ("approved", "denied"), ("answered",))
+"""The choices that the console and `onceward show` can put to a person."""
 _BY_KIND: dict[str, type["WaitFor"]] = {}
 
 
@@ -29,6 +34,12 @@ class WaitFor:
     """Seconds. After them the wait ends as `elapsed`."""
 
     def __init_subclass__(cls) -> None:
+        taken = _BY_KIND.get(cls.kind, cls)
+        # By name, since `dataclass(slots=True)` makes its class a second time.
+        if (taken.__module__, taken.__name__) != (cls.__module__, cls.__name__):
+            raise TypeError(f"The kind of wait {cls.kind!r} is already {taken.__name__}'s.")
+        if cls.answers not in _OFFERED:
+            raise TypeError(f"{cls.__name__}.answers must be one of {_OFFERED}.")
         _BY_KIND[cls.kind] = cls
 
     @property
@@ -98,7 +109,8 @@ def kinds_ending_by_time() -> list[str]:
 
 
 def describe(kind: str, data: dict[str, Any]) -> str:
-    """A kind from a newer version is given field by field."""
-    if kind not in _BY_KIND:
-        return quoting.fields(data)
-    return codec.decode(_BY_KIND[kind], codec.encode(data)).describe()
+    """A wait that another version wrote, and this one cannot read, is given field by field."""
+    if kind in _BY_KIND:
+        with suppress(ValidationError):
+            return codec.decode(_BY_KIND[kind], codec.encode(data)).describe()
+    return quoting.fields(data, None)

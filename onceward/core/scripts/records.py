@@ -11,11 +11,15 @@ from hashlib import sha256
 from typing import Any
 
 from onceward.core.engine import events as ev
+from onceward.core.engine import needs
 from onceward.core.engine.draft import Draft
 from onceward.core.engine.runs import derived_id
 from onceward.core.engine.waits import WaitFor
 from onceward.core.quoting import credit, quote
 from onceward.core.scripts.errors import RecordKind
+
+KEPT_KEYS = needs.declare("kept-keys")
+"""An action may have the `effect_key` of one in an earlier run."""
 
 TARGET_EFFECT = "0.0"
 """A wait belongs to an effect, so waiting for the target stands before the first action."""
