@@ -14,6 +14,7 @@ from onceward.core.engine.progress import Effect, Progress
 from onceward.core.engine.results import describe_exception
 from onceward.core.engine.waits import Approval
 from onceward.core.errors import ToolError
+from onceward.core.numbers import maybe_rounded
 from onceward.tasks.engine.application.call import Call
 from onceward.tasks.engine.builtins import Builtin, call_builtin
 from onceward.tasks.engine.execution import Execution
@@ -120,6 +121,8 @@ class Calls:
                 arguments = tool.validate(call.arguments)
             else:
                 arguments = self.validate(tool, call)
+                if draft.run.kind != "script":  # Its floats are its own, and crossed no provider.
+                    _refuse_rounded(call, arguments)
         except ToolError as error:
             code = "invalid_arguments" if error.code == ToolError.code else error.code
             give_error(draft, effect, code, error.message)
@@ -186,3 +189,9 @@ class Calls:
                 if call.tool == tool.name and self.validate(tool, call) == arguments:
                     return True
         return False
+
+
+def _refuse_rounded(call: ev.ToolCalled, arguments: object) -> None:
+    if (number := maybe_rounded(call.arguments, arguments)) is not None:
+        problem = f"{number} may have been rounded on its way. Send all its digits as a string"
+        raise invalid_arguments([((), problem)])

@@ -1,16 +1,14 @@
 """An agent's turn: ask the model, make the calls that it wants, and ask again until it answers."""
 
 from collections.abc import Mapping, Sequence
-from math import inf
 from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 
 from onceward.adapters.providers.fallbacks import alternatives
 from onceward.adapters.providers.resolving import resolve_model
 from onceward.core.api.commands import explain
 from onceward.core.caching import cached_property
-from onceward.core.codec import too_deep
 from onceward.core.conversation.inference import Model, ModelReply, ReplyPending, ToolSchema
 from onceward.core.conversation.messages import Message, Text
 from onceward.core.definitions.agents import Agent
@@ -24,28 +22,16 @@ from onceward.core.engine.progress import SUMMARY_STEP, Effect
 from onceward.core.engine.results import clean_text, describe_exception
 from onceward.core.engine.runs import RunConfig, storable_settings
 from onceward.core.errors import ConfigurationError, Failure, OncewardError
-from onceward.core.limits import (
-    DEFAULT_LIMITS,
-    JSON_DEPTH,
-    OUTPUT_RETRIES,
-    layered,
-    positive_seconds,
-)
+from onceward.core.limits import DEFAULT_LIMITS, OUTPUT_RETRIES, layered, positive_seconds
 from onceward.tasks.engine.builtins import Builtin
 from onceward.tasks.engine.driver import AnyTool, Driver, Lacking
-from onceward.tasks.engine.hooks import (
-    HookRaised,
-    HookTimedOut,
-    call_hook,
-    evaluate,
-    hook_seconds,
-    keep_traceback,
-)
+from onceward.tasks.engine.hooks import HookRaised, HookTimedOut, evaluate
 from onceward.tasks.engine.runtime import log
 from onceward.tasks.turns.artifact_reader import READER_NAME, artifact_reader
 from onceward.tasks.turns.conversation import Conversation
 from onceward.tasks.turns.model_requests import ModelRequests
 from onceward.tasks.turns.tool_sources import ServerTools
+from onceward.tasks.turns.typed_answers import parse_output
 
 
 class Turn(Driver):
@@ -134,7 +120,7 @@ class Turn(Driver):
             self.draft.add(ev.UserMessage(Message("user", (Text(replies.ask_for_less(reply)),))))
             return
         try:
-            output = self._parse_output(adapter, text)
+            output = parse_output(self.execution, self.agent, adapter, text)
         except HookTimedOut as error:
             self.draft.add(ev.RunFailing(error.failure))
         except HookRaised as raised:
@@ -150,26 +136,6 @@ class Turn(Driver):
                 self.draft.add(ev.RunFailing(Failure("output_invalid", message)))
         else:
             end(self.draft, output)
-
-    def _parse_output(self, adapter: TypeAdapter[Any], text: str) -> object:
-        def parse() -> object:
-            output = adapter.dump_python(adapter.validate_json(_unfenced(text)), mode="json")
-            if too_deep(output):
-                raise ValueError(f"It nests deeper than {JSON_DEPTH} levels.")
-            return output
-
-        if not self.agent._output_has_validators:
-            try:
-                return parse()
-            except Exception as error:
-                raise HookRaised(error) from None
-        execution, label = self.execution, f"output validator of agent {self.agent.name}"
-        try:
-            return call_hook(execution, label, hook_seconds(execution, inf), parse)
-        except HookRaised as raised:
-            if not isinstance(raised.error, ValidationError):
-                keep_traceback(execution, label, raised.error)
-            raise
 
     def start(self, effect: Effect) -> None:
         if effect.call:
@@ -188,7 +154,10 @@ class Turn(Driver):
         """Raises `ReplyPending`."""
         model = self._model_asked()
         try:
-            return model.retrieve(effect.response_id or "") if model else None
+            if model is None:
+                return None
+            typed = self.config.output_schema is not None
+            return model.retrieve(effect.response_id or "", self._settings, wants_json=typed)
         except ReplyPending:
             raise
         except Exception as error:
@@ -246,9 +215,12 @@ class Turn(Driver):
         except OncewardError as error:
             return Failure(error.code, error.message)
 
+    @property
+    def _settings(self) -> dict[str, Any]:
+        return {**self.agent.model_settings, **self.config.model_settings}
+
     @cached_property
     def _model_requests(self) -> ModelRequests:
-        settings = {**self.agent.model_settings, **self.config.model_settings}
         tools, names = self.tools, self.config.tools
         ours = tools[READER_NAME] is artifact_reader(self.execution.runtime.backend)
 
@@ -258,7 +230,7 @@ class Turn(Driver):
             hidden = READER_NAME if ours and not has_artifact else None
             return [tools[name].schema for name in names if name != hidden]
 
-        return ModelRequests(self.execution, self._models, settings, schemas)
+        return ModelRequests(self.execution, self._models, self._settings, schemas)
 
     def _conversation(self) -> Conversation | None:
         if isinstance(requests := self._requests(), Failure):
@@ -288,11 +260,3 @@ def _name_of(model: object) -> str:
 
 def _is_function(model: object) -> bool:
     return callable(model) and not isinstance(model, Model)
-
-
-def _unfenced(text: str) -> str:
-    """Models that are merely prompted for JSON tend to wrap it in a code fence."""
-    text = text.strip()
-    if text.startswith("```") and text.endswith("```"):
-        return text[3:-3].removeprefix("json")
-    return text

@@ -34,7 +34,7 @@ class Alternatives:
     """Whether another model could be asked at once."""
     several: bool = False
     others_busy: bool = False
-    """Whether a model that was tried before this one is worth waiting for."""
+    """Whether another model, which is busy or cooling down, is worth waiting for."""
 
 
 class ModelAttempt(Attempt):

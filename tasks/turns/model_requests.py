@@ -50,6 +50,7 @@ class ModelRequests:
 
     def ask(self, effect: Effect) -> None:
         draft, conversation, config = self._execution.draft, self.conversation, self._config
+        runtime = self._execution.runtime
         conversation.open(self._models[0])
         if effect.refusal:
             self._apply_remedy(effect.refusal)
@@ -58,7 +59,7 @@ class ModelRequests:
             return
         messages, window = conversation.messages(), conversation.window
         schemas, tool_set = self._offer(draft.progress.spilled or conversation.mentions_artifact)
-        if tool_set.digest not in memory_of(self._execution.runtime).tool_sets:
+        if tool_set.digest not in memory_of(runtime).tool_sets:
             self._execution.with_next_commit(lambda tx: keep_tool_set(tx, tool_set))
         if draft.progress.step == 1 and effect.attempt == 0:
             draft.freeze(replace(config, tool_set=tool_set.digest))
@@ -67,11 +68,12 @@ class ModelRequests:
         request = self._request(
             config.instructions, messages, self._settings, inf, schemas, config.output_schema
         )
+        cooling = any(model_choice.seconds_cooling(runtime, model) > 0 for model in self._models)
         alternatives = Alternatives(
             remedy=lambda code: conversation.remedy_for(code, window, messages),
             fallback=len(ready) > 1,
             several=len(self._models) > 1,
-            others_busy=any(effect.passed_over.values()),
+            others_busy=cooling or any(effect.passed_over.values()),
         )
         self._admit(effect, ready[0], request, config.model_recovery, alternatives, tool_set.digest)
 

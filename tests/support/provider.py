@@ -113,6 +113,8 @@ class Provider:
         """Makes the refusal past the window, from the protocol, the tokens and the window."""
         self.banned = None
         """The content filter refuses any request that holds this word."""
+        self.retrieval_error = None
+        """The `Refusal` that any `GET` is answered with."""
         self.cancelled = []
         """The ids of the background responses that were cancelled."""
         self._background = {}
@@ -162,6 +164,7 @@ class Provider:
         for each in (self.requests, self.stored, self.cancelled, self._scripts, self._background):
             each.clear()
         self.window, self.overflow, self.banned = None, overflow, None
+        self.retrieval_error = None
 
     def requests_for(self, when):
         return [request for request in self.requests if when in request.prompt]
@@ -202,6 +205,9 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         provider, id = self.server.provider, self.path.partition("?")[0].rpartition("/")[2]
+        if error := provider.retrieval_error:
+            self._send(error.status, error.body())
+            return
         found = provider.stored.get(id)
         if id in provider.cancelled:
             found = {**found, "status": "cancelled", "output": []}

@@ -162,10 +162,17 @@ class Model(ABC):
         means that the request is lost.
         """
 
-    def retrieve(self, response_id: str) -> ModelReply | None:
+    def retrieve(
+        self,
+        response_id: str,
+        settings: Mapping[str, Any] | None = None,
+        *,
+        wants_json: bool = False,
+    ) -> ModelReply | None:
         """The finished reply to an earlier request, if the provider still has it.
 
-        Raises `ReplyPending` while the provider is still writing it.
+        `settings` are that request's. Raises `ReplyPending` while the provider is still writing it,
+        or is out of reach and will keep it.
         """
         return None
 

@@ -105,6 +105,11 @@ def classify(
     return RequestLost(f"The request to {model} was lost: {reason}")
 
 
+def may_pass(error: Exception) -> bool:
+    """Whether a request that changes nothing is worth making again."""
+    return isinstance(error, ai.ModelAPIError | TimeoutError) and not _is_permanent(error)
+
+
 def unfinished(response: ModelResponse, model: str) -> OncewardError | None:
     """Why a response that came without an error is no reply."""
     details = response.provider_details or {}

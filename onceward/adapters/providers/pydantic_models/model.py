@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Mapping
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import replace
@@ -18,6 +19,7 @@ from onceward.adapters.providers.pydantic_models.failures import (
     PartRefused,
     RequestLost,
     classify,
+    may_pass,
     redact,
     too_large,
     unfinished,
@@ -87,21 +89,35 @@ class PydanticModel(Model):
             return super().render(request)
         return _loop.submit(self._render(request)).result()
 
-    def retrieve(self, response_id: str) -> ModelReply | None:
+    def retrieve(
+        self,
+        response_id: str,
+        settings: Mapping[str, Any] | None = None,
+        *,
+        wants_json: bool = False,
+    ) -> ModelReply | None:
         if not self._requests.stores_responses({}):
             return None
         # Asked to continue a suspended response, Pydantic AI fetches it and creates nothing.
-        settings = ModelSettings(request_timeout=_RETRIEVE_SECONDS, max_retries=0)
+        once = ModelSettings(request_timeout=_RETRIEVE_SECONDS, max_retries=0)
         suspended = [self._suspended(response_id)]
-        fetch = direct.model_request(self._model, suspended, model_settings=settings)
+        fetch = direct.model_request(self._model, suspended, model_settings=once)
         try:
             response = _loop.submit(fetch).result()
         except Exception as error:
             logger.info("No reply retrieved from %s: %s", self.name, type(error).__name__)
+            # What dropped the stream may well fail this too, and the reply is being paid for.
+            background = {**(self._model.settings or {}), **(settings or {})}.get(
+                "openai_background"
+            )
+            if background and may_pass(error):
+                raise ReplyPending(f"{self.name} could not be asked for its reply.") from None
             return None
         if response.state == "suspended":
             raise ReplyPending(f"{self.name} is still writing its reply.")
-        return None if unfinished(response, self.name) else to_reply(response)
+        if unfinished(response, self.name):
+            return None
+        return to_reply(response, wants_json=wants_json)
 
     def cancel(self, response_id: str) -> None:
         _loop.submit(self._cancel(response_id)).result()

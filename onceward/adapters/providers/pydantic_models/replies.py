@@ -39,6 +39,7 @@ _RESPONSE_FIELDS = (
     "metadata",
 )
 _OWN_FIELDS = ("part_kind", "content", "tool_name", "args", "tool_call_id")
+_OVERSHOOT_TOKENS = 16  # speculative decoding adds several at a time
 _FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)
 _FINISHED = re.compile("eos|end|stop|complete|tool|function", re.IGNORECASE)
 _JSON_LINE = re.compile(r"^[{\[]", re.MULTILINE)
@@ -78,9 +79,8 @@ def _ending(response: ai.ModelResponse, max_tokens: int | None) -> tuple[str, st
         return "content_filter", storable(str(details.get("refusal") or said)) or None
     if "context_window" in said or said == "model_length":
         return "length", "the context window"
-    used = response.usage.output_tokens
     # vLLM says `tool_calls` for any reply that has one, even if the cap ended it.
-    capped = bool(max_tokens and used >= max_tokens)
+    capped = max_tokens is not None and _ended_at(response, max_tokens)
     if capped and (response.finish_reason == "length" or response.tool_calls):
         return "length", f"max_tokens ({max_tokens})"
     if response.finish_reason == "length":
@@ -89,6 +89,12 @@ def _ending(response: ai.ModelResponse, max_tokens: int | None) -> tuple[str, st
         # A reason such as vLLM's `abort` or Google's `OTHER` does not say that the reply is whole.
         return "length", f"a limit of the provider's ({storable(said)})"
     return "tool_call" if response.tool_calls else "stop", None
+
+
+def _ended_at(response: ai.ModelResponse, cap: int) -> bool:
+    """A reply that is far past the cap was not held to it. Some caps leave out the thinking."""
+    used, thought = response.usage.output_tokens, response.usage.output_reasoning_tokens or 0
+    return any(0 <= count - cap <= _OVERSHOOT_TOKENS for count in (used, used - thought))
 
 
 def _reasoning_tokens(response: ai.ModelResponse) -> int | None:
