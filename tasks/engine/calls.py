@@ -121,7 +121,7 @@ class Calls:
                 arguments = tool.validate(call.arguments)
             else:
                 arguments = self.validate(tool, call)
-                if draft.run.kind != "script":  # Its floats are its own, and crossed no provider.
+                if draft.run.config.model:  # Without one, no float has crossed a provider.
                     _refuse_rounded(call, arguments)
         except ToolError as error:
             code = "invalid_arguments" if error.code == ToolError.code else error.code

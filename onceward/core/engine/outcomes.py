@@ -170,7 +170,7 @@ def give_result(
     """Journal the call's one result, and spill it if it is large or not text."""
     call, run = effect.call, draft.run
     assert call is not None
-    if value.for_model and run.kind != "script":
+    if value.for_model and run.config and run.config.model:
         value = value.for_model
     inline = value.is_text and len(value.data) <= INLINE_RESULT_BYTES
     size = sum(len(item.data) for item in (*value.images, *([] if inline else [value])))
