@@ -30,7 +30,7 @@ T = TypeVar("T")
 
 
 class Execution:
-    """Only one thread uses it, but for `disturb` and `ring`.
+    """Only one thread uses it, but for `request_reload` and `ring`.
 
     When a commit fails, for whatever reason, the draft is thrown away and `reload` makes a new one.
     Outcomes live on their attempts until they are committed, so they survive that.

@@ -46,7 +46,7 @@ def _ask(execution: Execution, source: ToolSource) -> list[Tool[..., Any]]:
         return execution.runtime.draining.is_set()
 
     try:
-        return list(source.tools_unless(give_up))
+        return list(source._tools_unless(give_up))
     except Stale:
         raise
     except Exception as error:

@@ -309,6 +309,6 @@ def test_a_server_that_never_answers_keeps_no_thread_that_is_wanted(monkeypatch)
     try:
         for draining in (True, False):  # The second caller did not start the listing.
             with pytest.raises(Unavailable, match="has not listed its tools yet"):
-                server.tools_unless(lambda draining=draining: draining)
+                server._tools_unless(lambda draining=draining: draining)
     finally:
         server.close()

@@ -1,11 +1,14 @@
 """Limits, usage, and providers that turn a request away."""
 
+import threading
 import time
 
 import pytest
 
 from onceward import Agent, Limits
+from onceward.core import clock
 from onceward.core.conversation.inference import ModelBusy
+from onceward.models.tables.engine import RUNS
 from onceward.testing import Call, ScriptedModel
 from onceward.workers.sweeper import Sweeper
 from tests.support.cluster import key
@@ -129,3 +132,18 @@ def test_a_cool_down_reaches_other_workers_and_spares_other_models(rig):
         Sweeper(node.runtime, ["a"]).sweep()
         outcomes.append((node.execute(rig.submit(agent)), len(agent.model.requests)))
     assert outcomes == [("waiting", 0), ("completed", 1)]
+
+
+@pytest.mark.parametrize(("parallel", "charged"), [(False, 200), (True, 100)])
+def test_each_attempt_is_charged_its_time_and_overlaps_count_once(
+    sqlite_rig, monkeypatch, parallel, charged
+):
+    """Each call takes 100 s on the worker's clock."""
+    skipped, real = [0], clock.now
+    together = threading.Barrier(2 if parallel else 1, lambda: skipped.append(100))
+    monkeypatch.setattr(clock, "now", lambda: real() + sum(skipped))
+    act = Act(lambda _: together.wait(60), timeout=1000)
+    calls = [Call("act"), Call("act")]
+    run = sqlite_rig.run(agent_of(calls, "done", tools=[act.tool], parallel_tools=parallel))
+    assert run.status == "completed"
+    assert charged <= sqlite_rig.rows(RUNS.select())[0].active_seconds < charged + 50

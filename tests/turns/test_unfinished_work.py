@@ -3,7 +3,8 @@
 import pytest
 
 from onceward import Agent, History
-from onceward.core.conversation.inference import ModelBusy, ModelRefused
+from onceward.core.conversation.inference import ModelBusy, ModelRefused, ModelReply
+from onceward.core.conversation.messages import Message, ProviderPart, Text
 from onceward.testing import Call
 from tests.turns.chats import failing, question, sent
 from tests.turns.parts import Act, Recorded, finish
@@ -40,3 +41,22 @@ def test_a_fallback_that_refuses_does_not_end_the_wait_for_a_model_that_cools_do
     run = rig.resume(agent, rig.run(agent).id, after=5)
     assert run.status == "waiting"
     assert finish(rig, agent, run.id).model == "scripted:first"
+
+
+def test_a_later_turn_is_told_what_the_providers_own_tools_did(any_rig):
+    made = {"tool_name": "mcp_server:shop", "tool_call_id": "srv_1"}
+    parts = (
+        ProviderPart({"pydantic_ai": {"part_kind": "builtin-tool-call", **made, "args": {"n": 7}}}),
+        ProviderPart(
+            {"pydantic_ai": {"part_kind": "builtin-tool-return", **made, "content": "paid"}}
+        ),
+        Text("Done."),
+    )
+    acted = ModelReply(message=Message("assistant", parts))
+    model = Recorded([lambda request: acted if question(request) == "Pay." else "Hello."])
+    agent = Agent("a", model=model, history=History(tokens=1500))
+    for text in ("Pay.", *["Hi. " * 300] * 5, "Well?"):
+        any_rig.run(agent, text, session="s")
+    shown = sent(model.requests[-1])
+    assert "Pay." not in shown
+    assert r"mcp_server:shop({\"n\": 7}) done" in shown and "paid" in shown

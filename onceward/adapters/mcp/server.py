@@ -97,7 +97,7 @@ class MCPServer(ToolSource):
     def tools(self) -> Sequence[Tool[..., Any]]:
         return self._list(lambda: False, inf) if self._tools is None else self._tools
 
-    def tools_unless(self, give_up: Callable[[], bool]) -> Sequence[Tool[..., Any]]:
+    def _tools_unless(self, give_up: Callable[[], bool]) -> Sequence[Tool[..., Any]]:
         return self._list(give_up, _PATIENCE_SECONDS) if self._tools is None else self._tools
 
     def close(self) -> None:

@@ -150,7 +150,7 @@ class ToolSource(ABC):
     def tools(self) -> Sequence[Tool[..., Any]]:
         """The tools. The first call may block or raise; the source remembers its answer."""
 
-    def tools_unless(self, give_up: Callable[[], bool]) -> Sequence[Tool[..., Any]]:
+    def _tools_unless(self, give_up: Callable[[], bool]) -> Sequence[Tool[..., Any]]:
         """As `tools`, for a worker's thread: it raises rather than wait on once `give_up()`."""
         return self.tools()
 
