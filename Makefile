@@ -17,7 +17,7 @@ export PATH := $(CURDIR)/.tools/bin:$(PATH):/usr/sbin
 # Else every worker that a test starts may compile its libraries afresh.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: help setup demo test test-long lint bench chaos package
+.PHONY: help setup demo test test-long lint bench chaos guards package
 # The targets share environments and the system's package manager.
 .NOTPARALLEL:
 
@@ -28,6 +28,7 @@ help:
 	@echo "make lint     check style, types and layers"
 	@echo "make bench    run the benchmarks (takes ARGS)"
 	@echo "make chaos    run turns under crashes and outages (takes ARGS)"
+	@echo "make guards   remove each guard from a copy of the source, and see a test fail (takes ARGS)"
 	@echo "make package  build the packages, install them afresh and run the demo from each"
 
 demo: $(DEMO)/.installed
@@ -55,6 +56,9 @@ bench: .venv/.installed-bench
 chaos: .venv/.installed-dev
 	@sh scripts/install_programs.sh redis postgresql
 	$(BIN)/python -m tests.chaos $(ARGS)
+
+guards: setup
+	$(BIN)/python -m tests.guards $(ARGS)
 
 package: | $(UV)
 	$(PYTHON) scripts/check_package.py --uv $(UV) $(ARGS)
