@@ -208,10 +208,10 @@ def test_a_rest_is_sent_without_lingering_and_only_to_its_own_watchers(broker, m
 
 FORKING = """
 import os, sys
-from onceward.adapters import broker, redis_link
+from onceward.adapters.broker import client, redis_link
 redis_link.TIMEOUT_SECONDS = 30
 assert "celery" not in sys.modules and "kombu" not in sys.modules
-broker = broker.Broker(sys.argv[1])
+broker = client.Broker(sys.argv[1])
 broker.append_text("run", "1@1", 0, "parent ")
 broker.flush(60)
 if os.fork() == 0:

@@ -69,6 +69,7 @@ def test_the_worker_counts_the_tokens_that_the_provider_reports(seen):
 @pytest.fixture
 def restored_logging(monkeypatch):
     monkeypatch.setattr(logging.root, "handlers", [])
+    logging.captureWarnings(False)  # A command that ran in this process may have left it on.
     loggers = [logging.root, logging.getLogger("onceward"), logging.getLogger("shop")]
     levels = [logger.level for logger in loggers]
     yield

@@ -102,10 +102,11 @@ def test_a_dead_workers_background_reply_is_waited_for_even_under_hold(sqlite_ri
     rig, model = sqlite_rig, MODELS["responses"]
     agent = Agent("a", model=model, model_settings=BACKGROUND, model_recovery="hold")
     provider.script(reply := Reply("Paid for once.", hang=True))
-    run_id = rig.submit(agent)
-    silent = rig.in_background(rig.node(agent).execute, run_id)  # It never renews its lease.
+    node, run_id = rig.node(agent), rig.submit(agent)
+    silent = rig.in_background(node.execute, run_id)  # It never renews its lease.
     until(lambda: "model/accepted" in rig.types(run_id))
     assert rig.resume(agent, run_id, after=LEASE).status == "waiting"
     reply.release()
     silent.result(60)
+    until(lambda: not node.runtime.stragglers)
     assert (finish(rig, agent, run_id).text, len(provider.requests)) == ("Paid for once.", 1)

@@ -324,6 +324,7 @@ def test_a_claim_whose_reply_has_not_come_is_renewed_meanwhile(postgres_url, red
     lease = sa.select(RUNS.c.lease_until).where(RUNS.c.lease_until.is_not(None))
     with proxied(postgres_url, redis_url) as (proxy, rig):
         node, run_id = rig.node(agent_of("hello")), rig.submit("a")
+        node.execute(rig.submit("a"))  # A process's first claim is more than one statement.
         proxy.swallow_next(b"model/request", delivered=True)
         executing = rig.in_background(node.execute, run_id)
         before = until(lambda: rig.rows(lease))
