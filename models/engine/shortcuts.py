@@ -10,8 +10,9 @@ as of its start, so every condition here is on a row that the statement itself l
 
 import re
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import fields
 from datetime import UTC
+from operator import attrgetter
 from typing import Any
 
 from pydantic_core import to_json
@@ -149,7 +150,8 @@ _EVENTS = frozenset(
     }
 )
 _CHANGES = ("events", "admissions", "config", "lease_for", "renew_for", "release")
-_UNCHANGED = {name: value for name, value in asdict(Changes()).items() if name not in _CHANGES}
+_other_changes = attrgetter(*(it.name for it in fields(Changes) if it.name not in _CHANGES))
+_NONE = _other_changes(Changes())
 _VALUES = {
     *re.findall(r"(\w+) \w+[,\n]", WRITE[WRITE.index("AS batch (") : WRITE.index(") WHERE")]),
     # These follow from the changes that are allowed: no takeover, pause or artifact is.
@@ -244,7 +246,7 @@ class Shortcuts:
 
 def _is_plain(draft: Draft) -> bool:
     changes = draft.changes
-    if any(getattr(changes, name) != blank for name, blank in _UNCHANGED.items()):
+    if _other_changes(changes) != _NONE:
         return False
     if not _EVENTS.issuperset(map(type, changes.events)) or draft.unmet_needs:
         return False

@@ -100,7 +100,7 @@ def await_call(
     _commit(execution)  # If the code kills this worker, that counts as a takeover.
     call = runtime.caller.start(label, seconds, work, lambda _: execution.ring())
     try:
-        while not call.future.done():
+        while not call.done:
             if leave_by is None and runtime.draining.is_set():
                 leave_by = clock.now() + _DRAIN_SECONDS
             if (left := call.seconds_left) <= 0:
@@ -113,13 +113,13 @@ def await_call(
             execution.collect()
             _commit(execution)
     finally:
-        if not call.future.done():
+        if not call.done:
             runtime.caller.abandon(call)
-    if (error := call.future.exception()) is not None:
+    if (error := call.error) is not None:
         if call.abandoned:
             raise _timed_out(call)
         raise HookRaised(error)
-    return call.future.result()
+    return call.value
 
 
 def keep_traceback(execution: Execution, label: str, error: BaseException) -> None:

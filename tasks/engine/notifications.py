@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable
-from concurrent.futures import wait
 from typing import Any
 
 from onceward.core.engine.draft import Draft
@@ -46,7 +45,7 @@ class Notifier:
     def deliver(self, hook: Callable[[Event], Any], event: Event, done: Callable[[], None]) -> str:
         """Call the hook, and then `done`. If the hook raises at once, so does this."""
         self.expire()
-        key = (event.run_id, event.seq)
+        key, over = (event.run_id, event.seq), threading.Event()
 
         def work(call: Call[None]) -> None:
             try:
@@ -62,11 +61,14 @@ class Notifier:
         if (give_back := self._share.take(LABEL)) is None:
             return "left for later"
         with self._lock:
-            call = self._caller.start(LABEL, self._seconds, work, lambda it: self._end(key, it))
+            call = self._caller.start(
+                LABEL, self._seconds, work, lambda it: self._end(key, it, over)
+            )
             self._calls.setdefault(key, []).append(call)
             self._places[call] = give_back
-        if wait([call.future], 0 if self._share.has_slow_work else self.patience).done:
-            call.future.result()
+        if over.wait(0 if self._share.has_slow_work else self.patience):
+            if call.error is not None:
+                raise call.error
             return "delivered"
         return "under way"
 
@@ -84,13 +86,14 @@ class Notifier:
 
     def _is_under_way(self, key: tuple[str, int]) -> bool:
         with self._lock:
-            calls = [it for it in self._calls.get(key, []) if not it.future.done()]
+            calls = [it for it in self._calls.get(key, []) if not it.done]
             return len(calls) >= _HUNG_FOR_ONE_EVENT or any(it in self._places for it in calls)
 
-    def _end(self, key: tuple[str, int], call: Call[None]) -> None:
+    def _end(self, key: tuple[str, int], call: Call[None], over: threading.Event) -> None:
         with self._lock:
             self._calls[key].remove(call)
             if not self._calls[key]:
                 del self._calls[key]
         if give_back := self._places.pop(call, None):
             give_back()
+        over.set()

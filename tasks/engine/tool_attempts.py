@@ -78,7 +78,7 @@ class ToolAttempt(Attempt):
             f"tool {self.name}",
             self.timeout,
             lambda call: self._run(call, context),
-            lambda call: self.finish(call.future.result()),
+            lambda call: self.finish(call.value),
             begin_by=self.dispatch_by,
         )
 

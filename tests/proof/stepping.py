@@ -29,6 +29,8 @@ class _Inline:
             future.set_exception(error)
         return future
 
+    start = submit
+
 
 class SteppedWorker:
     """It is frozen at `point`, which is None once it has returned."""

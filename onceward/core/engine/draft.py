@@ -71,7 +71,8 @@ class Draft:
     def unmet_needs(self) -> list[str]:
         """What a newer version has put in the run. With any, this one must not change it."""
         frozen = self.run.config.needs if self.run.config else ()
-        return needs.unmet((*self.run.spec.needs, *frozen, *self._unknown))
+        stated = (*self.run.spec.needs, *frozen, *self._unknown)
+        return needs.unmet(stated) if stated else []
 
     @property
     def closing(self) -> bool:

@@ -95,7 +95,9 @@ def settle(draft: Draft, effect: Effect, outcome: Outcome) -> None:
 
 def give_reply(draft: Draft, effect: Effect, reply: ModelReply) -> None:
     """Journal the reply, and fix the position of each call that it asks for."""
-    message = replace(reply.message, parts=tuple(map(_storable, reply.message.parts)))
+    message = reply.message
+    if (parts := tuple(map(_storable, message.parts))) != message.parts:
+        message = replace(message, parts=parts)
     draft.run.takeovers = 0
     used = {name: getattr(reply, name) for name in _USAGE}
     if effect.is_summary:

@@ -36,10 +36,14 @@ class NotBegun(BaseException):
 class Call(Generic[T]):
     """Times are on `core.clock`."""
 
+    value: T
+    """Set once it is `done`, unless there is an `error`."""
+
     def __init__(self, label: str, seconds: float, loop: Loop, begin_by: float = inf) -> None:
         """`label` names the code for people, as in "tool refund". It must be fit for logs."""
         self.label, self.seconds = label, seconds
-        self.future: Future[T] = Future()
+        self.done = False
+        self.error: BaseException | None = None
         self.started = Started(label, clock.now() + seconds)
         self.begun = False
         self.abandoned = False
@@ -48,7 +52,6 @@ class Call(Generic[T]):
         self._loop, self._begin_by = loop, begin_by
         self._patience = 0.0
         self._lock = threading.Lock()
-        self._over = False
         self._thread: int | None = None
         self._task: CallTask | None = None
 
@@ -72,7 +75,7 @@ class Call(Generic[T]):
     @property
     def alive(self) -> bool:
         """Whether its thread, or anything that it started on our threads or loop, still works."""
-        return not self._over or self.started.alive
+        return not self.done or self.started.alive
 
     def withdraw(self) -> bool:
         """See that the code never begins. False if it already has."""
@@ -103,16 +106,12 @@ class Call(Generic[T]):
         self._thread = threading.get_ident()
         current.set(self.started)
         try:
-            try:
-                result = work(self)
-            finally:
-                if self._task:
-                    self._task.close()
-                self._thread, self._over = None, True
+            self.value = work(self)
         except BaseException as error:
-            self.future.set_exception(error)
-        else:
-            self.future.set_result(result)
+            self.error = error
+        if self._task:
+            self._task.close()
+        self._thread, self.done = None, True
 
     def invoke(self, function: Callable[[], Any], style: Style = "sync") -> Any:
         """Begin the code, and give its value once all of its work is done."""

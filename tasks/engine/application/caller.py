@@ -6,8 +6,8 @@ import logging
 import os
 from collections import Counter
 from collections.abc import Awaitable, Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
+from functools import partial
 from math import inf
 from typing import Any, TypeVar
 
@@ -16,6 +16,7 @@ from onceward.core.engine.tracebacks import frames_only, full_traceback, places,
 from onceward.core.errors import ToolError
 from onceward.tasks.engine.application.call import Call
 from onceward.tasks.engine.application.event_loop import MOST_THREADS, ApplicationLoop
+from onceward.tasks.engine.application.threads import Threads
 
 log = logging.getLogger("onceward.tasks")
 
@@ -31,7 +32,7 @@ os.register_at_fork(after_in_child=concurrent.futures.thread._threads_queues.cle
 
 class Caller:
     def __init__(self) -> None:
-        self.threads = ThreadPoolExecutor(MOST_THREADS, thread_name_prefix="onceward-tool")
+        self.threads = Threads(MOST_THREADS, "onceward-tool")
         self._calls: set[Call[Any]] = set()
 
     def start(
@@ -46,7 +47,7 @@ class Caller:
         """Run `work` on a thread, with this one's context variables, and `then` once it is over."""
         call: Call[T] = Call(label, seconds, LOOP, begin_by)
         self._calls.add(call)
-        self.threads.submit(copy_context().run, self._run, call, work, then)
+        self.threads.start(partial(copy_context().run, self._run, call, work, then))
         return call
 
     def abandon(self, call: Call[Any]) -> None:
@@ -71,7 +72,6 @@ class Caller:
     def _run(
         self, call: Call[T], work: Callable[[Call[T]], T], then: Callable[[Call[T]], object]
     ) -> None:
-        """Callbacks on the call's future would make cycles, which only the collector frees."""
         call.run(work)
         if not (call.abandoned and call.alive):
             self._calls.discard(call)
