@@ -12,6 +12,7 @@ from onceward.core.conversation.history import History
 from onceward.core.conversation.messages import Message, Text, ToolCall, ToolResult
 from onceward.core.definitions.agents import Agent, Fleet
 from onceward.core.definitions.context import Context
+from onceward.core.definitions.current import current_context
 from onceward.core.definitions.tools import Done, NotDone, tool
 from onceward.core.delegates.launches import Delegate, DelegateError
 from onceward.core.engine.artifacts import Artifact
@@ -128,5 +129,6 @@ __all__ = [
     "Usage",
     "WaitTimeout",
     "alembic_include_name",
+    "current_context",
     "tool",
 ]

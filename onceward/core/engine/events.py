@@ -264,6 +264,8 @@ class ToolResulted(EventData):
     ends_turn: bool = False
     images: tuple[ResultImage, ...] = ()
     """Those that the model is shown with the result."""
+    opaque: dict[str, Any] | None = None
+    """What an adopted agent's framework needs back at a replay, and nobody else reads."""
 
     @property
     def is_error(self) -> bool:

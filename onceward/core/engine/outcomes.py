@@ -16,10 +16,13 @@ from onceward.core.engine.progress import Effect
 from onceward.core.engine.refusals import TurnedAway, turn_away
 from onceward.core.engine.results import Encoded, clean_text, encode_result
 from onceward.core.engine.runs import RunRecord, derived_id
+from onceward.core.engine.waits import Approval
 from onceward.core.limits import DEFAULT_LIMITS, INLINE_RESULT_BYTES, KIB
 
 PREVIEW_BYTES = 2 * KIB
 SPILL_NOTICE = "[This result is stored as artifact"
+ASKS_APPROVAL = "onceward:asks_approval"
+"""The code with which a framework's tool, having done nothing, asks for a person's approval."""
 _USAGE = ("input_tokens", "output_tokens", "cached_tokens", "reasoning_tokens", "cost")
 
 
@@ -72,6 +75,9 @@ def settle(draft: Draft, effect: Effect, outcome: Outcome) -> None:
         case Declined() if effect.earlier_doubt and effect.recovery != "read_only":
             # This attempt did nothing, but the refusal may be because an earlier one succeeded.
             draft.add(ev.EffectUnknown(effect.id, effect.attempt, "exception", outcome.message))
+        case Declined(code=code) if code == ASKS_APPROVAL and effect.call and not effect.approval:
+            draft.add(ev.EffectNotDone(effect.id, effect.attempt, "tool"))
+            draft.wait(effect.id, Approval(effect.call.tool, effect.call.arguments))
         case Declined():
             give_result(draft, effect, "error", encode_result(outcome.message), code=outcome.code)
         case Unknown() if effect.is_summary:
@@ -170,7 +176,7 @@ def give_result(
     artifact_id: str | None = None,
 ) -> None:
     """Journal the call's one result, and spill it if it is large or not text."""
-    call, run = effect.call, draft.run
+    call, run, opaque = effect.call, draft.run, value.opaque
     assert call is not None
     if value.for_model and run.config and run.config.model:
         value = value.for_model
@@ -214,6 +220,7 @@ def give_result(
                 for image in images
                 if image.size <= LARGEST_IMAGE
             ),
+            opaque,
         )
     )
 

@@ -28,6 +28,8 @@ class Encoded:
     """Those that the text refers to as "[Image 1]" and so on."""
     for_model: "Encoded | None" = None
     """Where the result is or holds an image, the form in which a model is given it."""
+    opaque: dict[str, Any] | None = None
+    """Plain JSON that is journalled with the result, and that no model is shown."""
 
 
 def encode_result(value: object) -> Encoded:
@@ -38,6 +40,8 @@ def encode_result(value: object) -> Encoded:
     other value that JSON cannot hold is replaced by its `repr`, as a string, or by `<TypeName>` if
     that raises too. A container inside itself is `<cycle>`.
     """
+    if type(value) is Encoded:
+        return value
     try:
         if isinstance(value, str):
             data = str.encode(value, "utf-8", "backslashreplace")

@@ -20,6 +20,7 @@ from onceward.adapters.event_loop import Loop
 from onceward.core import clock
 from onceward.core.definitions.bindings import Style
 from onceward.core.definitions.context import Context
+from onceward.core.definitions.current import CURRENT
 from onceward.tasks.engine.application.call_task import CallTask
 from onceward.tasks.engine.application.event_loop import Started, current
 from onceward.tasks.engine.application.lazy import run_to_end
@@ -151,6 +152,7 @@ class Call(Generic[T]):
         self, hook: Callable[[Context], Any] | None, context: Context
     ) -> AbstractContextManager[object]:
         """Enter the context manager, sync or async, that `around_tool` gives."""
+        CURRENT.set(context)  # The call has a copy of the context variables to itself.
         if hook is None:
             return _NO_HOOK
         stack, since, self.hook_seconds = ExitStack(), clock.now(), inf
