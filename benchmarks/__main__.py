@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from benchmarks import caching, footprint, scale, versus
+from benchmarks import caching, footprint, scale, versus, workflows
 from benchmarks.engines import private_servers
 from benchmarks.results import Row, draw, markdown
 
@@ -14,6 +14,9 @@ BENCHMARKS = {
         versus.throughput,
         versus.latency,
         versus.kill,
+        workflows.workflows,
+        workflows.sleeping,
+        workflows.long_workflows,
         footprint.stop,
         footprint.idle,
         footprint.in_flight,

@@ -34,6 +34,13 @@ def standard() -> str:
     return "done"
 
 
+@DBOS.workflow(name="five-steps")
+def five_steps() -> str:
+    for _ in range(5):
+        nothing()
+    return "done"
+
+
 @DBOS.workflow(name="charging")
 def charging() -> str:
     nothing()
@@ -42,10 +49,15 @@ def charging() -> str:
     return "done"
 
 
-DBOS.launch()
-DBOS.register_queue(
-    "turns", worker_concurrency=int(concurrency), polling_interval_sec=float(poll_seconds)
-)
-gc.freeze()
-print("DBOS is ready", flush=True)
-threading.Event().wait()
+def serve() -> None:
+    DBOS.launch()
+    DBOS.register_queue(
+        "turns", worker_concurrency=int(concurrency), polling_interval_sec=float(poll_seconds)
+    )
+    gc.freeze()
+    print("DBOS is ready", flush=True)
+    threading.Event().wait()
+
+
+if __name__ == "__main__":
+    serve()

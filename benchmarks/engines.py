@@ -65,7 +65,11 @@ class Engine(ABC):
     def submit(self, agent: str) -> str: ...
 
     @abstractmethod
-    def wait(self, run_id: str) -> None:
+    def say(self, agent: str, text: str, session: str) -> str:
+        """Submit a turn of a chat."""
+
+    @abstractmethod
+    def wait(self, run_id: str, answer: str = "done") -> None:
         """Raise unless the turn completes with its answer."""
 
     def run_all(self, agent: str, count: int) -> float:
@@ -108,22 +112,34 @@ class Onceward(Engine):
         self._cleanup.callback(self.client.close)
 
     def start_worker(
-        self, *options: object, env: Mapping[str, str] | None = None, fleet: str = "fleet"
+        self,
+        *options: object,
+        env: Mapping[str, str] | None = None,
+        fleet: str = "fleet",
+        module: str = "onceward_app",
     ) -> ChildProcess:
         urls = {
             "ONCEWARD_DATABASE_URL": self.database_url,
             "ONCEWARD_BROKER_URL": self.servers.redis.url,
         }
-        arguments = ["onceward", "worker", f"benchmarks.onceward_app:{fleet}", *options]
+        arguments = ["onceward", "worker", f"benchmarks.{module}:{fleet}", *options]
         return self._spawn(arguments, {**urls, **(env or {})})
 
     def submit(self, agent: str, session: str | None = None) -> str:
+        if agent == "five-steps":
+            return self.start(agent)
         key = uuid4().hex
         return self.client.submit(agent, "Go on.", session=session or key, key=key).run_id
 
-    def wait(self, run_id: str) -> None:
+    def start(self, workflow: str, **arguments: object) -> str:
+        return self.client.workflows.start(workflow, arguments, key=uuid4().hex).run_id
+
+    def say(self, agent: str, text: str, session: str) -> str:
+        return self.client.submit(agent, text, session=session, key=uuid4().hex).run_id
+
+    def wait(self, run_id: str, answer: str = "done") -> None:
         run = self.client.wait(run_id, timeout=300)
-        if (run.status, run.text) != ("completed", "done"):
+        if (run.status, run.text or run.output) != ("completed", answer):
             raise RuntimeError(f"Run {run_id} is {run.status}: {run.error}")
 
     def cpu_seconds(self) -> dict[str, float]:
@@ -142,19 +158,24 @@ class Dbos(Engine):
         self._handles: dict[str, WorkflowHandle[str]] = {}
         self._cleanup.callback(self._client.destroy)
 
-    def start_worker(self, *, env: Mapping[str, str] | None = None) -> ChildProcess:
-        arguments = ["benchmarks.dbos_app", self.database_url, self._concurrency, self._poll]
+    def start_worker(
+        self, *, env: Mapping[str, str] | None = None, module: str = "dbos_app"
+    ) -> ChildProcess:
+        arguments = [f"benchmarks.{module}", self.database_url, self._concurrency, self._poll]
         return self._spawn(arguments, env or {})
 
-    def submit(self, agent: str) -> str:
+    def submit(self, agent: str, *arguments: object) -> str:
         options = EnqueueOptions(workflow_name=agent, queue_name="turns", workflow_id=uuid4().hex)
-        handle = self._client.enqueue(options)
+        handle = self._client.enqueue(options, *arguments)
         self._handles[handle.workflow_id] = handle
         return handle.workflow_id
 
-    def wait(self, run_id: str) -> None:
+    def say(self, agent: str, text: str, session: str) -> str:
+        return self.submit(agent, text, session)
+
+    def wait(self, run_id: str, answer: str = "done") -> None:
         handle = self._handles.pop(run_id)
-        if handle.get_result(polling_interval_sec=self._poll) != "done":
+        if handle.get_result(polling_interval_sec=self._poll) != answer:
             raise RuntimeError(f"Workflow {run_id} gave a wrong answer.")
 
 

@@ -54,11 +54,15 @@ def idle(servers: Servers, rounds: int) -> Iterator[Row]:
     with Onceward(servers) as engine:
         worker = engine.start_worker()
         engine.run_all("standard", 50)
-        time.sleep(2)
-        before = cpu_seconds(worker.pid)
-        time.sleep(IDLE_SECONDS)
-        percent = (cpu_seconds(worker.pid) - before) / IDLE_SECONDS * 100
+        percent = idle_percent(worker.pid)
     yield Row("Idle worker", f"{percent:.1f}% of a core", "under 2%", percent < 2)
+
+
+def idle_percent(pid: int) -> float:
+    time.sleep(2)
+    before = cpu_seconds(pid)
+    time.sleep(IDLE_SECONDS)
+    return (cpu_seconds(pid) - before) / IDLE_SECONDS * 100
 
 
 def in_flight(servers: Servers, rounds: int) -> Iterator[Row]:

@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 from benchmarks import effects
-from onceward import Agent, Context, Done, Fleet, Limits, NotDone, tool
+from onceward import Agent, Context, Done, Fleet, Flow, Limits, NotDone, tool, workflow
 from onceward.testing import Call, ScriptedModel
 
 SPILL_BYTES = 60 * 2**20
@@ -39,6 +39,33 @@ def export() -> bytes:
     return os.urandom(SPILL_BYTES)
 
 
+def no_op() -> str:
+    return "ok"
+
+
+@workflow(name="five-steps")
+def five_steps(flow: Flow) -> str:
+    for _ in range(5):
+        flow.step(no_op)
+    return "done"
+
+
+@workflow
+def sleeping(flow: Flow, seconds: float) -> str:
+    flow.sleep(seconds)
+    flow.step(no_op)
+    return "done"
+
+
+@workflow
+def long(flow: Flow, steps: int) -> str:
+    for number in range(1, steps + 1):
+        flow.step(no_op)
+        if number % 10 == 0:
+            flow.event("go")
+    return "done"
+
+
 def agent(name: str, *calls: Call) -> Agent:
     return Agent(
         name,
@@ -57,6 +84,7 @@ fleet = Fleet(
         agent("in-flight", Call(nap, seconds=8)),
         agent("charging", Call(charge)),
         agent("exporting", Call(export)),
-    ]
+    ],
+    workflows=[five_steps, sleeping, long],
 )
 streaming = Fleet([Agent("streaming", model="openai-chat:gpt-4o")])

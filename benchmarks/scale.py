@@ -49,14 +49,14 @@ def tables(servers: Servers, rounds: int) -> Iterator[Row]:
         template = full.submit("standard")
         full.wait(template)
         worker.stop()
-        _clone(full, template, FINISHED)
+        clone(full, template, FINISHED)
         rates: dict[Onceward, list[float]] = {empty: [], full: [], backed_up: []}
-        _clone(backed_up, backed_up.submit("standard"), QUEUED)
+        clone(backed_up, backed_up.submit("standard"), QUEUED)
         for _ in range(min(rounds, 3)):
             for engine in rates:
                 servers.redis.restart()
                 if engine is not backed_up:
-                    _clone(engine, engine.submit("standard"), DRAINED)
+                    clone(engine, engine.submit("standard"), DRAINED)
                 rate, worker_bytes, redis_bytes, growth = _drain(engine)
                 rates[engine].append(rate)
     base = median(rates[empty])
@@ -69,7 +69,7 @@ def tables(servers: Servers, rounds: int) -> Iterator[Row]:
     yield Row(f"Peak memory with {QUEUED:,} queued", shown, "Redis grows under 5%", growth < 0.05)
 
 
-def _clone(engine: Onceward, run_id: str, count: int) -> None:
+def clone(engine: Onceward, run_id: str, count: int) -> None:
     with psycopg.connect(engine.database_url, autocommit=True) as connection:
         described = connection.execute("SELECT * FROM onceward_runs LIMIT 0").description or []
         names = {column.name for column in described} - {"id", "session_id", "created_at"}

@@ -19,30 +19,32 @@ KILLED_TURNS = 20
 
 
 def throughput(servers: Servers, rounds: int) -> Iterator[Row]:
+    yield from rate_and_cost(servers, rounds, "standard", "turn", at_least=2, at_most=0.6)
+
+
+def rate_and_cost(
+    servers: Servers, rounds: int, name: str, what: str, *, at_least: float, at_most: float
+) -> Iterator[Row]:
     rates: Samples = defaultdict(list)
     costs: Samples = defaultdict(list)
     shares: dict[str, Samples] = defaultdict(lambda: defaultdict(list))
-    for engine in _alternating(servers, rounds, poll=0.1):
+    for engine in alternating(servers, rounds, poll=0.1):
         engine.start_worker()
-        engine.run_all("standard", WARM_UP)
+        engine.run_all(name, WARM_UP)
         before = engine.cpu_seconds()
-        rates[engine.name].append(BACKLOG / engine.run_all("standard", BACKLOG))
+        rates[engine.name].append(BACKLOG / engine.run_all(name, BACKLOG))
         spent = {k: (v - before[k]) / BACKLOG * 1000 for k, v in engine.cpu_seconds().items()}
         costs[engine.name].append(sum(spent.values()))
         for part, milliseconds in spent.items():
             shares[engine.name][part].append(milliseconds)
-    yield _compared("Turns a second", rates, at_least=2, digits=0)
-    yield _compared("CPU per turn, ms", costs, at_most=0.6)
-    parts = {
-        name: " + ".join(f"{median(values):.1f}" for values in share.values())
-        for name, share in shares.items()
-    }
-    yield Row("The same as client + worker + servers", _both(parts))
+    yield compared(f"{what.title()}s a second", rates, at_least=at_least, digits=0)
+    yield compared(f"CPU per {what}, ms", costs, at_most=at_most)
+    yield in_parts(shares)
 
 
 def latency(servers: Servers, rounds: int) -> Iterator[Row]:
     medians: Samples = defaultdict(list)
-    for engine in _alternating(servers, rounds, poll=0.01):
+    for engine in alternating(servers, rounds, poll=0.01):
         engine.start_worker()
         engine.run_all("standard", WARM_UP)
         times = []
@@ -50,14 +52,14 @@ def latency(servers: Servers, rounds: int) -> Iterator[Row]:
             time.sleep(0.05 + 0.01 * turn / IDLE_TURNS)  # Spread over the phases of DBOS's poll.
             times.append(engine.run_all("standard", 1) * 1000)
         medians[engine.name].append(median(times))
-    yield _compared("Idle submit to result, ms", medians, at_most=0.6)
+    yield compared("Idle submit to result, ms", medians, at_most=0.6)
 
 
 def kill(servers: Servers, rounds: int) -> Iterator[Row]:
     """SIGKILL with every turn's effect landed and its reply on the way."""
     repeats: Counter[str] = Counter()
     restarted: Samples = defaultdict(list)
-    for engine in _alternating(servers, rounds, poll=0.05):
+    for engine in alternating(servers, rounds, poll=0.05):
         seconds, repeated = _kill_and_finish(servers, engine, spare_is_up=False)
         restarted[engine.name].append(seconds)
         repeats[engine.name] = max(repeats[engine.name], repeated)
@@ -93,14 +95,14 @@ def _kill_and_finish(servers: Servers, engine: Engine, *, spare_is_up: bool) -> 
     return time.perf_counter() - killed, len(effects.charges(ledger)) - KILLED_TURNS
 
 
-def _alternating(servers: Servers, rounds: int, *, poll: float) -> Iterator[Engine]:
+def alternating(servers: Servers, rounds: int, *, poll: float) -> Iterator[Engine]:
     for number in range(rounds):
         for ours in (True, False) if number % 2 else (False, True):
             with Onceward(servers) if ours else Dbos(servers, poll=poll) as engine:
                 yield engine
 
 
-def _compared(
+def compared(
     measure: str, samples: Samples, *, at_least: float = 0, at_most: float = 0, digits: int = 1
 ) -> Row:
     samples = {name: samples[name] for name in ("Onceward", "DBOS")}
@@ -109,6 +111,14 @@ def _compared(
     target = f"at least {at_least}x" if at_least else f"at most {at_most}x"
     met = ratio >= at_least if at_least else ratio <= at_most
     return Row(measure, f"{shown}: **{ratio:.2f}x**", target, met, samples)
+
+
+def in_parts(shares: Mapping[str, Samples]) -> Row:
+    parts = {
+        name: " + ".join(f"{median(values):.1f}" for values in share.values())
+        for name, share in shares.items()
+    }
+    return Row("The same as client + worker + servers", _both(parts))
 
 
 def _both(figures: Mapping[str, object]) -> str:

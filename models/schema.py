@@ -1,10 +1,30 @@
 """Every table, on one metadata."""
 
 from onceward.models.db.columns import metadata
-from onceward.models.engine import notes
-from onceward.models.tables import delegates, engine, plans, scripts, store_folders, tickets
+from onceward.models.engine import notes, timers
+from onceward.models.tables import (
+    delegates,
+    engine,
+    plans,
+    schedules,
+    scripts,
+    store_folders,
+    tickets,
+    workflows,
+)
 
-TABLE_MODULES = (engine, notes, store_folders, delegates, plans, scripts, tickets)
+TABLE_MODULES = (
+    engine,
+    notes,
+    timers,
+    store_folders,
+    delegates,
+    plans,
+    schedules,
+    scripts,
+    tickets,
+    workflows,
+)
 """Importing a module declares its tables."""
 
 __all__ = ["TABLE_MODULES", "metadata"]

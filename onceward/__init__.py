@@ -14,6 +14,7 @@ from onceward.core.definitions.agents import Agent, Fleet
 from onceward.core.definitions.context import Context
 from onceward.core.definitions.current import current_context
 from onceward.core.definitions.tools import Done, NotDone, tool
+from onceward.core.definitions.workflows import workflow
 from onceward.core.delegates.launches import Delegate, DelegateError
 from onceward.core.engine.artifacts import Artifact
 from onceward.core.engine.events import Event
@@ -36,6 +37,7 @@ from onceward.core.errors import (
 )
 from onceward.core.limits import Limits
 from onceward.core.plans.views import Grant, Plan
+from onceward.core.schedules.views import Schedule
 from onceward.core.scripts.errors import ScriptError
 from onceward.core.scripts.programs import Script
 from onceward.core.scripts.views import ScriptStatus
@@ -51,6 +53,7 @@ from onceward.core.tickets.commands import (
     Start,
 )
 from onceward.core.tickets.views import Contract, Ticket
+from onceward.core.workflows.flow import Flow
 from onceward.models.alembic_filter import alembic_include_name
 
 if TYPE_CHECKING:
@@ -91,6 +94,7 @@ __all__ = [
     "Done",
     "Event",
     "Fleet",
+    "Flow",
     "Grant",
     "History",
     "IdempotencyConflict",
@@ -113,6 +117,7 @@ __all__ = [
     "Revise",
     "Run",
     "RunEnded",
+    "Schedule",
     "Script",
     "ScriptError",
     "ScriptStatus",
@@ -131,4 +136,5 @@ __all__ = [
     "alembic_include_name",
     "current_context",
     "tool",
+    "workflow",
 ]

@@ -5,7 +5,7 @@ import threading
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, Literal, Protocol, get_args
+from typing import Any, Protocol, get_args
 
 from celery.exceptions import Reject
 
@@ -19,11 +19,12 @@ from onceward.core.errors import (
     Unavailable,
 )
 from onceward.core.outages import Outage
+from onceward.service.broker_commands import ACTIONS, ADVICE
 from onceward.tasks.task_messages import TaskMessage
 
 log = logging.getLogger("onceward.tasks")
 
-Action = Literal["turn"] | Chore
+_CHORES: dict[str, Chore] = {chore: chore for chore in get_args(Chore)}
 _BACK_OFF_SECONDS = 1.0
 
 
@@ -53,14 +54,14 @@ class TaskFailed(Exception):
 
 
 class Tasks:
-    """Registers `onceward.turn`, `.stop`, `.spill` and `.notify`, and runs their messages."""
+    """Registers a task for each command and each chore, and runs their messages."""
 
     def __init__(self, app: Any, handlers: Handlers, draining: threading.Event) -> None:
         self._handlers = handlers
         self._draining = draining
         self._database = Outage(log, "Reaching the database for new tasks")
         self._recording = Outage(log, "Recording commands")
-        actions: list[Action] = ["turn", *get_args(Chore)]
+        actions = dict.fromkeys([*ACTIONS, *_CHORES])
         self._tasks = {task.name: task for task in (self._register(app, it) for it in actions)}
 
     def run(self, queue: str, message: TaskMessage) -> str:
@@ -92,10 +93,10 @@ class Tasks:
         return outcome
 
     def _unknown(self, name: str) -> InvalidCommand | None:
-        advice = "No such task. Send onceward.turn, onceward.stop or onceward.spill."
+        advice = f"No such task. {ADVICE}"
         return None if name in self._tasks else InvalidCommand(advice, code="unknown_task")
 
-    def _register(self, app: Any, action: Action) -> Any:
+    def _register(self, app: Any, action: str) -> Any:
         def task(queue: str, message: TaskMessage) -> str:
             if queue == COMMANDS:
                 with self._requeued_in_outage():
@@ -105,7 +106,9 @@ class Tasks:
         # A shared task would also appear in the application's own Celery app.
         return app.task(task, name=f"onceward.{action}", shared=False, lazy=False)
 
-    def _wake(self, action: Action, queue: str, message: TaskMessage) -> str:
+    def _wake(self, action: str, queue: str, message: TaskMessage) -> str:
+        if action != "turn" and action not in _CHORES:
+            raise InvalidCommand(f"The task belongs on the queue {COMMANDS}.", code="wrong_queue")
         run_id, ref = message.kwargs.get("run_id"), message.kwargs.get("ref", "")
         if not isinstance(run_id, str) or not isinstance(ref, str):
             raise InvalidCommand("A wake-up needs a run id.", code="malformed_message")
@@ -113,7 +116,7 @@ class Tasks:
             raise InvalidCommand("The task does not belong on this queue.", code="wrong_queue")
         if action == "turn":
             return self._handlers.execute(run_id)
-        return self._handlers.do_chore(ChoreWakeUp(action, run_id, ref))
+        return self._handlers.do_chore(ChoreWakeUp(_CHORES[action], run_id, ref))
 
     @contextmanager
     def _requeued_in_outage(self) -> Iterator[None]:

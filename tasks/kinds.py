@@ -6,6 +6,7 @@ from onceward.tasks.plans.feature import PLANS
 from onceward.tasks.scripts.feature import SCRIPTS
 from onceward.tasks.tickets.feature import TICKETS
 from onceward.tasks.turns.feature import TURNS
+from onceward.tasks.workflows.feature import WORKFLOWS
 
 FEATURES = combined(
     TURNS,
@@ -13,4 +14,5 @@ FEATURES = combined(
     PLANS,
     TICKETS,
     SCRIPTS,
+    WORKFLOWS,
 )

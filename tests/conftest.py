@@ -7,7 +7,11 @@ import pytest
 from tests.support.cluster import Cluster
 from tests.support.rig import Rig
 
-pytest_plugins = ["tests.support.server_fixtures", "tests.support.compiled_sql"]
+pytest_plugins = [
+    "tests.support.server_fixtures",
+    "tests.support.compiled_sql",
+    "tests.support.cli_fixtures",
+]
 
 # With every library loaded the heap is large, and the default thresholds walk it far too often.
 gc.set_threshold(50_000)

@@ -105,5 +105,5 @@ def _hand_back(tx: Tx, run_id: str, token: str) -> None:
     """Letting the lease expire instead would count the drain as one more death."""
     draft = runs.load(tx, run_id, lock=True)
     if draft and draft.run.claim == token and draft.run.lease_until is not None:
-        draft.release("reconciling" if draft.progress.held else "queued", wake_in=0)
+        draft.release("reconciling" if draft.progress.is_held else "queued", wake_in=0)
         commits.write(tx, draft)

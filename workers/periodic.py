@@ -1,6 +1,7 @@
 """A thread that does one thing at an interval, whatever goes wrong."""
 
 import logging
+import random
 import threading
 from collections.abc import Callable
 
@@ -10,9 +11,14 @@ log = logging.getLogger("onceward.workers")
 
 
 class Periodic:
-    def __init__(self, name: str, seconds: float, work: Callable[[], object]) -> None:
-        """`work` returns True to be called again without the full pause."""
-        self._seconds = seconds
+    def __init__(
+        self, name: str, seconds: float, work: Callable[[], object], *, jitter: float = 0
+    ) -> None:
+        """`work` returns True to be called again without the full pause.
+
+        Each pause is longer or shorter by up to the share `jitter`.
+        """
+        self._seconds, self._jitter = seconds, jitter
         self._work = work
         self._stopped = threading.Event()
         self._thread = threading.Thread(target=self._run, name=f"onceward-{name}", daemon=True)
@@ -24,9 +30,12 @@ class Periodic:
         self._stopped.set()
         self._thread.join(timeout=2)
 
+    def _pause(self) -> float:
+        return self._seconds * random.uniform(1 - self._jitter, 1 + self._jitter)
+
     def _run(self) -> None:
         outage, more = Outage(log, self._thread.name), True
-        while not self._stopped.wait(self._seconds / 20 if more else self._seconds):
+        while not self._stopped.wait(self._seconds / 20 if more else self._pause()):
             try:
                 more = self._work() is True
             except Exception as error:

@@ -9,6 +9,7 @@ from onceward.core import clock
 from onceward.models.db.tx import Tx
 from onceward.models.engine import fairness, sweeps
 from onceward.models.turns.cooldowns import seconds_left
+from onceward.service import timed
 from onceward.tasks.engine.runtime import Runtime
 from onceward.workers.consumer.bypass import Bypass
 
@@ -24,7 +25,7 @@ class Sweeper:
         self, runtime: Runtime, agents: Sequence[str], bypass: Bypass | None = None
     ) -> None:
         self._runtime, self._bypass = runtime, bypass
-        self._survey = sweeps.Survey(agents)
+        self._survey = sweeps.Survey(agents, timed.QUERIES)
         self._last_owner = ""
         self.swept_at = clock.now()
         self.interval = min(runtime.settings.lease_seconds / 4, 0.5)
@@ -35,6 +36,11 @@ class Sweeper:
         due, cooldowns = backend.read(lambda tx: (self._survey(tx), seconds_left(tx)))
         self.swept_at = clock.now()
         runtime.cooldowns.update({model: monotonic() + left for model, left in cooldowns.items()})
+        more = timed.fire(backend, due.timed)
+        return self._publish(due) or more
+
+    def _publish(self, due: sweeps.Due) -> bool:
+        runtime, backend = self._runtime, self._runtime.backend
         if due.parked:
             self._unpark()
         if self._bypass and self._bypass.needed():

@@ -24,6 +24,7 @@ class Watchdog:
 
     def check(self) -> None:
         runtime = self._runtime
+        runtime.pauses.tick(self.interval)
         runtime.notifier.expire()
         stuck = runtime.caller.stuck()
         if (lost := stuck.total()) >= runtime.settings.lost_threads:

@@ -96,7 +96,8 @@ class Worker:
         flush = observe(runtime, *self._observers)
         threads = [
             Periodic("heartbeat", self.heartbeat.interval, self.heartbeat.beat),
-            Periodic("sweeper", self._sweeper.interval, self._sweeper.sweep),
+            # In step with the workers' polls, it would offer a run to the same one every time.
+            Periodic("sweeper", self._sweeper.interval, self._sweeper.sweep, jitter=0.4),
             Periodic("watchdog", self.watchdog.interval, self.watchdog.check),
             Periodic("death-watch", self._deaths.interval, self._deaths.tick),
         ]

@@ -8,6 +8,8 @@ import sqlalchemy as sa
 
 from onceward.core.api.removal import Removed
 from onceward.core.engine.runs import ENDED, Status
+from onceward.core.workflows.runs import WORKFLOW
+from onceward.models import workflows
 from onceward.models.cleanup import removal
 from onceward.models.cleanup.removal import BATCH, LOOSE, in_batches
 from onceward.models.db.tx import Tx
@@ -15,6 +17,7 @@ from onceward.models.tables.delegates import LAUNCHES
 from onceward.models.tables.engine import COMMANDS, EARLY_STOPS, REFUSALS, RUNS, SESSIONS
 from onceward.models.tables.plans import PLANS
 from onceward.models.tables.tickets import TICKETS
+from onceward.models.tables.workflows import KEPT_EVENTS
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,12 +28,19 @@ class Unfinished:
 
 
 def launched_by(tx: Tx, sessions: Collection[str]) -> list[str]:
-    """The sessions of their delegates and assignments."""
-    query = sa.select(RUNS.c.session_id).join(LAUNCHES, LAUNCHES.c.run_id == RUNS.c.id)
+    """The sessions of their delegates, assignments and workflows' children."""
+    parent = RUNS.alias("parent")
+    launched = sa.select(RUNS.c.session_id).join(LAUNCHES, LAUNCHES.c.run_id == RUNS.c.id)
+    children = (
+        sa.select(RUNS.c.session_id)
+        .join(parent, parent.c.id == RUNS.c.parent_id)
+        .where(parent.c.kind == WORKFLOW, parent.c.session_id != RUNS.c.session_id)
+    )
     return [
         child
         for ids in in_batches(sessions)
-        for child in tx.execute(query.where(LAUNCHES.c.session_id.in_(ids))).scalars()
+        for query, launcher in ((launched, LAUNCHES), (children, parent))
+        for child in tx.execute(query.where(launcher.c.session_id.in_(ids))).scalars()
     ]
 
 
@@ -49,6 +59,7 @@ def unfinished_in(tx: Tx, sessions: Collection[str]) -> list[Unfinished]:
         run
         for ids in in_batches(sessions)
         for run in _unfinished(tx, ahead, SESSIONS.c.id.in_(ids))
+        + _unfinished(tx, RUNS.c.position < 0, RUNS.c.session_id.in_(ids))
     ]
 
 
@@ -107,6 +118,7 @@ def erase_leftovers(tx: Tx, owner: str) -> Removed:
     """What belongs to the owner and to none of its sessions."""
     removal.erase_commands(tx, LOOSE, COMMANDS.c.owner == owner, COMMANDS.c.session_id.is_(None))
     tx.execute(EARLY_STOPS.delete().where(EARLY_STOPS.c.owner == owner))
+    tx.execute(KEPT_EVENTS.delete().where(workflows.EARLY, KEPT_EVENTS.c.owner == owner))
     return Removed(refusals=tx.execute(REFUSALS.delete().where(REFUSALS.c.owner == owner)).rowcount)
 
 

@@ -25,6 +25,7 @@ from onceward.models.tables.engine import (
 from onceward.models.tables.plans import PLANS
 from onceward.models.tables.store_folders import AREAS
 from onceward.models.tables.tickets import TICKETS
+from onceward.models.tables.workflows import KEPT_EVENTS
 
 BATCH = 200
 LOOSE = sa.text(f"({LOOSE_COMMAND})")
@@ -86,7 +87,7 @@ def measure_session(tx: Tx, session: str) -> Removed:
 
 def remove_session(tx: Tx, session: str) -> None:
     """It is locked, and has no run left."""
-    for table in _OF_SESSION:
+    for table in (*_OF_SESSION, KEPT_EVENTS):
         tx.execute(table.delete().where(table.c.session_id == session))
     erase_commands(tx, COMMANDS.c.session_id == session)
     tx.execute(SESSIONS.delete().where(SESSIONS.c.id == session))

@@ -11,6 +11,7 @@ from onceward.core import codec
 from onceward.core.limits import EARLY_STOP_SECONDS
 from onceward.core.plans.views import Plan
 from onceward.core.tickets.views import CLOSED
+from onceward.models import workflows
 from onceward.models.cleanup import removal
 from onceward.models.cleanup.removal import BATCH, LOOSE, in_batches
 from onceward.models.db.columns import now
@@ -27,6 +28,7 @@ from onceward.models.tables.engine import (
 )
 from onceward.models.tables.plans import PLAN_REVISIONS, PLANS
 from onceward.models.tables.tickets import TICKETS
+from onceward.models.tables.workflows import KEPT_EVENTS
 
 _OTHER = RUNS.alias("other")
 _STAMP = sa.type_coerce(RUNS.c.created_at, sa.types.NullType())
@@ -64,7 +66,8 @@ def session_starts(tx: Tx, before: datetime, after: Candidate | None) -> list[Ca
         _OTHER.c.session_id == RUNS.c.session_id, _OTHER.c.position == RUNS.c.position - 1
     )
     parent = sa.exists().where(_OTHER.c.id == RUNS.c.parent_id)
-    query = _candidates(before).where(RUNS.c.created_at < before, ~earlier, ~parent)
+    first = ~earlier | (RUNS.c.position < 0)  # One that is outside the order stands alone.
+    query = _candidates(before).where(RUNS.c.created_at < before, first, ~parent)
     if after:
         at = sa.literal(after.stamp, _STAMP.type)
         query = query.where(at <= _STAMP, (at < _STAMP) | (RUNS.c.id > after.id))
@@ -142,7 +145,7 @@ def remove_refusals(tx: Tx, before: datetime) -> int:
 
 
 def remove_lapsed(tx: Tx, before: datetime) -> int:
-    """One batch each of early Stops, cool-downs, and commands that name no session."""
+    """One batch each of early Stops and events, cool-downs, and commands that name no session."""
     stale = min(before, cutoff(tx, timedelta(seconds=EARLY_STOP_SECONDS)))
     loose = sa.select(COMMANDS.c.id).where(
         LOOSE,
@@ -154,6 +157,7 @@ def remove_lapsed(tx: Tx, before: datetime) -> int:
     return (
         removal.erase_commands(tx, COMMANDS.c.id.in_(ids))
         + removal.delete_some(tx, EARLY_STOPS, EARLY_STOPS.c.created_at < stale)
+        + removal.delete_some(tx, KEPT_EVENTS, workflows.EARLY, KEPT_EVENTS.c.created_at < stale)
         + removal.delete_some(tx, COOLDOWNS, COOLDOWNS.c.until < before)
     )
 

@@ -42,13 +42,22 @@ def take_if_due(tx: Tx, chore: ChoreWakeUp) -> bool:
 
 
 def begin(tx: Tx, chore: ChoreWakeUp, seconds: float) -> bool:
-    """Keep the sweeper off a chore for a while, longer the older it is. False if it is done."""
-    row = tx.execute(sa.select(CHORES.c.created_at, now()).where(_this(chore))).first()
-    if row:
-        age = (row[1] - row[0]).total_seconds()
-        delay = min(max(age / 2, seconds), LONGEST_RETRY_SECONDS)
-        tx.execute(CHORES.update().where(_this(chore)).values(wake_at=now(delay)))
-    return row is not None
+    """Keep the sweeper off a chore for a while, longer at each try. False if it is done.
+
+    Its age would be no measure: one that sat in a backlog has not failed.
+    """
+    tries = sa.func.coalesce(CHORES.c.tries, 0)
+    growing = sa.cast(tries + 1, sa.Double) * (tries + 1) * seconds
+    delay = sa.case((growing < LONGEST_RETRY_SECONDS, growing), else_=LONGEST_RETRY_SECONDS)
+    update = CHORES.update().where(_this(chore)).values(tries=tries + 1, wake_at=now(delay))
+    return tx.execute(update).rowcount > 0
+
+
+def put_off(tx: Tx, chore: ChoreWakeUp, seconds: float) -> None:
+    """The worker that began it had no room for it, which is no try."""
+    tx.execute(
+        CHORES.update().where(_this(chore)).values(tries=CHORES.c.tries - 1, wake_at=now(seconds))
+    )
 
 
 def finish(tx: Tx, chore: ChoreWakeUp) -> None:

@@ -18,7 +18,7 @@ from onceward.core.engine.wakeups import ChoreWakeUp, TurnWakeUp
 from onceward.core.errors import Conflict
 from onceward.models.db.columns import now
 from onceward.models.db.tx import Row, Tx
-from onceward.models.engine import artifacts, chores, journal, sessions
+from onceward.models.engine import artifacts, chores, journal, sessions, timers
 from onceward.models.tables.engine import RUNS
 
 _COLUMNS = [RUNS.c[field.name] for field in fields(RunRecord) if field.name != "now"]
@@ -41,11 +41,17 @@ class NewRun:
     parent_id: str | None = None
     """A Stop of the parent reaches this run. The caller holds the parent's lock."""
     artifacts: Sequence[StagedArtifact] = ()
+    at: datetime | None = None
+    """It joins its session only then."""
 
 
 def create(tx: Tx, new: NewRun) -> bool:
     """Queue a run at the end of its session, and say whether it can start at once."""
-    position, is_head = sessions.take_position(tx, new.owner, new.session)
+    later = new.at if new.at and timers.is_ahead(tx, new.at) else None
+    if later:
+        position, is_head = sessions.stand_aside(tx, new.owner, new.session), False
+    else:
+        position, is_head = sessions.take_position(tx, new.owner, new.session)
     opening = [ev.SessionCreated(new.session)] if position == 1 else []
     entries = journal.encode([*opening, ev.TurnStart(new.agent, new.message)])
     insert = tx.insert(RUNS).values(
@@ -58,13 +64,13 @@ def create(tx: Tx, new: NewRun) -> bool:
         agent=new.agent,
         parent_id=new.parent_id,
         spec=codec.encode(new.spec),
-        status="queued",
+        status="waiting" if later else "queued",
         parked=False,
         seq=len(entries.texts),
         wake_at=now(sessions.REPUBLISH_SECONDS) if is_head else None,
         active_seconds=0,
         spilled_bytes=sum(item.receipt.size for item in new.artifacts),
-        message_bytes=entries.message_bytes,
+        message_bytes=0 if later else entries.message_bytes,
         created_at=now(),
         **dict.fromkeys(COUNTERS, 0),
     )
@@ -72,6 +78,8 @@ def create(tx: Tx, new: NewRun) -> bool:
     if not tx.execute(insert.returning(RUNS.c.id)).first():
         raise Conflict(f"The run id {new.id} is taken. Pick a new UUID.", code="run_id_taken")
     journal.append(tx, new.id, 0, entries)
+    if later:
+        timers.add(tx, new.id, later, entries.message_bytes)
     for artifact in new.artifacts:
         artifacts.stage(tx, artifact)
     if is_head:

@@ -30,6 +30,15 @@ def take_position(tx: Tx, owner: str, session: str) -> tuple[int, bool]:
     return position, position == head
 
 
+def stand_aside(tx: Tx, owner: str, session: str) -> int:
+    """Create or lock the session. Returns a position outside its order: see `timers.py`."""
+    key = session_id(owner, session)
+    insert = tx.insert(SESSIONS).values(id=key, owner=owner, name=session, accepted=0, head=1)
+    tx.execute(insert.on_conflict_do_update(index_elements=["id"], set_={"head": SESSIONS.c.head}))
+    lowest = sa.select(sa.func.min(RUNS.c.position)).where(RUNS.c.session_id == key)
+    return min(int(tx.execute(lowest).scalar() or 0), 0) - 1
+
+
 def unfinished(tx: Tx, session: str) -> list[str]:
     """The ids of the runs that have not ended, in order."""
     head = sa.select(SESSIONS.c.head).where(SESSIONS.c.id == session).scalar_subquery()

@@ -115,7 +115,7 @@ WITH batch AS (
         (run_id, effect, attempt, name, recovery, epoch, worker, dispatch_by, quiet_at)
     SELECT run_id, effect, attempt, name, recovery, epoch, worker,
            now() + dispatch_in * interval '1 second', now() + quiet_in * interval '1 second'
-    FROM run WHERE NOT ending
+    FROM run WHERE effect IS NOT NULL
 ), idle AS (
     UPDATE onceward_sessions s SET head = s.head + 1
     FROM run WHERE run.ending AND s.id = run.session_id
@@ -146,6 +146,7 @@ _EVENTS = frozenset(
         ev.ToolCalled,
         ev.ToolAdmitted,
         ev.ToolResulted,
+        ev.ValueRecorded,
         ev.TurnEnd,
     }
 )
@@ -202,7 +203,7 @@ class Shortcuts:
         return _new_draft(*row) if row else None
 
     def write(self, name: str, draft: Draft) -> Outbox | None:
-        """Write a draft that admits one effect, or that ends the last run of its session."""
+        """Write a draft that admits at most one effect, or ends the last run of its session."""
         run, changes = draft.run, draft.changes
         if not (self._database.postgresql and _is_plain(draft)):
             return None
@@ -252,7 +253,7 @@ def _is_plain(draft: Draft) -> bool:
         return False
     if draft.progress.end:
         return not (changes.admissions or draft.progress.open_waits)
-    return len(changes.admissions) == 1 and not changes.release
+    return len(changes.admissions) <= 1 and not changes.release
 
 
 def _new_draft(*row: Any) -> Draft:

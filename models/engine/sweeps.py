@@ -3,8 +3,9 @@
 Each sweep stamps what it finds, so that other workers' sweeps leave it alone for a while.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -34,12 +35,16 @@ class Due:
     queued: set[str]
     chores: bool
     parked: bool
+    timed: frozenset[str] = frozenset()
+    """The names of those further queries that found a row."""
 
 
 class Survey:
     """One read that says whether there is anything to sweep. An idle sweeper writes nothing."""
 
-    def __init__(self, agents: Sequence[str]) -> None:
+    def __init__(
+        self, agents: Sequence[str], timed: Mapping[str, sa.Select[*tuple[Any, ...]]] = {}
+    ) -> None:
         # The query names no agent, so it is as small for thousands of them as for one.
         self._mine = frozenset(agents)
         parts = [
@@ -55,6 +60,8 @@ class Survey:
         parts.append(sa.select(sa.literal("chores"), sa.literal("")).where(owed))
         parked = sa.select(RUNS.c.id).where(fairness.PARKED).exists()
         parts.append(sa.select(sa.literal("parked"), sa.literal("")).where(parked))
+        for name, query in timed.items():
+            parts.append(sa.select(sa.literal("timed"), sa.literal(name)).where(query.exists()))
         self._query = sa.union_all(*parts)
 
     def __call__(self, tx: Tx) -> Due:
@@ -64,6 +71,7 @@ class Survey:
             {agent for what, agent in rows if what == "queued"} & self._mine,
             any(what == "chores" for what, _ in rows),
             any(what == "parked" for what, _ in rows),
+            frozenset(name for what, name in rows if what == "timed"),
         )
 
 

@@ -71,5 +71,12 @@ def take_due(tx: Tx, run_id: str) -> list[WaitEnd]:
     ]
 
 
+def take(tx: Tx, run_id: str, wait_id: str) -> WaitEnd:
+    """End the wait now, due or not, with its answer if it has one."""
+    delete = WAITS.delete().where(WAITS.c.run_id == run_id, WAITS.c.id == wait_id)
+    text = tx.execute(delete.returning(WAITS.c.answer)).scalar()
+    return codec.decode(WaitEnd, text) if text else WaitEnd(wait_id, "elapsed", reason="Withdrawn.")
+
+
 def drop_all(tx: Tx, run_id: str) -> None:
     tx.execute(WAITS.delete().where(WAITS.c.run_id == run_id))

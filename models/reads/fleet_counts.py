@@ -12,6 +12,7 @@ from onceward.core.engine import events as ev
 from onceward.models.db.columns import INSTANT, now
 from onceward.models.db.tx import Tx
 from onceward.models.engine import waits
+from onceward.models.engine.timers import TIMERS
 from onceward.models.tables.engine import CHORES, EVENTS, REFUSALS, RUNS, WAITS
 
 REFUSALS_SECONDS = 900
@@ -57,15 +58,17 @@ def _could_start() -> sa.CompoundSelect[Any, Any]:
     """Each run once, with the moment from which it has needed nothing but a worker."""
     run, before = RUNS.c, RUNS.alias("before")
     last_event = sa.select(EVENTS.c.at).where(EVENTS.c.run_id == run.id, EVENTS.c.seq == run.seq)
+    timer = sa.select(TIMERS.c.due_at).where(TIMERS.c.run_id == run.id).correlate(RUNS)
+    accepted = sa.func.coalesce(timer.scalar_subquery(), run.created_at)
     its_turn = sa.select(before.c.ended_at).where(
         before.c.session_id == run.session_id,
         before.c.position == run.position - 1,
-        before.c.ended_at > run.created_at,
+        before.c.ended_at > accepted,
     )
     queued_since = sa.case(
         (run.epoch > 0, last_event.scalar_subquery()),
-        (run.position > 1, sa.func.coalesce(its_turn.scalar_subquery(), run.created_at)),
-        else_=run.created_at,
+        (run.position > 1, sa.func.coalesce(its_turn.scalar_subquery(), accepted)),
+        else_=accepted,
     )
     due = sa.select(sa.func.min(WAITS.c.due_at)).where(WAITS.c.run_id == run.id, waits.DUE)
     paused_since = sa.func.coalesce(

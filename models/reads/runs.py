@@ -10,12 +10,13 @@ import sqlalchemy as sa
 from onceward.core import codec
 from onceward.core.api.views import HOLD_REASONS, Held, Run, Wait
 from onceward.core.engine import needs
-from onceward.core.engine.events import TurnEnd
+from onceward.core.engine.events import ToolCalled, TurnEnd
 from onceward.core.engine.runs import ENDED, RunSpec, Status, session_id
-from onceward.core.engine.waits import WorkerWait, kinds_taking
+from onceward.core.engine.waits import StartWait, WorkerWait, kinds_taking
+from onceward.core.workflows.runs import WORKFLOW
 from onceward.models import scripts
 from onceward.models.db.tx import Row, Tx
-from onceward.models.engine import admissions, artifacts, runs, usage, waits, workers
+from onceward.models.engine import admissions, artifacts, runs, timers, usage, waits, workers
 from onceward.models.tables.engine import ARTIFACTS, EVENTS, RUNS, WAITS
 
 _CHILD = RUNS.alias("child")
@@ -148,13 +149,18 @@ def _waits(tx: Tx, rows: Sequence[Row]) -> dict[str, list[Wait]]:
                     expires_at=wait.due_at,
                 )
             )
+    aside = {row.id: row for row in rows if row.position < 0 and row.stop_requested_at is None}
+    for run_id, at in timers.due_times(tx, list(aside)).items():
+        kind, since = StartWait.kind, aside[run_id].created_at
+        found[run_id].append(Wait(id=kind, kind=kind, since=since, expires_at=at))
     served = workers.served_agents(tx) if any(row.status == "queued" for row in rows) else ()
     for row in rows:
         if row.lacking:
             reason = needs.explain(row.agent, codec.decode(list[str], row.lacking))
         elif row.status == "queued" and row.agent not in served:
             others = f"Live workers serve: {', '.join(served)}." if served else "None is running."
-            reason = f"No worker serves the agent {row.agent!r}. {others}"
+            what = "workflow" if row.kind == WORKFLOW else "agent"
+            reason = f"No worker serves the {what} {row.agent!r}. {others}"
         else:
             continue
         absent = WorkerWait(f"{reason} Start one that does, or stop the run.")
@@ -169,6 +175,22 @@ def _held(tx: Tx, run_id: str) -> list[Held]:
     if draft is None:
         return []
     held, key_of = [], scripts.effect_keys(tx, draft.run)
+    if (diverged := draft.progress.diverged) and not draft.closing:
+        calls = (it for it in draft.progress.entries if isinstance(it, ToolCalled))
+        call = next((it for it in calls if it.effect == diverged.effect), None)
+        since = draft.progress.diverged_since or draft.run.now
+        held.append(
+            Held(
+                id="diverged",
+                tool=call.tool if call else None,
+                arguments=call.arguments if call else None,
+                effect_key=key_of(diverged.effect or ""),
+                reason="diverged",
+                message=diverged.message,
+                since=since,
+                quiet_at=since,
+            )
+        )
     for effect in draft.progress.held:
         assert effect.hold and effect.doubt and effect.held_since
         causes = {

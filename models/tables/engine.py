@@ -179,6 +179,7 @@ class ChoreRow(Table, table=True):
     ref: str = column(primary_key=True)
     created_at: datetime = column(INSTANT)
     wake_at: datetime = column(INSTANT)
+    tries: int | None = column(sa.Integer, null=True)
 
 
 class ArtifactRow(Table, table=True):

@@ -28,7 +28,7 @@ _OF_TYPE = (
     .order_by(RUNS.c.position.desc(), EVENTS.c.seq.desc())
     .limit(_MOST_WINDOWS)
 )
-_OLDEST = sa.select(sa.func.min(RUNS.c.position)).where(_IN_SESSION)
+_OLDEST = sa.select(sa.func.min(RUNS.c.position)).where(_IN_SESSION, RUNS.c.position > 0)
 
 
 def turns(tx: Tx, run: RunRecord, first: int, before: int) -> list[PastTurn]:

@@ -16,10 +16,12 @@ from onceward.cli import (
     plans,
     reading,
     requests,
+    schedules,
     scripts,
     stack,
     tickets,
     turns,
+    workflows,
 )
 from onceward.cli.common import ExitCode, report
 
@@ -32,7 +34,7 @@ app = typer.Typer(
 )
 for _commands in (stack, turns, reading, requests, ops, console, data):
     app.add_typer(_commands.app)
-for _group in (delegates, tickets, plans, scripts):
+for _group in (delegates, tickets, plans, scripts, workflows, schedules):
     app.add_typer(_group.app, name=_group.__name__.rpartition(".")[2])
 
 

@@ -16,6 +16,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from datetime import datetime
 from enum import IntEnum
 from functools import wraps
 from pathlib import Path
@@ -40,6 +41,9 @@ AnyOwner = Annotated[str | None, typer.Option("--owner", help="Look at this owne
 Key = Annotated[
     str | None,
     typer.Option("--key", help="The idempotency key. Give one to make a retry safe."),
+]
+At = Annotated[
+    str | None, typer.Option("--at", metavar="TIME", help="Start then: 2031-05-04T08:00+02:00.")
 ]
 By = Annotated[str | None, typer.Option("--by", help="Who decided, for the journal.")]
 Reason = Annotated[str | None, typer.Option("--reason", help="Why, for the journal.")]
@@ -254,6 +258,15 @@ def read_text(path: Path, limit: int) -> str:
 
 def _named(path: Path) -> str:
     return "Standard input" if str(path) == "-" else str(path)
+
+
+def parse_time(text: str | None) -> datetime | None:
+    from onceward.core.api.commands import check_instant
+
+    try:
+        return None if text is None else check_instant(text)
+    except ValueError as error:
+        raise InvalidCommand(f"--at: {error}.") from None
 
 
 def parse_json(text: str, option: str) -> Any:

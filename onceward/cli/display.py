@@ -10,8 +10,9 @@ from onceward.cli.common import inert, table
 from onceward.core.api.timeline import Entry, Tone
 from onceward.core.api.views import Run, Usage, Wait
 from onceward.core.engine.notes import Note
-from onceward.core.engine.waits import WorkerWait
+from onceward.core.engine.waits import StartWait, WorkerWait
 from onceward.core.quoting import call, fields, quote
+from onceward.core.workflows.waits import EventWait
 
 _COLOURS: dict[Tone, str] = {"good": "green", "warning": "yellow", "bad": "red"}
 
@@ -88,6 +89,9 @@ def print_timeline(entries: Sequence[Entry]) -> None:
 def needs(run: Run) -> Iterator[str]:
     """What the run is paused on, with the commands that let it go on. Arguments are never cut."""
     for held in run.held:
+        if held.reason == "diverged":
+            yield f"Diverged since {instant(held.since)}: {' '.join(held.message.split())}"
+            continue
         what = call(held.tool, held.arguments, None) if held.tool else "a model request"
         resolve = shlex.join(["onceward", "resolve", run.id, held.id])
         yield f"Held since {instant(held.since)}: {what}"
@@ -109,6 +113,11 @@ def _wait(run: Run, wait: Wait) -> Iterator[str]:
     summary = wait.summary.replace("\n", r"\n")  # Or users' text could pass for a command of ours.
     if wait.kind == WorkerWait.kind:
         yield summary
+    elif wait.kind == StartWait.kind and wait.expires_at:
+        yield f"Starts at {instant(wait.expires_at)}."
+    elif wait.kind == EventWait.kind:
+        yield f"Awaits {summary}{until}"
+        yield f"    onceward workflows send {run.id} EVENT 'its value, as JSON'"
     elif "approved" in wait.answers:
         yield f"Awaits approval{until}: {summary}"
         yield f"    onceward approve {ids}"

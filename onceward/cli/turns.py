@@ -15,7 +15,7 @@ from onceward.core.limits import INPUT_BYTES
 
 if TYPE_CHECKING:
     from onceward.client.client import Client
-    from onceward.core.api.commands import Attachment
+    from onceward.core.api.commands import Attachment, Receipt
 
 app = typer.Typer()
 
@@ -59,6 +59,7 @@ def submit(
         Literal["queue", "reject", "interrupt"],
         typer.Option(help="What to do if the session has an unfinished run."),
     ] = "queue",
+    at: common.At = None,
     wait: Annotated[bool, typer.Option("--wait", help="Wait, and print the reply.")] = False,
     timeout: Timeout = None,
     owner: Owner = common.DEFAULT_OWNER,
@@ -74,7 +75,12 @@ def submit(
         metadata=_metadata(metadata),
         attachments=_attachments(attach or [], charset),
         if_busy=if_busy,
+        at=common.parse_time(at),
     )
+    report_start(client, receipt, wait, timeout)
+
+
+def report_start(client: "Client", receipt: "Receipt", wait: bool, timeout: float | None) -> None:
     waiting = wait or timeout is not None
     if not waiting:
         emit(receipt, receipt.run_id)

@@ -9,11 +9,13 @@ from onceward.client.awaitable import AsyncFacade, awaitable, in_thread, joinabl
 from onceward.client.client import Client
 from onceward.client.delegates import AsyncDelegates
 from onceward.client.plans import AsyncPlans
+from onceward.client.schedules import AsyncSchedules
 from onceward.client.scripts import AsyncScripts
 from onceward.client.settling import until_settled
 from onceward.client.streams import Stream
 from onceward.client.tickets import AsyncTickets
 from onceward.client.waiting import async_first
+from onceward.client.workflows import AsyncWorkflows
 from onceward.core.api.streaming import StreamItem
 from onceward.core.api.views import Run
 
@@ -48,12 +50,20 @@ class AsyncClient(AsyncFacade[Client]):
         return AsyncPlans(self._sync.plans)
 
     @property
+    def schedules(self) -> AsyncSchedules:
+        return AsyncSchedules(self._sync.schedules)
+
+    @property
     def scripts(self) -> AsyncScripts:
         return AsyncScripts(self._sync.scripts)
 
     @property
     def tickets(self) -> AsyncTickets:
         return AsyncTickets(self._sync.tickets)
+
+    @property
+    def workflows(self) -> AsyncWorkflows:
+        return AsyncWorkflows(self._sync.workflows)
 
     def for_owner(self, owner: str) -> Self:
         """A client for another owner, on the same connections."""

@@ -7,12 +7,14 @@ from typing import Any, Literal, Self
 
 from onceward.client.delegates import Delegates
 from onceward.client.plans import Plans
+from onceward.client.schedules import Schedules
 from onceward.client.scope import Scope
 from onceward.client.scripts import Scripts
 from onceward.client.settling import until_settled
 from onceward.client.streams import Stream
 from onceward.client.tickets import Tickets
 from onceward.client.waiting import first
+from onceward.client.workflows import Workflows
 from onceward.core.api.commands import (
     AnswerCommand,
     Attachment,
@@ -71,12 +73,20 @@ class Client:
         return Plans(self._scope)
 
     @property
+    def schedules(self) -> Schedules:
+        return Schedules(self._scope)
+
+    @property
     def scripts(self) -> Scripts:
         return Scripts(self._scope)
 
     @property
     def tickets(self) -> Tickets:
         return Tickets(self._scope)
+
+    @property
+    def workflows(self) -> Workflows:
+        return Workflows(self._scope)
 
     def for_owner(self, owner: str) -> Self:
         """A client for another owner, on the same connections."""
@@ -105,6 +115,7 @@ class Client:
         attachments: Sequence[Attachment] = (),
         limits: Limits | None = None,
         if_busy: Literal["queue", "reject", "interrupt"] = "queue",
+        at: datetime | None = None,
         transaction: Transaction | None = None,
     ) -> TurnReceipt:
         """Accept a turn. With no session, it gets one of its own, named after the run."""
@@ -119,6 +130,7 @@ class Client:
             attachments=attachments,
             limits=limits,
             if_busy=if_busy,
+            at=at,
         )
         return turns.submit(self._scope.backend, command, transaction)
 

@@ -9,6 +9,8 @@ MODULES = (
     "onceward.core.delegates.launches",
     "onceward.core.scripts.records",
     "onceward.core.tickets.views",
+    "onceward.core.workflows.runs",
+    "onceward.core.workflows.waits",
 )
 
 for _module in MODULES:

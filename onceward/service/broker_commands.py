@@ -4,9 +4,13 @@ from onceward.core.api.commands import SpillCommand, StopCommand, TurnCommand, p
 from onceward.core.engine.results import clean_text
 from onceward.core.errors import InvalidCommand, NotMigrated, OncewardError, Unavailable
 from onceward.core.limits import NAME_BYTES
+from onceward.core.workflows.commands import SendEvent, StartWorkflow
 from onceward.models.engine import commands
-from onceward.service import artifacts, turns
+from onceward.service import artifacts, turns, workflows
 from onceward.service.backend import Backend
+
+ACTIONS = ("turn", "stop", "spill", "workflow", "event")
+ADVICE = f"Send one of: {', '.join(f'onceward.{action}' for action in ACTIONS)}."
 
 
 def take_in(backend: Backend, action: str, message: object) -> str:
@@ -19,7 +23,11 @@ def take_in(backend: Backend, action: str, message: object) -> str:
                 return turns.stop(backend, parse(StopCommand, message), may_be_early=True).run_id
             case "spill":
                 return artifacts.attach(backend, parse(SpillCommand, message)).run_id
-        raise InvalidCommand("Commands are onceward.turn, onceward.stop and onceward.spill.")
+            case "workflow":
+                return workflows.start(backend, parse(StartWorkflow, message)).run_id
+            case "event":
+                return workflows.send(backend, parse(SendEvent, message), may_be_early=True).run_id
+        raise InvalidCommand(ADVICE)
     except (Unavailable, NotMigrated):
         raise
     except OncewardError as error:

@@ -51,6 +51,9 @@ def resolve(backend: Backend, command: ResolveCommand) -> Receipt:
         check_not_ended(run)
         draft = runs.draft_of(tx, run)
         effect = next((e for e in draft.progress.held if e.attempt_id == command.held_id), None)
+        if effect is None and command.held_id == "diverged" and draft.progress.diverged:
+            message = f"No decision ends this hold. {draft.progress.diverged.message}"
+            raise Conflict(message, code="diverged")
         if effect is None:
             raise Conflict(
                 f"Run {run.id} is not held on {command.held_id!r}. It may have been settled or "

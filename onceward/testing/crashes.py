@@ -4,15 +4,17 @@ import logging
 import traceback
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from typing import cast
+from typing import Any, cast
 from uuid import uuid4
 
 from onceward.client.client import Client
 from onceward.core.api.views import Held, Run
 from onceward.core.engine.results import describe_exception, encode_result
 from onceward.core.errors import ConfigurationError, Conflict, OncewardError
+from onceward.core.workflows.plain import Unstorable, as_plain
+from onceward.core.workflows.runs import WORKFLOW
 from onceward.models import simulation
 from onceward.models.db.tx import Tx
 from onceward.models.reads import runs as run_views
@@ -30,7 +32,7 @@ Scenario = Callable[[Harness], object]
 
 def crash_test(
     agents: Agents,
-    scenario: str | Scenario,
+    scenario: str | Mapping[str, Any] | Scenario,
     *,
     reset: Callable[[], object] | None = None,
     effects: Mapping[str, Callable[[], int]] | None = None,
@@ -44,10 +46,10 @@ def crash_test(
     starts empty each time, and every call has a new `ctx.effect_key`.
 
     Args:
-        agents: An agent, a list of them, or a fleet.
-        scenario: A message for the first agent, whose every approval is granted. Or a function
-            that is given a `Harness`, and may assert what it likes. Either way, holds are
-            reported and then resolved truthfully.
+        agents: An agent or a workflow, a list of them, or a fleet.
+        scenario: A message for the first agent, or the arguments of the first workflow. Every
+            approval is then granted, and events time out. Or a function that is given a `Harness`,
+            and may assert what it likes. Either way, holds are reported and resolved truthfully.
         reset: Clears the tools' outside state before each run. It is needed unless that state is
             keyed by `ctx.effect_key`.
         effects: By tool name, a function that counts the tool's effects where they land.
@@ -63,7 +65,7 @@ def crash_test(
         if baseline.error:
             raise baseline.error
         _check_baseline(baseline, after)
-        if isinstance(scenario, str):
+        if not callable(scenario):
             _check_turn(baseline)
         for finding in baseline.findings:
             found[finding].append(str(given[0]) if given else "there is no fault at all")
@@ -74,7 +76,7 @@ def crash_test(
             name = str(fault) if trial.struck else "there is no fault at all"
             tried += [name] * trial.struck
             findings = [*trial.findings, *_differences(trial, baseline)]
-            if isinstance(scenario, str) and not trial.stopped:
+            if not callable(scenario) and not trial.stopped:
                 findings += _other_ending(trial, baseline)
             for finding in dict.fromkeys(findings):
                 found[finding].append(name)
@@ -105,7 +107,7 @@ class Trials(Harness):
     def __init__(
         self,
         agents: Agents,
-        scenario: str | Scenario,
+        scenario: str | Mapping[str, Any] | Scenario,
         reset: Callable[[], object] | None,
         effects: Mapping[str, Callable[[], int]],
         database_url: str | None,
@@ -157,10 +159,13 @@ class Trials(Harness):
         return Trial(struck, self._stopped, points, records, runs, counts, findings, error)
 
     def _play(self) -> None:
-        if isinstance(self._scenario, str):
-            self.run(self._handlers.agents[0], self._scenario)
-        else:
+        if callable(self._scenario):
             self._scenario(self)
+            return
+        is_text = isinstance(self._scenario, str)
+        if not (names := list(self._fleet.agents if is_text else self._fleet.workflows)):
+            raise ConfigurationError("Give an agent a message, and a workflow a dict of arguments.")
+        self._on_watch(self.run(names[0], self._scenario).id)
 
     def _examine(self, records: list[Record], runs: list[Run]) -> Iterator[Finding]:
         for record in records:
@@ -184,10 +189,12 @@ class Trials(Harness):
         for run in self._backend.read(_runs):
             client = self.client.for_owner(run.owner)
             approvals = [wait for wait in run.waits if "approved" in wait.answers]
+            diverged = [explain_hold(it) for it in run.held if it.reason == "diverged"]
+            self._holds += [it for it in diverged if it not in self._holds]
             try:
-                if run.held:
-                    self._resolve(run, run.held[0])
-                elif approvals and isinstance(self._scenario, str):
+                if holds := [it for it in run.held if it.reason != "diverged"]:
+                    self._resolve(run, holds[0])
+                elif approvals and not callable(self._scenario):
                     client.approve(run.id, approvals[0].id, key=uuid4().hex)
                 else:
                     continue
@@ -202,6 +209,9 @@ class Trials(Harness):
         client, key = self.client.for_owner(run.owner), uuid4().hex
         if made := self._witness.returned(held.effect_key):
             result = encode_result(made[0].value).data.decode(errors="replace")
+            if run.kind == WORKFLOW:  # Its code is given the value, where a model reads text.
+                with suppress(Unstorable):
+                    result = as_plain(made[0].value)
             client.resolve(run.id, held.id, "done", result=result, key=key)
         elif self._witness.may_have_happened(held.effect_key):
             client.resolve(run.id, held.id, "abandon", key=key)

@@ -21,7 +21,7 @@ _WRONG_DONE = (
     "effect keys. If the tool's records are not keyed by those, pass reset= to clear them between "
     "runs."
 )
-_HOLDS: dict[ev.HoldReason, str] = {
+_HOLDS: dict[str, str] = {
     "no_reconciler": (
         "It has no reconciler, so a person must say whether an interrupted call happened. That is "
         "safe. To recover without one, add @{tool}.reconciler, or use recovery='idempotent' if the "
@@ -73,6 +73,9 @@ def diagnose(record: Record, witness: Witness, counted: set[str]) -> Iterator[Fi
 
 
 def explain_hold(held: Held) -> Finding:
+    if held.reason == "diverged":
+        advice = "Its body must do the same on every replay: move what varies into a step."
+        return Finding("broken", None, f"The code diverged. {advice} {held.message}")
     if held.tool is None:
         return Finding("hold", None, "A lost model request holds it, as model_recovery asks.")
     advice = _HOLDS.get(held.reason, "{message}")

@@ -12,7 +12,7 @@ from onceward.core.engine.wakeups import WakeUp
 class LocalBroker(Broker):
     """Wake-ups stay in `wakeups` until someone delivers them. It carries no live text."""
 
-    def __init__(self, url: str, on_watch: Callable[[], None] = lambda: None) -> None:
+    def __init__(self, url: str, on_watch: Callable[[str], None] = lambda run_id: None) -> None:
         """`url` is a `filesystem://` one, so that nothing inherited can reach a server."""
         super().__init__(url)
         self.wakeups: deque[WakeUp] = deque()
@@ -36,6 +36,6 @@ class LocalBroker(Broker):
     def watch(
         self, run_id: str, callback: Callable[[], None], topic: Topic = "journal"
     ) -> Iterator[None]:
-        self._on_watch()
+        self._on_watch(run_id)
         callback()
         yield

@@ -80,9 +80,11 @@ def _not_lost(record: Record) -> Iterator[str]:
     kinds = Counter(type(event.data) for event in record.events)
     if run.status == "running" and run.lease_until is None:
         yield "is running with no lease, so nobody would take it over"
-    if run.status == "waiting" and kinds[ev.WaitStart] <= kinds[ev.WaitEnd]:
+    if run.position < 0 and record.admissions:
+        yield "began before its time"
+    if run.status == "waiting" and run.position > 0 and kinds[ev.WaitStart] <= kinds[ev.WaitEnd]:
         yield "is waiting for nothing"
-    if run.status == "reconciling" and not kinds[ev.RunHeld]:
+    if run.status == "reconciling" and not (kinds[ev.RunHeld] or kinds[ev.RunDiverged]):
         yield "is reconciling with no hold"
 
 

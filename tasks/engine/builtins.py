@@ -74,6 +74,10 @@ class Builtin(ABC, Generic[A]):
     ) -> Result | WaitFor:
         return Result(answer.value)
 
+    def take_back(self, tx: Tx, invocation: Invocation, arguments: A, answer: ev.WaitEnd) -> bool:
+        """Replayed code has cancelled the call. True if its answer needs no `resume`."""
+        return False
+
     def validate(self, arguments: dict[str, Any] | str) -> A:
         try:
             if isinstance(arguments, str):
@@ -91,15 +95,17 @@ def _json_schema(arguments: type[BaseModel]) -> dict[str, Any]:
     return arguments.model_json_schema()
 
 
+def invocation_of(draft: Draft, effect: Effect) -> Invocation:
+    assert effect.call is not None
+    call_id, wait_id = effect.call.call_id, draft.next_wait_id
+    return Invocation(draft=draft, effect=effect.id, call_id=call_id, wait_id=wait_id)
+
+
 def call_builtin(execution: Execution, effect: Effect, tool: Builtin[A], arguments: A) -> None:
-    draft, call = execution.draft, effect.call
-    assert call is not None
+    draft = execution.draft
 
     def work(tx: Tx) -> None:
-        wait_id = draft.next_wait_id
-        invocation = Invocation(
-            draft=draft, effect=effect.id, call_id=call.call_id, wait_id=wait_id
-        )
+        invocation = invocation_of(draft, effect)
         try:
             with tx.savepoint():
                 if effect.answer is None:

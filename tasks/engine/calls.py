@@ -1,8 +1,9 @@
 """Starting a tool call: validation, approval, limits, and then an admission."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
+from weakref import WeakMethod
 
 from onceward.core.definitions.signatures import invalid_arguments
 from onceward.core.definitions.tools import Tool
@@ -27,13 +28,14 @@ from onceward.tasks.engine.hooks import (
 )
 from onceward.tasks.engine.tool_attempts import ToolAttempt
 
+ToolFor = Callable[[ev.ToolCalled], Tool[..., Any] | Builtin[Any] | None]
+
 
 class Calls:
-    def __init__(
-        self, execution: Execution, tools: Mapping[str, Tool[..., Any] | Builtin[Any]]
-    ) -> None:
+    def __init__(self, execution: Execution, tool_for: "WeakMethod[ToolFor]") -> None:
+        """A cycle through the driver would leave every execution to the garbage collector."""
         self._execution = execution
-        self._tools = tools
+        self._tool_for = tool_for
         self._asked_ahead: tuple[Progress, str] | None = None
 
     def start(self, effect: Effect) -> None:
@@ -52,6 +54,7 @@ class Calls:
             tool,
             arguments,
             lambda: execution.context(effect.id, tool.timeout),
+            execution.encode_result,
         )
         execution.admit(effect, attempt)
 
@@ -140,8 +143,8 @@ class Calls:
             self.admit(effect, tool, arguments)
 
     def _tool(self, call: ev.ToolCalled) -> Tool[..., Any] | Builtin[Any] | None:
-        config = self._execution.draft.run.config
-        return self._tools.get(call.tool) if config and call.tool in config.tools else None
+        tool_for = self._tool_for()
+        return tool_for(call) if tool_for else None
 
     def _ask_ahead(self, starting: Effect) -> None:
         """Ask for a reply's approvals at once, so that a person can see them together.

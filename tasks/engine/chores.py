@@ -9,6 +9,7 @@ from onceward.models.engine import chores, commits, journal, runs, sessions
 from onceward.service import artifacts
 from onceward.tasks.engine.application.caller import note_failure
 from onceward.tasks.engine.feature import Feature
+from onceward.tasks.engine.notifications import NO_ROOM
 from onceward.tasks.engine.runtime import Runtime
 
 # How long the sweeper leaves a chore to the worker that began it, at the least.
@@ -42,7 +43,10 @@ def do_chore(runtime: Runtime, features: Feature, chore: ChoreWakeUp) -> str:
     elif runtime.fleet.on_event is None:
         return "left to other workers"
     elif events := _events(runtime, chore):
-        return runtime.notifier.deliver(runtime.fleet.on_event, events[0], finish)
+        outcome = runtime.notifier.deliver(runtime.fleet.on_event, events[0], finish)
+        if outcome == NO_ROOM:
+            backend.commit("put off", lambda tx: chores.put_off(tx, chore, _HEAD_START_SECONDS))
+        return outcome
     else:
         outcome = "already done"
     finish()

@@ -3,11 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar
+from weakref import WeakMethod
 
 from onceward.core.conversation.inference import ModelReply
 from onceward.core.definitions.agents import Agent
 from onceward.core.definitions.tools import Tool
 from onceward.core.engine.draft import Draft
+from onceward.core.engine.events import ToolCalled
 from onceward.core.engine.moves import end
 from onceward.core.engine.progress import Effect
 from onceward.core.engine.runs import RunConfig, RunRecord
@@ -38,7 +40,7 @@ class Driver(ABC):
         config = execution.draft.run.config
         if config and (missing := [name for name in config.tools if name not in self.tools]):
             raise Lacking(*missing)
-        self.calls = Calls(execution, self.tools)
+        self.calls = Calls(execution, WeakMethod(self.tool_for))
 
     @property
     def draft(self) -> Draft:
@@ -65,6 +67,19 @@ class Driver(ABC):
     def wind_up(draft: Draft) -> None:
         """End a run that may admit nothing more. It needs no agent."""
         end(draft)
+
+    def tool_for(self, call: ToolCalled) -> AnyTool | None:
+        return self.tools.get(call.tool) if call.tool in self.config.tools else None
+
+    def advance(self) -> None:  # noqa: B027
+        """Called before each move, to add whatever follows from the results so far."""
+
+    def wait(self) -> None:
+        """Attempts are in flight, and there is nothing else to do."""
+        self.execution.wait()
+
+    def may_pause(self) -> bool:
+        return True
 
     def start(self, effect: Effect) -> None:
         self.calls.start(effect)

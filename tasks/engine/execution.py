@@ -8,15 +8,17 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 from math import inf
 from queue import Empty, SimpleQueue
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from onceward.core import clock
 from onceward.core.definitions.context import Context
+from onceward.core.definitions.tools import Tool
 from onceward.core.engine import events as ev
 from onceward.core.engine.draft import Admission, Draft
 from onceward.core.engine.notes import Note
 from onceward.core.engine.outcomes import Unknown, settle
 from onceward.core.engine.progress import Effect
+from onceward.core.engine.results import Encoded, encode_result
 from onceward.core.engine.runs import derived_id
 from onceward.core.errors import NotMigrated, Unavailable
 from onceward.models.db.tx import Tx
@@ -52,6 +54,8 @@ class Execution:
         """Since when it has been in our own code and SQL. Infinite while it waits for others."""
         self.stopping = threading.Event()
         self.effect_key: Callable[[str], str] = partial(derived_id, self.run_id)
+        self.encode_result: Callable[[Tool[..., Any], object], Encoded] = _encode_result
+        """How what a tool or its reconciler gives is stored. It must not raise."""
         self.hooks = hooks
         self._pending: list[Write] = []
         self._attempts: dict[str, Attempt] = {}
@@ -291,3 +295,7 @@ class Execution:
                 probe(f"before dispatch {attempt.name}")
                 with self.runtime.observer.dispatching(self, attempt):
                     attempt.dispatch()
+
+
+def _encode_result(tool: Tool[..., Any], value: object) -> Encoded:
+    return encode_result(value)

@@ -5,6 +5,7 @@ That is a reconciler, a predicate, a validator, or an `instructions` or `model` 
 
 from collections.abc import Callable
 from contextlib import nullcontext
+from functools import partial
 from math import inf
 from typing import Any, TypeVar
 
@@ -95,9 +96,31 @@ def await_call(
     attempt: int = 0,
     charged: bool = True,
 ) -> T:
-    """Meanwhile the run's attempts are settled, and a Stop or a drain is heeded."""
+    """Meanwhile the run's attempts are settled, and a Stop or a drain is heeded.
+
+    Code that ran out of time while the whole process stood still is given a second go.
+    """
+    began = clock.now()
+    once = partial(_await_once, execution, label, seconds, work, effect, attempt, charged)
+    try:
+        return once()
+    except HookTimedOut:
+        if not execution.runtime.pauses.since(began):
+            raise
+    return once()
+
+
+def _await_once(
+    execution: Execution,
+    label: str,
+    seconds: float,
+    work: Callable[[Call[T]], T],
+    effect: str,
+    attempt: int,
+    charged: bool,
+) -> T:
     runtime, leave_by = execution.runtime, None
-    _commit(execution)  # If the code kills this worker, that counts as a takeover.
+    commit(execution)  # If the code kills this worker, that counts as a takeover.
     call = runtime.caller.start(label, seconds, work, lambda _: execution.ring())
     try:
         while not call.done:
@@ -111,7 +134,7 @@ def await_call(
             with execution.charging() if charged else nullcontext():
                 execution.wait(left)
             execution.collect()
-            _commit(execution)
+            commit(execution)
     finally:
         if not call.done:
             runtime.caller.abandon(call)
@@ -133,7 +156,7 @@ def _timed_out(call: Call[Any]) -> HookTimedOut:
     )
 
 
-def _commit(execution: Execution) -> None:
+def commit(execution: Execution) -> None:
     """An outage must not reach callers that take an `OncewardError` for the run's own failure."""
     try:
         execution.commit()

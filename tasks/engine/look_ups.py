@@ -6,7 +6,7 @@ from typing import Any
 from onceward.core.definitions.tools import Done, NotDone, Tool
 from onceward.core.engine.progress import Effect
 from onceward.core.engine.recovery import Finding
-from onceward.core.engine.results import describe_exception, encode_result
+from onceward.core.engine.results import describe_exception
 from onceward.models.engine import admissions
 from onceward.tasks.engine.application.call import Call
 from onceward.tasks.engine.application.caller import note_failure
@@ -62,7 +62,7 @@ def _ask(
         with call.inside(runtime.fleet.around_tool, context):
             said = call.invoke(lambda: tool.look_up(context, arguments))
             if isinstance(said, Done):
-                return Finding("done", encode_result(said.result))
+                return Finding("done", execution.encode_result(tool, said.result))
         if isinstance(said, NotDone):
             return Finding("not_done", quiet_in=quiet_in)
         advice = f"It returned {type(said).__name__}, not Done(result), NotDone() or None."

@@ -27,6 +27,9 @@ def drive(driver: Driver) -> None:
     execution, draft = driver.execution, driver.draft
     while not draft.changes.release:
         execution.collect()
+        driver.advance()
+        if draft.changes.release:
+            return
         match next_move(
             draft,
             in_flight=execution.in_flight,
@@ -39,11 +42,11 @@ def drive(driver: Driver) -> None:
                 driver.start(effect)
             case Await():
                 execution.commit()
-                execution.wait()
+                driver.wait()
             case Reconcile(effect):
                 reconcile(driver, effect)
             case Pause():
-                _pause(execution)
+                _pause(driver)
             case HandBack():
                 hand_back(execution)
             case Close():
@@ -51,13 +54,16 @@ def drive(driver: Driver) -> None:
 
 
 def hand_back(execution: Execution, seconds: float = 0) -> None:
-    """See the attempts in flight through, and let the run go."""
+    see_attempts_through(execution)
+    draft = execution.draft
+    draft.release("reconciling" if draft.progress.is_held else "queued", wake_in=seconds)
+
+
+def see_attempts_through(execution: Execution) -> None:
     while execution.in_flight:
         execution.commit()
         execution.wait()
         execution.collect()
-    draft = execution.draft
-    draft.release("reconciling" if draft.progress.held else "queued", wake_in=seconds)
 
 
 def take_answers(execution: Execution) -> bool:
@@ -68,9 +74,9 @@ def take_answers(execution: Execution) -> bool:
     return due
 
 
-def _pause(execution: Execution) -> None:
-    draft = execution.draft
-    if take_answers(execution):
+def _pause(driver: Driver) -> None:
+    execution, draft = driver.execution, driver.draft
+    if take_answers(execution) or not driver.may_pause():
         return
     # Waiting to make the same attempt again is no progress: it may kill the next worker too.
     if not any(effect.hold and effect.hold.reason == "too_early" for effect in draft.progress.held):

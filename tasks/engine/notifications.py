@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from onceward.core.engine.draft import Draft
-from onceward.core.engine.events import Event, RunHeld, TurnEnd, WaitStart
+from onceward.core.engine.events import Event, RunDiverged, RunHeld, TurnEnd, WaitStart
 from onceward.core.engine.wakeups import ChoreWakeUp
 from onceward.models.db.tx import Tx
 from onceward.models.engine import chores
@@ -14,8 +14,9 @@ from onceward.tasks.engine.application.call import Call
 from onceward.tasks.engine.application.caller import Caller, note_failure, note_timeout
 from onceward.tasks.engine.application.shares import PATIENCE_SECONDS, Share
 
-_NOTIFIED = (RunHeld, WaitStart, TurnEnd)
+_NOTIFIED = (RunHeld, RunDiverged, WaitStart, TurnEnd)
 LABEL = "on_event hook"
+NO_ROOM = "left for later"
 _AT_ONCE = 32
 _HUNG_FOR_ONE_EVENT = 3
 """Past this many threads lost to one event, it is left to other workers or to a restart."""
@@ -59,7 +60,7 @@ class Notifier:
         if self._is_under_way(key):
             return "under way"
         if (give_back := self._share.take(LABEL)) is None:
-            return "left for later"
+            return NO_ROOM
         with self._lock:
             call = self._caller.start(
                 LABEL, self._seconds, work, lambda it: self._end(key, it, over)

@@ -77,7 +77,7 @@ def give_up(draft: Draft, failure: Failure | None = None) -> None:
 
 
 def _reconcile_call(driver: Driver, effect: Effect, call: ev.ToolCalled) -> None:
-    draft, tool = driver.draft, driver.tools[call.tool]
+    draft, tool = driver.draft, driver.tool_for(call)
     policy = tool.recovery if isinstance(tool, Tool) else effect.recovery
     plan = recovery.plan_recovery(effect, policy, closing=draft.closing)
     only_reads = effect.recovery == policy == "read_only"
@@ -85,6 +85,9 @@ def _reconcile_call(driver: Driver, effect: Effect, call: ev.ToolCalled) -> None
         draft.add(ev.EffectNotDone(effect.id, effect.attempt, "runtime"))
         if not draft.closing:
             draft.add(ev.RunFailing(attempts_exhausted(effect)))
+        return
+    if tool is None:
+        recovery.hold(draft, effect, "cannot_tell", recovery.NOT_REACHED)
         return
     try:
         if not isinstance(tool, Tool):

@@ -39,8 +39,9 @@ def execute(runtime: Runtime, features: Feature, run_id: str, token: str | None 
 
 def _execute_once(runtime: Runtime, features: Feature, run_id: str, token: str | None) -> str:
     def read(tx: Tx) -> Draft | None:
-        draft = runs.load(tx, run_id)
-        return draft if draft and (token or _claimable(runtime, tx, draft)) else None
+        run = runs.find(tx, run_id)
+        is_ours = run and (token or _claimable(runtime, tx, run))
+        return runtime.warm.load(tx, run) if run and is_ours else None
 
     while draft := runtime.shortcuts.read_new(run_id) or runtime.backend.read(read):
         held_under = draft.run.lease_until and draft.run.claim
@@ -59,8 +60,7 @@ def _leave(runtime: Runtime, run: RunRecord, lacking: Sequence[str]) -> str:
     return "left to other workers"
 
 
-def _claimable(runtime: Runtime, tx: Tx, draft: Draft) -> bool:
-    run = draft.run
+def _claimable(runtime: Runtime, tx: Tx, run: RunRecord) -> bool:
     if run.ended or run.leased:
         return False
     if run.lease_until is not None:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
+from onceward.core.clock import Pauses
 from onceward.core.definitions.agents import Fleet
 from onceward.core.engine.outcomes import Declined, NotStarted, Replied, Returned
 from onceward.core.errors import NotMigrated, Unavailable
@@ -18,6 +19,7 @@ from onceward.tasks.engine.application.shares import Share
 from onceward.tasks.engine.attempts import Attempt
 from onceward.tasks.engine.notifications import Notifier
 from onceward.tasks.engine.observer import Executing, Observer
+from onceward.tasks.engine.warm import Warm
 
 log = logging.getLogger("onceward.tasks")
 
@@ -53,6 +55,10 @@ class Runtime:
         self._unrecorded: set[Attempt] = set()
         self.cooldowns: dict[str, float] = {}
         """When each model may be asked again, on the monotonic clock."""
+        self.pauses = Pauses()
+        self.warm = Warm()
+        self.skipped_seconds = 0.0
+        """How far a test harness has moved time on."""
         self.observer = Observer()
         self.may_take_over: Callable[[], bool] = lambda: True
         self.isolate: Callable[[str, str], None] | None = None

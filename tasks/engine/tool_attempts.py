@@ -10,7 +10,8 @@ from onceward.core.definitions.tools import Tool
 from onceward.core.engine.outcomes import Declined, NotStarted, Outcome, Returned, Unknown
 from onceward.core.engine.progress import Effect
 from onceward.core.engine.recovery import strictest
-from onceward.core.engine.results import clean_text, describe_exception, encode_result
+from onceward.core.engine.results import Encoded, clean_text, describe_exception
+from onceward.core.engine.tracebacks import class_name
 from onceward.core.errors import ToolError
 from onceward.tasks.engine.application.call import Call, NotBegun
 from onceward.tasks.engine.application.caller import note_failure, note_timeout
@@ -29,12 +30,13 @@ class ToolAttempt(Attempt):
         tool: Tool[..., Any],
         arguments: Mapping[str, Any],
         context: Callable[[], Context],
+        encode: Callable[[Tool[..., Any], object], Encoded],
     ) -> None:
         super().__init__(effect, tool.name, strictest(effect.recovery, tool.recovery), tool.timeout)
         self._runtime = runtime
         self.tool = tool
         self.arguments = arguments
-        self._context = context
+        self._context, self._encode = context, encode
         self._run_out = effect.attempt - effect.tries
         self._call: Call[Outcome] | None = None
 
@@ -87,7 +89,7 @@ class ToolAttempt(Attempt):
         try:
             with call.inside(self._runtime.fleet.around_tool, context):
                 try:
-                    outcome = Returned(encode_result(self.invoke(call, context)))
+                    outcome = Returned(self._encode(self.tool, self.invoke(call, context)))
                 except NotBegun:
                     outcome = self._not_begun(call)
                 except BaseException as error:
@@ -116,9 +118,9 @@ class ToolAttempt(Attempt):
             # A subclass may never have called its base's `__init__`.
             said = error.message if hasattr(error, "message") else describe_exception(error)
             message = without_credentials(clean_text(str(said)))
-            declined = Declined(message, clean_text(str(error.code)))
+            declined = Declined(message, clean_text(str(error.code)), class_name(type(error)))
         elif self.recovery == "read_only" or isinstance(error, self.tool.fails_with):
-            declined = Declined(describe_exception(error))
+            declined = Declined(describe_exception(error), raised=class_name(type(error)))
         else:  # Told that this had failed, the model might well do it a second time.
             return Unknown("exception", describe_exception(error))
         if self.recovery == "read_only":

@@ -38,6 +38,8 @@ class Turn(Driver):
     @cached_property
     def agent(self) -> Agent:
         name = self.draft.run.agent
+        if name in self.execution.runtime.fleet.workflows:
+            raise Lacking(needs.as_reason(f"{name!r} is a workflow, and the run needs an agent."))
         if name not in self.execution.runtime.fleet.agents:
             raise Lacking
         return self.execution.runtime.fleet.agents[name]

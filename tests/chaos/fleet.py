@@ -7,6 +7,7 @@ _WORKLOADS = load_workloads().values()
 
 fleet = Fleet(
     [agent for workload in _WORKLOADS for agent in workload.AGENTS],
+    workflows=[each for w in _WORKLOADS for each in getattr(w, "WORKFLOWS", ())],
     script_tools={each for w in _WORKLOADS for each in getattr(w, "SCRIPT_TOOLS", ())},
     **{name: hook for w in _WORKLOADS for name, hook in getattr(w, "HOOKS", {}).items()},
 )

@@ -1,9 +1,5 @@
 import pytest
 
-from tests.cli.conftest import cli, no_settings
-
-__all__ = ["cli", "no_settings"]
-
 
 @pytest.fixture
 def store(monkeypatch, tmp_path):

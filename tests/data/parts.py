@@ -1,5 +1,6 @@
 """Filling every table, and looking through all of them."""
 
+from datetime import UTC, datetime, timedelta
 from uuid import uuid4
 
 import pytest
@@ -139,5 +140,10 @@ def fill_owner(rig, node, client, marker):
     draft = Create("w", Contract(marker, marker))
     made = client.tickets.apply([draft], session=f"{marker} tickets alone", key=key())
     client.tickets.cancel(made.ids["w"], key=key())
+    client.schedules.put(marker, "@yearly", agent="talker", text=marker, key=key())
+    at = datetime.now(UTC) + timedelta(days=400)
+    later = client.workflows.start("later", {"note": marker}, at=at, key=key()).run_id
+    client.workflows.send(later, marker, marker, key=key())
+    client.stop(later, key=key())
     node.record("stop", wire("stop", client.owner, run_id=str(uuid4()), reason=marker))
     fill_session(rig, node, client, f"{marker} chat", marker)

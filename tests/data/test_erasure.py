@@ -60,7 +60,7 @@ def test_erasing_an_owner_leaves_no_trace_in_any_table_and_spares_others(store, 
 
     removed = erased.erase_owner()
 
-    assert (removed.runs, removed.plans, removed.tickets, removed.refusals) == (8, 2, 2, 2)
+    assert (removed.runs, removed.plans, removed.tickets, removed.refusals) == (9, 2, 2, 2)
     assert tables_with(rig, SECRET) == tables_with(rig, "mallory") == set()
     assert files_with(store, SECRET) == []
     assert files_with(store, "kept")

@@ -47,8 +47,8 @@ def test_once_all_is_old_only_tombstones_remain(store, rig):
     assert gc(rig, after=29 * DAY).runs == 0
     assert set(contents(rig)) == tables
     removed = gc(rig, after=2 * DAY)
-    assert (removed.runs, removed.plans, removed.tickets, removed.refusals) == (8, 2, 2, 2)
-    assert set(contents(rig)) == {"onceward_commands"}
+    assert (removed.runs, removed.plans, removed.tickets, removed.refusals) == (9, 2, 2, 2)
+    assert set(contents(rig)) == {"onceward_commands", "onceward_schedules"}
     assert {command.owner for command in contents(rig)["onceward_commands"]} == {None}
     assert files_with(store, "SECRET") == []
     refused("erased", rig.client.submit, "lead", "SECRET", key="SECRET-1")

@@ -9,7 +9,7 @@ def retry_blindly(replace=setattr):
     def retry(driver, effect, call):
         if driver.draft.closing:
             return original(driver, effect, call)
-        tool = driver.tools[call.tool]
+        tool = driver.tool_for(call)
         return driver.calls.admit(effect, tool, tool.validate(call.arguments))
 
     original = reconcile._reconcile_call

@@ -12,18 +12,12 @@ from onceward.models.engine.notes import NOTES
 from onceward.models.tables.engine import RUNS
 from tests.fleet.test_takeover import SEVERAL_SURVEYS, busy, finish_once
 from tests.released.test_stored_data import kept_in
-from tests.support.cluster import Cluster, key
+from tests.support.cluster import key
 from tests.support.waiting import until
 
 pytestmark = pytest.mark.long
 
 APP, STRICTER = "tests.released.app:fleet", "tests.released.app:stricter"
-
-
-@pytest.fixture
-def cluster(database_url, redis_url, tmp_path):
-    with Cluster(database_url, redis_url, tmp_path, lease=5) as cluster:
-        yield cluster
 
 
 def released_worker(release, cluster, app=APP):

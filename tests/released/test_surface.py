@@ -2,7 +2,9 @@ from tests.released.surface import promised, surface
 
 
 def test_everything_that_was_promised_is_still_there():
-    assert sorted(promised() - set(surface())) == []
+    """A parameter may become optional."""
+    offered = {form for line in surface() for form in (line, line.replace("?)", ")"))}
+    assert sorted(promised() - offered) == []
 
 
 def test_nothing_becomes_public_by_accident():

@@ -1,4 +1,4 @@
-"""Notes on runs, and what each worker reports of itself."""
+"""Notes on runs, what each worker reports of itself, and how often a chore was tried."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -39,3 +39,4 @@ def upgrade() -> None:
         )
     op.add_column("onceward_workers", sa.Column("stuck", sa.Text(), nullable=True))
     op.add_column("onceward_workers", sa.Column("broker_id", sa.Text(), nullable=True))
+    op.add_column("onceward_chores", sa.Column("tries", sa.Integer(), nullable=True))

@@ -4,7 +4,7 @@ import json
 from base64 import b64decode
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from hashlib import sha256
 from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 from uuid import UUID
@@ -29,7 +29,7 @@ from onceward.core.api.sizes import (
     within,
 )
 from onceward.core.conversation.attachments import decode_text, is_text
-from onceward.core.definitions.agents import AGENT_NAME, AGENT_NAME_RULE
+from onceward.core.definitions.names import AGENT_NAME, AGENT_NAME_RULE
 from onceward.core.engine.events import Decision
 from onceward.core.errors import ConfigurationError, InvalidCommand
 from onceward.core.limits import INPUT_BYTES, KIB, METADATA_BYTES, NAME_BYTES, Limits
@@ -71,7 +71,7 @@ def canonical_uuid(value: object) -> str:
         raise ValueError("must be a UUID") from None
 
 
-def _json(limit: int, what: str) -> BeforeValidator:
+def plain_json(limit: int, what: str) -> BeforeValidator:
     def check(value: object) -> object:
         check_value(value, limit, what)
         try:
@@ -89,12 +89,24 @@ def _payload(value: object) -> object:
     return b64decode(value.translate(_SPACES), validate=True) if isinstance(value, str) else value
 
 
+def check_instant(value: object) -> datetime:
+    """A number is refused: whoever meant "in 60 seconds" would get 1970, and so "now"."""
+    try:
+        at = datetime.fromisoformat(value[:100].strip()) if isinstance(value, str) else value
+        if isinstance(at, datetime) and at.utcoffset() is not None and 1970 <= at.year < 9999:
+            return at.astimezone(UTC)
+    except ValueError:
+        pass
+    raise ValueError("must be a datetime with a time zone, such as 2031-05-04T08:00:00+02:00")
+
+
+Instant = Annotated[datetime, BeforeValidator(check_instant)]
 Name = Annotated[str, AfterValidator(check_name)]
 AgentName = Annotated[str, AfterValidator(_agent)]
 Content = Annotated[str, AfterValidator(_text)]
 Id = Annotated[str, BeforeValidator(canonical_uuid)]
-Json = Annotated[JsonValue, _json(INPUT_BYTES, "The value")]
-Metadata = Annotated[dict[str, JsonValue], _json(METADATA_BYTES, "The metadata")]
+Json = Annotated[JsonValue, plain_json(INPUT_BYTES, "The value")]
+Metadata = Annotated[dict[str, JsonValue], plain_json(METADATA_BYTES, "The metadata")]
 Payload = Annotated[bytes, BeforeValidator(_payload)]
 RunLimits = Annotated[Limits, within(KIB, "The object of limits"), FEW_FIELDS]
 Trace = Annotated[dict[Name, Annotated[str, Field(max_length=1024)]], at_most(8)]
@@ -156,9 +168,12 @@ class TurnCommand(Command):
     attachments: Attachments = ()
     limits: RunLimits | None = None
     if_busy: Literal["queue", "reject", "interrupt"] = "queue"
+    at: Instant | None = None
 
     @model_validator(mode="after")
     def _check_content(self) -> Self:
+        if self.at and self.if_busy != "queue":
+            raise ValueError("with at, if_busy must be 'queue': the turn joins its session later")
         if self.attachments:
             size = len(self.text.encode()) + sum(len(item.data) for item in self.attachments)
             check_size(size, what="The text with its attachments")

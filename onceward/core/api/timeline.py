@@ -154,6 +154,7 @@ def _tone(data: object) -> Tone:
         case (
             ev.EffectUnknown()
             | ev.RunHeld()
+            | ev.RunDiverged()
             | ev.RunTakenOver()
             | ev.StopRequested()
             | ev.ModelLost()

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
-from typing import Any
+from typing import Any, Literal
 
 from onceward.core.engine import waits
 from onceward.core.engine.artifacts import Artifact
@@ -42,13 +42,16 @@ class Usage:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Held:
-    """An attempt whose outcome is unknown. `tool` is None for a model request."""
+    """An attempt whose outcome is unknown. `tool` is None for a model request.
+
+    With the reason `diverged` it is no attempt, but the recorded call that the code did not make.
+    """
 
     id: str
     tool: str | None
     arguments: dict[str, Any] | str | None
     effect_key: str
-    reason: HoldReason
+    reason: HoldReason | Literal["diverged"]
     message: str
     since: datetime
     quiet_at: datetime

@@ -15,14 +15,14 @@ from pydantic import PydanticUserError, TypeAdapter
 from onceward.core.conversation.history import History
 from onceward.core.conversation.inference import Model
 from onceward.core.definitions.context import Context
+from onceward.core.definitions.names import AGENT_NAME, AGENT_NAME_RULE
 from onceward.core.definitions.tools import Tool, ToolSource
 from onceward.core.definitions.validators import runs_validators
+from onceward.core.definitions.workflows import Workflow, by_name_and_version
 from onceward.core.engine.events import Event
 from onceward.core.errors import ConfigurationError
 from onceward.core.limits import Limits, positive_seconds
 
-AGENT_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.-]{0,63}")
-AGENT_NAME_RULE = "1 to 64 letters, digits, '_', '-' or '.', not starting with '-' or '.'"
 _DELEGATE_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 _Manager = AbstractContextManager[object] | AbstractAsyncContextManager[object]
 
@@ -197,12 +197,13 @@ class Fleet:
 
     def __init__(
         self,
-        agents: Iterable[Agent],
+        agents: Iterable[Agent] = (),
         *,
         on_start: Callable[[], object] | None = None,
         around_tool: Callable[[Context], _Manager | Awaitable[_Manager]] | None = None,
         on_event: Callable[[Event], object] | None = None,
         script_tools: Iterable[Tool[..., Any]] = (),
+        workflows: Iterable[Workflow] = (),
     ) -> None:
         """Each hook may be sync or async.
 
@@ -211,6 +212,7 @@ class Fleet:
             around_tool: Gives a context manager that is entered around each tool and reconciler.
             on_event: Called at least once for each hold, wait and ending.
             script_tools: The tools that scripts may call. With none, the fleet runs no scripts.
+            workflows: Functions decorated with `@workflow`. One name may have several versions.
         """
         listed = list(agents) if isinstance(agents, Iterable) else None
         if listed is None or not all(isinstance(agent, Agent) for agent in listed):
@@ -219,6 +221,7 @@ class Fleet:
         if repeated := _repeated(agent.name for agent in served):
             raise ConfigurationError(f"Two agents are named {repeated!r}. Rename one.")
         self.agents: Mapping[str, Agent] = {agent.name: agent for agent in served}
+        self.workflows = by_name_and_version(workflows, taken=self.agents)
         offered = list(script_tools)
         if not all(isinstance(item, Tool) for item in offered):
             raise ConfigurationError("script_tools takes tools. Decorate each with @tool.")

@@ -66,11 +66,9 @@ def bind(
     """
     if not callable(function):
         raise ValueError(f"expected a function, not {function!r}")
-    bodies = [body for it in layers(function) for body in (it, type(it).__call__)]
+    bodies = _bodies(function)
     if any(inspect.isgeneratorfunction(f) or inspect.isasyncgenfunction(f) for f in bodies):
         raise ValueError("a generator does nothing when it is called; use return, not yield")
-    awaits = [inspect.iscoroutinefunction(body) for body in bodies]
-    style: Style = "async" if any(awaits[:2]) else "wraps_async" if any(awaits) else "sync"
     names = Names(namespace_of(function), scope)
     contexts, own = [], []
     for position, parameter in enumerate(parameters_of(function)):
@@ -86,7 +84,16 @@ def bind(
     takes_all = offered is None or any(it.kind is Parameter.VAR_KEYWORD for it in own)
     taken = None if takes_all else frozenset(it.name for it in own) & frozenset(offered or ())
     fixed = frozenset(fixed_names(function))
-    return Binding(function, style, tuple(contexts), tuple(own), taken, fixed)
+    return Binding(function, style_of(function), tuple(contexts), tuple(own), taken, fixed)
+
+
+def style_of(function: Callable[..., Any]) -> Style:
+    awaits = [inspect.iscoroutinefunction(body) for body in _bodies(function)]
+    return "async" if any(awaits[:2]) else "wraps_async" if any(awaits) else "sync"
+
+
+def _bodies(function: Callable[..., Any]) -> list[Any]:
+    return [body for it in layers(function) for body in (it, type(it).__call__)]
 
 
 def _context_kind(

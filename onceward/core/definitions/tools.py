@@ -8,6 +8,7 @@ import sys
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Any, Generic, Literal, ParamSpec, TypeVar, get_args, overload
@@ -31,7 +32,10 @@ Duration = float | timedelta
 Failures = type[BaseException] | Sequence[type[BaseException]]
 
 _NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")  # what every provider accepts
-_LONGEST = timedelta(days=3650).total_seconds()
+LONGEST_SECONDS = timedelta(days=3650).total_seconds()
+
+inside_workflow: ContextVar[str] = ContextVar("onceward_inside_workflow", default="")
+"""Names the workflow or step that is running, if one is."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,6 +99,11 @@ class Tool(Generic[P, R]):
                 self.approval_expires = _seconds("approval_expires", approval_expires)
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
+        if where := inside_workflow.get():
+            raise ConfigurationError(
+                f"Tool {self.name!r} was called as a plain function in {where}, where a replay "
+                f"would repeat it. Use flow.call({self.name}, ...) in the workflow's body."
+            )
         result: R = self._function(*args, **kwargs)
         return result
 
@@ -201,7 +210,7 @@ def tool(
     scope = sys._getframe(1).f_locals
 
     def define(function: Callable[P, R]) -> Tool[P, R]:
-        called = _name_of(function) if name is None else name
+        called = name_of(function) if name is None else name
         with _defining(called):
             if isinstance(function, Tool):
                 raise ValueError("it is a tool already; apply @tool once")
@@ -224,7 +233,7 @@ def tool(
     return define if function is None else define(function)
 
 
-def _name_of(function: object) -> str:
+def name_of(function: object) -> str:
     """Never its `repr`, which for a partial shows what was fixed."""
     names = (getattr(each, "__name__", None) for each in layers(function))
     return next(filter(None, names), f"<{type(function).__name__} object>")
@@ -253,7 +262,7 @@ def _seconds(option: str, duration: object) -> float:
     seconds = duration.total_seconds() if isinstance(duration, timedelta) else duration
     if isinstance(seconds, bool) or not isinstance(seconds, int | float):
         seconds = math.nan
-    if not 0 < seconds <= _LONGEST:
+    if not 0 < seconds <= LONGEST_SECONDS:
         raise ValueError(
             f"{option} must be seconds or a timedelta, above zero and at most ten years, "
             f"not {duration!r}"

@@ -54,10 +54,14 @@ class Changes:
 
 class Draft:
     def __init__(self, run: RunRecord, journal: Iterable[ev.Event]) -> None:
-        self.run = run
         self.progress = Progress()
         self.changes = Changes()
         self._unknown: list[str] = []
+        self.catch_up(run, journal)
+
+    def catch_up(self, run: RunRecord, journal: Iterable[ev.Event]) -> None:
+        """Take the row as it is now, and the events that follow those already applied."""
+        self.run = run
         for event in journal:
             if isinstance(event.data, dict):
                 self._unknown.append(f"event {event.type}")
@@ -139,7 +143,7 @@ class Draft:
     def requeue(self) -> None:
         """Have a worker look at the run, after a change from outside. One that has it will see."""
         if self.run.lease_until is None:
-            self.release("reconciling" if self.progress.held else "queued", wake_in=0)
+            self.release("reconciling" if self.progress.is_held else "queued", wake_in=0)
 
     @property
     def status(self) -> Status:
@@ -149,4 +153,4 @@ class Draft:
         executing = self.run.lease_until is not None or self.changes.lease_for is not None
         if self.changes.release or not executing:
             return self.run.status
-        return "reconciling" if self.progress.held else "running"
+        return "reconciling" if self.progress.is_held else "running"

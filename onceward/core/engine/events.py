@@ -322,6 +322,35 @@ class RunResolved(EventData):
 
 
 @dataclass(frozen=True, slots=True)
+class ValueRecorded(EventData):
+    """Replayed code read this, such as the time, and reads the same on every replay."""
+
+    type = "replay/value"
+    name: str
+    value: Any
+
+
+@dataclass(frozen=True, slots=True)
+class RunDiverged(EventData):
+    """The code no longer fits the journal. `effect` is the one that it did not ask for again."""
+
+    type = "run/diverged"
+    effect: str | None
+    message: str
+
+    def describe(self, width: int | None) -> str:
+        return self.message
+
+
+@dataclass(frozen=True, slots=True)
+class RunRealigned(EventData):
+    type = "run/realigned"
+
+    def describe(self, width: int | None) -> str:
+        return "the code fits the journal again"
+
+
+@dataclass(frozen=True, slots=True)
 class RunTakenOver(EventData):
     type = "run/takeover"
     epoch: int
@@ -379,3 +408,8 @@ class TurnEnd(EventData):
     finish_reason: str | None = None
     model: str | None = None
     """Both are those of the last reply."""
+
+
+def is_step(call: ToolCalled | ToolResulted) -> bool:
+    """Whether it is replayed code's own work: no call of a tool, and nothing for a model."""
+    return not call.call_id and ":" in call.tool

@@ -91,15 +91,16 @@ def limit_reached(draft: Draft, effect: Effect) -> Failure | None:
     if effect.tries >= ATTEMPTS:
         return attempts_exhausted(effect)
     if limits.seconds is not None and run.active_seconds >= limits.seconds:
-        return _past("time_limit", limits.seconds, "seconds")
+        return past_limit("time_limit", limits.seconds, "seconds")
     tokens = (progress.input_tokens or 0) + (progress.output_tokens or 0)
     if limits.tokens is not None and tokens >= limits.tokens:
-        return _past("token_limit", limits.tokens, "tokens")
+        return past_limit("token_limit", limits.tokens, "tokens")
     if effect.call is None:
         if limits.steps is not None and progress.step > limits.steps:
-            return _past("step_limit", limits.steps, "steps")
+            return past_limit("step_limit", limits.steps, "steps")
     elif limits.tool_calls is not None and progress.tool_calls >= limits.tool_calls:
-        return None if effect.attempt else _past("tool_call_limit", limits.tool_calls, "tool_calls")
+        is_free = effect.attempt or effect.is_step
+        return None if is_free else past_limit("tool_call_limit", limits.tool_calls, "tool_calls")
     return None
 
 
@@ -111,7 +112,7 @@ def attempts_exhausted(effect: Effect) -> Failure:
     )
 
 
-def _past(code: str, limit: float, field: str) -> Failure:
+def past_limit(code: str, limit: float, field: str) -> Failure:
     return Failure(
         code,
         f"The run reached its limit of {limit:.10g} {field.replace('_', ' ')}. "

@@ -11,6 +11,7 @@ from onceward.core import codec
 from onceward.core.engine.runs import RunConfig
 
 _PREFIX = "onceward:"  # No tool's name has a colon.
+_REASON = "because: "
 _KNOWN: set[str] = set()
 
 
@@ -25,6 +26,9 @@ LATE_APPROVAL = declare("late-approval")
 
 SUMMARY = declare("summary")
 """The run makes a model request whose reply is no part of the conversation."""
+
+REPLAY = declare("replay")
+"""The run is the application's own code, which decides which of a reply's calls are made."""
 
 
 def encode_config(config: RunConfig) -> str:
@@ -49,6 +53,8 @@ def unmet(needs: Iterable[str]) -> list[str]:
 
 def explain(agent: str, lacking: Sequence[str]) -> str:
     """What a run waits for, given the tools and needs that the last worker to see it lacked."""
+    if len(lacking) == 1 and lacking[0].startswith(_REASON):
+        return lacking[0].removeprefix(_REASON)
     if needs := [name.removeprefix(_PREFIX) for name in lacking if name.startswith(_PREFIX)]:
         return f"The run needs a newer worker, which knows: {', '.join(needs)}."
     return f"The run needs a worker whose agent {agent!r} has these tools: {', '.join(lacking)}."
@@ -56,3 +62,8 @@ def explain(agent: str, lacking: Sequence[str]) -> str:
 
 def as_tool(need: str) -> str:
     return _PREFIX + need
+
+
+def as_reason(sentence: str) -> str:
+    """For what a worker lacks that is neither a tool nor a need."""
+    return _REASON + sentence

@@ -9,7 +9,7 @@ from onceward.core.conversation.history import SummaryPlace, summary_bytes
 from onceward.core.conversation.images import LARGEST_IMAGE
 from onceward.core.conversation.inference import ModelReply
 from onceward.core.conversation.messages import Message, Part, Text, ToolCall
-from onceward.core.engine import artifacts, replies
+from onceward.core.engine import artifacts, needs, replies
 from onceward.core.engine import events as ev
 from onceward.core.engine.draft import Draft
 from onceward.core.engine.progress import Effect
@@ -37,6 +37,8 @@ class Declined:
 
     message: str
     code: str = "tool_error"
+    raised: str | None = None
+    """The exception's class, which replayed code may catch."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +81,10 @@ def settle(draft: Draft, effect: Effect, outcome: Outcome) -> None:
             draft.add(ev.EffectNotDone(effect.id, effect.attempt, "tool"))
             draft.wait(effect.id, Approval(effect.call.tool, effect.call.arguments))
         case Declined():
-            give_result(draft, effect, "error", encode_result(outcome.message), code=outcome.code)
+            said = encode_result(outcome.message)
+            if outcome.raised and _is_replayed(draft):
+                said = replace(said, opaque={"raised": outcome.raised})
+            give_result(draft, effect, "error", said, code=outcome.code)
         case Unknown() if effect.is_summary:
             draft.add(
                 ev.ModelLost(effect.id, effect.attempt, outcome.detail),
@@ -120,10 +125,16 @@ def give_reply(draft: Draft, effect: Effect, reply: ModelReply) -> None:
             **used,
         )
     )
+    if _is_replayed(draft):
+        return
     for index, call in enumerate(message.calls):
         draft.add(ev.ToolCalled(f"{effect.id}.{index}", call.id, call.tool, call.arguments))
     if reply.cut_off:
         refuse_cut_off_calls(draft)
+
+
+def _is_replayed(draft: Draft) -> bool:
+    return draft.run.config is not None and needs.REPLAY in draft.run.config.needs
 
 
 def refuse_cut_off_calls(draft: Draft) -> bool:

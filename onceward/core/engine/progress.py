@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar, get_args
 
 from onceward.core.conversation.history import Window
 from onceward.core.conversation.inference import ModelBusy
@@ -13,6 +13,9 @@ from onceward.core.engine.waits import Approval
 from onceward.core.errors import Failure
 
 SUMMARY_STEP = 0
+
+Entry = ev.StepStart | ev.AssistantMessage | ev.ToolCalled | ev.ToolResulted | ev.ValueRecorded
+_ENTRIES = frozenset(get_args(Entry))
 
 _N = TypeVar("_N", int, Decimal)
 
@@ -57,6 +60,10 @@ class Effect:
         return self.id == str(SUMMARY_STEP)
 
     @property
+    def is_step(self) -> bool:
+        return self.call is not None and ev.is_step(self.call)
+
+    @property
     def attempt_id(self) -> str:
         return f"{self.id}@{self.attempt}"
 
@@ -91,6 +98,11 @@ class Progress:
     """Only those without a result, in the order that they were asked for."""
     results: dict[str, ev.ToolResulted] = field(default_factory=dict)
     """Of every call so far, by the id of its effect."""
+    entries: list[Entry] = field(default_factory=list)
+    """What was asked for and what came of it, in the journal's order, for a replay."""
+    calls: int = 0
+    diverged: ev.RunDiverged | None = None
+    diverged_since: datetime | None = None
     transcript: Transcript = field(default_factory=Transcript)
     reply: ev.AssistantMessage | None = None
     """The latest step's reply, until the model has been told something new."""
@@ -119,6 +131,8 @@ class Progress:
     requests: int = 0
     lost_requests: int = 0
     tool_calls: int = 0
+    own_steps: int = 0
+    """Of replayed code: see `events.is_step`."""
     input_tokens: int | None = None
     output_tokens: int | None = None
     cached_tokens: int | None = 0
@@ -135,8 +149,14 @@ class Progress:
     def held(self) -> list[Effect]:
         return [effect for effect in self.effects.values() if effect.hold]
 
-    def apply(self, data: object, at: datetime) -> None:
+    @property
+    def is_held(self) -> bool:
+        return self.diverged is not None or bool(self.held)
+
+    def apply(self, data: Any, at: datetime) -> None:
         self.transcript.apply(data)
+        if type(data) in _ENTRIES:
+            self.entries.append(data)
         match data:
             case ev.StepStart():
                 self.step, self.reply = data.step, None
@@ -149,11 +169,13 @@ class Progress:
                 self._take_reply(data)
             case ev.ToolCalled():
                 self.effects[data.effect] = Effect(data.effect, data)
-                self.called = True
+                self.called, self.calls = True, self.calls + 1
             case ev.ToolAdmitted():
-                self.effects[data.effect].admit(data.attempt, data.epoch)
-                self.effects[data.effect].recovery = data.recovery
-                self.tool_calls += data.attempt == 1
+                effect = self.effects[data.effect]
+                effect.admit(data.attempt, data.epoch)
+                effect.recovery = data.recovery
+                self.tool_calls += data.attempt == 1 and not effect.is_step
+                self.own_steps += data.attempt == 1 and effect.is_step
             case ev.ToolResulted():
                 call = self.effects.pop(data.effect).call
                 self.results[data.effect] = data
@@ -253,6 +275,10 @@ class Progress:
             case ev.RunHeld():
                 effect = self.effects[data.effect]
                 effect.hold, effect.held_since = data, effect.held_since or at
+            case ev.RunDiverged():
+                self.diverged, self.diverged_since = data, self.diverged_since or at
+            case ev.RunRealigned():
+                self.diverged = self.diverged_since = None
 
     def _take_back(self, effect: Effect) -> None:
         """The latest attempt did nothing. An earlier one may still have."""

@@ -14,6 +14,7 @@ from onceward.core.errors import Conflict, Failure
 from onceward.core.limits import ATTEMPTS
 
 LONGEST_LOOK_UP_GAP = 300.0
+NOT_REACHED = "The code no longer makes this call, so there is no tool to ask."
 _POLICIES = ("", "read_only", "idempotent", "reconcile")
 
 

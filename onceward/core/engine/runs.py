@@ -61,6 +61,8 @@ class RunConfig:
     hold_for: float | None = None
     model_recovery: Literal["retry", "hold"] = "retry"
     parallel_tools: bool = False
+    version: int | None = None
+    """Of the code, for a kind of run that has versions."""
     needs: tuple[str, ...] = ()
     """See `needs.py`."""
 

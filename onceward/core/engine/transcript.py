@@ -16,7 +16,7 @@ class Transcript:
         """Of the images that tools returned, by artifact id."""
 
     def apply(self, data: object) -> None:
-        if isinstance(data, ev.ToolResulted):
+        if isinstance(data, ev.ToolResulted) and not ev.is_step(data):
             self._results[int(data.effect.partition(".")[2])] = data
             for image in data.images:
                 self.image_sizes[image.artifact_id] = image.size
@@ -29,6 +29,10 @@ class Transcript:
             self._messages.append(data.message)
             if data.message.parts:
                 self._for_model.append(data.message)
+
+    @property
+    def opening(self) -> Message:
+        return self._messages[0]
 
     @property
     def messages(self) -> list[Message]:

@@ -87,6 +87,16 @@ class WorkerWait(WaitFor):
         return self.reason
 
 
+@dataclass(frozen=True)
+class StartWait(WaitFor):
+    """The run was accepted with `at`. Readers work it out from the run's timer."""
+
+    kind = "start"
+
+    def describe(self) -> str:
+        return "the time at which it is to start"
+
+
 def is_known(kind: str) -> bool:
     return kind in _BY_KIND
 

@@ -7,7 +7,7 @@ from datetime import datetime
 from hashlib import sha256
 from typing import Any, Literal
 
-from onceward.core.definitions.agents import AGENT_NAME, AGENT_NAME_RULE
+from onceward.core.definitions.names import AGENT_NAME, AGENT_NAME_RULE
 from onceward.core.engine.runs import derived_id, session_id
 from onceward.core.errors import ConfigurationError
 from onceward.core.limits import NAME_BYTES, Limits

@@ -7,6 +7,7 @@ from onceward.core.api.removal import Removed
 from onceward.core.engine.events import StopRequested
 from onceward.core.engine.runs import session_id
 from onceward.core.errors import Conflict, Unavailable
+from onceward.models import schedules
 from onceward.models.cleanup import erasure, removal
 from onceward.models.cleanup.erasure import Unfinished
 from onceward.models.db import deadlines
@@ -23,8 +24,11 @@ _NAMED = 5
 def erase_session(backend: Backend, owner: str, session: str, *, stop: bool) -> Removed:
     check_optional_name("session", "" if session is None else session)
     root = session_id(owner, session)
+    if stop:  # Or a schedule could start one run for each that is stopped.
+        backend.commit("pause schedules", lambda tx: schedules.pause_all(tx, owner, session))
     unfinished = backend.read(lambda tx: erasure.unfinished_in(tx, erasure.family(tx, root)))
     _require_ended(backend, unfinished, stop)
+    backend.commit("erase schedules", lambda tx: schedules.erase(tx, owner, session))
     with deadlines.bulk():
         removed = _erase_family(backend, owner, root)
         removed += backend.commit(
@@ -35,7 +39,10 @@ def erase_session(backend: Backend, owner: str, session: str, *, stop: bool) -> 
 
 
 def erase_owner(backend: Backend, owner: str, *, stop: bool) -> Removed:
+    if stop:
+        backend.commit("pause schedules", lambda tx: schedules.pause_all(tx, owner))
     _require_ended(backend, backend.read(lambda tx: erasure.unfinished_of(tx, owner)), stop)
+    backend.commit("erase schedules", lambda tx: schedules.erase(tx, owner))
     removed = Removed()
     with deadlines.bulk():
         while sessions := backend.read(lambda tx: erasure.some_sessions(tx, owner)):

@@ -15,6 +15,7 @@ from onceward.core.api.removal import Removed
 from onceward.core.scripts import resuming
 from onceward.core.scripts.errors import ScriptError
 from onceward.core.scripts.programs import KIND as SCRIPT
+from onceward.core.workflows.runs import WORKFLOW
 from onceward.models import scripts
 from onceward.models.cleanup import erasure, removal, retention
 from onceward.models.cleanup.removal import BATCH
@@ -75,7 +76,9 @@ class Collector:
         removed, last = Removed(), None
         next_page = partial(retention.session_starts, before=self._before)
         while page := self._backend.read(partial(next_page, after=last)):
-            last, starts = page[-1], {run.session_id: run for run in page}
+            last, starts = page[-1], {run.session_id: run for run in page if run.position > 0}
+            if unstarted := [run for run in page if run.position < 0 and run.expired]:
+                removed += self._do(partial(self._remove_unstarted, unstarted))
             while starts:
                 cut, amount = self._do(partial(self._cut, starts))
                 if self._dry_run:
@@ -97,6 +100,16 @@ class Collector:
             for batch in removal.in_batches(sessions):
                 removal.drop_if_unused(tx, batch)
         return cut, amount
+
+    def _remove_unstarted(self, stopped: Sequence[Candidate], tx: Tx) -> Removed:
+        """Runs that were stopped before their `at` are no part of any history."""
+        ids, sessions = [run.id for run in stopped], {run.session_id for run in stopped}
+        amount = removal.measure_runs(tx, ids)
+        if not self._dry_run:
+            retention.lock_sessions(tx, sessions)
+            removal.remove_runs(tx, ids)
+            removal.drop_if_unused(tx, sessions)
+        return amount
 
     def _remove_records(self) -> Removed:
         """Plans and tickets go with their session: once it, and all it launched, has no run."""
@@ -189,7 +202,9 @@ def _families(tx: Tx, before: datetime, roots: Sequence[Candidate]) -> dict[str,
 
 
 def _sessions(run: Candidate) -> set[str]:
-    """The sessions that could need the run."""
+    """The sessions that could need the run. A workflow's next run needs none before it."""
+    if run.kind == WORKFLOW:
+        return set()
     return {run.session_id, run.launcher or run.session_id}
 
 

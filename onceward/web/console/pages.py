@@ -10,12 +10,15 @@ from fastapi.responses import RedirectResponse, StreamingResponse
 
 from onceward.core.api.commands import canonical_uuid
 from onceward.core.api.timeline import timeline
+from onceward.core.api.views import Run
 from onceward.core.engine.runs import Status
+from onceward.core.workflows.runs import WORKFLOW
+from onceward.core.workflows.steps import SHOWN, StepView, steps_of
 from onceward.models.engine import journal, notes
 from onceward.models.engine.workers import list_workers, served_agents
 from onceward.models.reads.inbox import Need
 from onceward.models.reads.runs import RunFilter
-from onceward.service import artifacts, inbox, reads
+from onceward.service import artifacts, inbox, reads, schedules
 from onceward.service.access import known_id
 from onceward.service.backend import Backend
 from onceward.service.inbox import DEEPEST, NEEDS
@@ -24,6 +27,7 @@ from onceward.web.console.rendering import render
 CASES_PER_PAGE = 10
 RUNS_PER_PAGE = 50
 EVENTS_PER_PAGE = 500
+STEPS_PER_PAGE = 100
 _QUOTE_CHARACTERS = 300
 
 
@@ -92,6 +96,7 @@ def add_routes(routes: APIRouter, backend: Backend) -> None:
             cases=inbox.of_run(backend, run),
             agents=backend.read(served_agents),
             entries=timeline(events[:EVENTS_PER_PAGE], admissions, width=width),
+            steps=_steps(backend, run),
             after=after,
             later=through if len(events) > EVENTS_PER_PAGE else None,
             full=full,
@@ -116,6 +121,21 @@ def add_routes(routes: APIRouter, backend: Backend) -> None:
         body = chain([next(pieces, b"")], pieces)
         return StreamingResponse(body, headers=headers, media_type="application/octet-stream")
 
+    @routes.get("/schedules")
+    def list_schedules(request: Request, owner: str = "", name: str = "") -> Response:
+        found = schedules.list_schedules(backend, None, (owner, name), RUNS_PER_PAGE + 1)
+        page, more = found[:RUNS_PER_PAGE], len(found) > RUNS_PER_PAGE
+        return render(request, "schedules", schedules=page, more=more)
+
     @routes.get("/workers")
     def workers(request: Request) -> Response:
         return render(request, "workers", workers=backend.read(list_workers))
+
+
+def _steps(backend: Backend, run: Run) -> list[StepView]:
+    """The latest, with all that are still open."""
+    if run.kind != WORKFLOW:
+        return []
+    steps = steps_of(backend.read(lambda tx: journal.read_kinds(tx, [run.id], SHOWN))[run.id])
+    earlier = [step for step in steps[:-STEPS_PER_PAGE] if not step.ended_at]
+    return earlier[:STEPS_PER_PAGE] + steps[-STEPS_PER_PAGE:]

@@ -2,7 +2,7 @@
 
 import json
 import re
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from uuid import uuid4
 
 import jinja2
@@ -54,6 +54,12 @@ def _relative(moment: datetime) -> str:
     return f"{count} {unit} ago" if seconds >= 0 else f"in {count} {unit}"
 
 
+def _duration(span: timedelta) -> str:
+    seconds = span.total_seconds()
+    unit, size = next((it for it in _UNITS if seconds >= 2 * it[1]), ("s", 1))
+    return f"{seconds * 1000:.0f} ms" if seconds < 1 else f"{seconds / size:.1f} {unit}"
+
+
 def _plain(value: object) -> str:
     """Text as it is, unless only quotation marks would show where it ends. The rest as JSON."""
     if isinstance(value, str) and value.strip() and value == value.strip(" "):
@@ -70,5 +76,5 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_TEMPLATES.filters.update(relative=_relative, plain=_plain)
+_TEMPLATES.filters.update(relative=_relative, duration=_duration, plain=_plain)
 _TEMPLATES.globals["new_key"] = lambda: f"console-{uuid4()}"

@@ -109,7 +109,7 @@ class CallTask:
         assert self._task is not None
         if step.future.done():
             return
-        if any(map(_awaits_anyio_thread, (self._task, *self._started.tasks))):
+        if any(map(awaits_anyio_thread, (self._task, *self._started.tasks))):
             self._loop.call_later(_RETRY_SECONDS, self._interrupt, step)
         else:
             self._task.cancel()
@@ -132,7 +132,7 @@ def _adopt(variables: Context) -> None:
         variable.set(value)
 
 
-def _awaits_anyio_thread(task: Any) -> bool:
+def awaits_anyio_thread(task: Any) -> bool:
     """AnyIO has threads of its own. Cancelled now, the call would seem over while one works on."""
     names = (getattr(each, "__name__", "") for each in awaiting(task.get_coro()))
     return "run_sync_in_worker_thread" in names

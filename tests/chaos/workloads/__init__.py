@@ -2,8 +2,8 @@
 
 A workload defines:
 
-- `AGENTS`, and `SCRIPT_TOOLS` if it has any. The tools in `tests.chaos.tools` have their effects
-  counted and checked, and so have those that it lists as `ACTING`.
+- `AGENTS`, and any `WORKFLOWS` or `SCRIPT_TOOLS`. The tools in `tests.chaos.tools` have their
+  effects counted and checked, and so have those that it lists as `ACTING`.
 - `GATED`, the tools that must never run unapproved, and `HOOKS` for the fleet, if it has any.
 - `WEIGHT`: its share of the turns.
 - `play(turn)`: one unit of work, on a thread of its own. See `tests.chaos.customers.Turn`. Whatever

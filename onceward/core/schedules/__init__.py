@@ -1,0 +1,1 @@
+"""Schedules: cron lines, their commands, and what clients see of them."""

@@ -1,0 +1,1 @@
+"""Workflows: what their code may call, their commands, and the values that they store."""

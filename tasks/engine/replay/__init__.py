@@ -1,0 +1,1 @@
+"""Running the application's own code as a run, by replaying its journal."""

@@ -1,0 +1,1 @@
+"""Workflows, on the replay engine."""

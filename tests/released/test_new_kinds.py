@@ -1,0 +1,48 @@
+"""The released version leaves workflows and timers alone, and can still list and erase them."""
+
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from tests.released.test_mixed_fleet import released_worker
+from tests.support.cluster import key
+from tests.support.waiting import until
+
+pytestmark = pytest.mark.long
+
+HERE = "tests.released.new_app:fleet"
+
+
+def test_a_released_worker_starts_no_turn_before_its_time(release, cluster):
+    released_worker(release, cluster)
+    due = datetime.now(UTC) + timedelta(seconds=8)
+    later = cluster.submit("once", "later", session="chat", at=due)
+    with release.client(cluster) as theirs:
+        while datetime.now(UTC) < due:
+            assert cluster.run("once", "now", session="chat").status == "completed"
+        assert (theirs.get(later)["status"], cluster.world.count("later")) == ("waiting", 0)
+        assert "later" not in str(theirs.transcript("chat"))
+    cluster.worker(HERE)
+    assert cluster.ended(later).text == "Did later"
+    assert cluster.client.runs(session="chat")[0].id == later
+
+
+def test_a_released_worker_leaves_a_workflows_runs_and_its_client_reads_them(release, cluster):
+    released_worker(release, cluster)
+    ours = cluster.worker(HERE)
+    flows = cluster.client.workflows
+    run_id, stopped = (flows.start("asking", key=key()).run_id for _ in range(2))
+    for each in (run_id, stopped):
+        until(lambda it=each: [wait.kind for wait in cluster.client.get(it).waits] == ["event"])
+        flows.send(each, "unread", key=key())
+    ours.stop()
+    with release.client(cluster) as theirs:
+        kinds = {run["kind"] for run in theirs.runs()}
+        assert kinds == {"workflow", "workflow_turn"}
+        assert [it["type"] for it in theirs.events(run_id)] == cluster.types(run_id)
+        theirs.stop(stopped, key=key())
+        flows.send(run_id, "go", key=key())
+        cluster.worker(HERE)
+        assert cluster.ended(run_id).output == "Did child"
+        assert cluster.ended(stopped).status == "cancelled"
+        assert (theirs.erase_owner()["runs"], cluster.world.count("child")) == (4, 2)
