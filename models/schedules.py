@@ -9,7 +9,7 @@ from onceward.core import codec
 from onceward.core.engine.runs import session_id
 from onceward.core.schedules.state import ScheduleState, instant
 from onceward.core.schedules.views import Definition, Slot
-from onceward.core.workflows.runs import WORKFLOW
+from onceward.core.workflows.runs import session_of
 from onceward.models.db.columns import now
 from onceward.models.db.tx import Row, Tx
 from onceward.models.tables.engine import RUNS, SESSIONS
@@ -56,19 +56,21 @@ def session_is_locked(tx: Tx, owner: str, session: str) -> bool:
     return not taken and tx.execute(row).first() is not None
 
 
-def unfinished(tx: Tx, run_ids: Sequence[str]) -> list[str]:
-    """Those that have not ended. A workflow that has carried on is given by its newest run."""
-    first = RUNS.alias("first")
-    chains = sa.select(first.c.session_id).where(first.c.id.in_(run_ids), first.c.kind == WORKFLOW)
+def unfinished(tx: Tx, owner: str, run_ids: Sequence[str]) -> list[str]:
+    """Those that have not ended. A workflow is known by its first run, which may be gone."""
+    chains = {session_id(owner, session_of(it)): it for it in run_ids}
     ours = sa.union(
-        sa.select(first.c.id).where(first.c.id.in_(run_ids)),
+        sa.select(RUNS.c.id).where(RUNS.c.id.in_(run_ids)).correlate(None),
         sa.select(RUNS.c.id)
         .join(SESSIONS, (SESSIONS.c.id == RUNS.c.session_id) & (SESSIONS.c.head == RUNS.c.position))
         .where(SESSIONS.c.id.in_(chains))
         .correlate(None),
     )
-    query = sa.select(RUNS.c.id).where(RUNS.c.id.in_(ours), RUNS.c.ended_at.is_(None))
-    return list(tx.execute(query.order_by(RUNS.c.created_at)).scalars()) if run_ids else []
+    query = sa.select(RUNS.c.id, RUNS.c.session_id).where(
+        RUNS.c.id.in_(ours), RUNS.c.ended_at.is_(None)
+    )
+    rows = tx.execute(query.order_by(RUNS.c.created_at)).all() if run_ids else []
+    return [chains.get(session, run_id) for run_id, session in rows]
 
 
 def save(tx: Tx, state: ScheduleState) -> None:

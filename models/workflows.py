@@ -24,7 +24,7 @@ EARLY = KEPT_EVENTS.c.run_id.is_(None)
 
 
 def latest(tx: Tx, session: str, *, lock: bool = False) -> RunRecord | None:
-    query = sa.select(RUNS.c.id).where(RUNS.c.session_id == session)
+    query = sa.select(RUNS.c.id).where(RUNS.c.session_id == session, RUNS.c.kind == WORKFLOW)
     run_id = tx.execute(query.order_by(RUNS.c.position.desc()).limit(1)).scalar()
     return runs.find(tx, run_id, lock=lock) if run_id else None
 

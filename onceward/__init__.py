@@ -4,6 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 import onceward.core.kinds  # noqa: F401
+from onceward.adapters.frameworks.adopting import adopt
+from onceward.core.adopted.policies import Policy
 from onceward.core.api.commands import Attachment, Receipt
 from onceward.core.api.removal import Removed
 from onceward.core.api.streaming import StreamItem
@@ -109,6 +111,7 @@ __all__ = [
     "OncewardError",
     "OutcomeUnknown",
     "Plan",
+    "Policy",
     "Ready",
     "Receipt",
     "Reject",
@@ -133,6 +136,7 @@ __all__ = [
     "Unavailable",
     "Usage",
     "WaitTimeout",
+    "adopt",
     "alembic_include_name",
     "current_context",
     "tool",

@@ -1,5 +1,6 @@
 """The one list of features, and so of the kinds of run. The engine is given it, and names none."""
 
+from onceward.tasks.adopted.feature import ADOPTED
 from onceward.tasks.delegates.feature import DELEGATES
 from onceward.tasks.engine.feature import combined
 from onceward.tasks.plans.feature import PLANS
@@ -15,4 +16,5 @@ FEATURES = combined(
     TICKETS,
     SCRIPTS,
     WORKFLOWS,
+    ADOPTED,
 )

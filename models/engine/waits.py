@@ -62,12 +62,11 @@ def any_due(tx: Tx, run_id: str) -> bool:
 
 def take_due(tx: Tx, run_id: str) -> list[WaitEnd]:
     """Deleting waits for an answer that is being committed, so none is taken for an expiry."""
-    rows = tx.execute(
-        WAITS.delete().where(WAITS.c.run_id == run_id, DUE).returning(WAITS.c.id, WAITS.c.answer)
-    )
+    delete = WAITS.delete().where(WAITS.c.run_id == run_id, DUE)
+    rows = tx.execute(delete.returning(WAITS.c.due_at, WAITS.c.id, WAITS.c.answer)).all()
     return [
         WaitEnd(wait_id, "elapsed") if text is None else codec.decode(WaitEnd, text)
-        for wait_id, text in rows
+        for _, wait_id, text in sorted(rows, key=lambda it: (it[0], len(it[1]), it[1]))
     ]
 
 

@@ -6,6 +6,7 @@ Importing a module registers them, in clients as in workers.
 from importlib import import_module
 
 MODULES = (
+    "onceward.core.adopted.agents",
     "onceward.core.delegates.launches",
     "onceward.core.scripts.records",
     "onceward.core.tickets.views",

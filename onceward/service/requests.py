@@ -18,6 +18,7 @@ from onceward.core.conversation.inference import (
 )
 from onceward.core.definitions.agents import Agent, is_model
 from onceward.core.engine import events as ev
+from onceward.core.engine import needs
 from onceward.core.engine.draft import Draft
 from onceward.core.engine.progress import SUMMARY_STEP
 from onceward.core.engine.runs import RunConfig
@@ -68,6 +69,11 @@ def sent(
 
     def work(tx: Tx) -> tuple[_Rebuilt, ModelRequest]:
         found = _find(tx, owner, run_id, step, attempt)
+        if needs.REPLAY in found.config.needs and found.admitted.effect != str(SUMMARY_STEP):
+            raise InvalidCommand(
+                "An adopted agent's framework makes its requests, so they cannot be rebuilt. "
+                "Use that framework's own tracing."
+            )
         return found, _request(tx, backend, found)
 
     found, request = backend.read(work)

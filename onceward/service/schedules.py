@@ -71,7 +71,7 @@ def trigger(backend: Backend, command: TriggerSchedule) -> Receipt:
         at = instant(state.now)
         started = slots.start(tx, slots.command_for(state, at))
         run_id = started.receipt.run_id
-        state.open_runs = [*schedules.unfinished(tx, state.open_runs), run_id]
+        state.open_runs = [*schedules.unfinished(tx, state.owner, state.open_runs), run_id]
         state.note(Slot(at=at, outcome="triggered", run_id=run_id))
         schedules.save(tx, state)
         return Applied(Receipt(key=command.key, run_id=run_id), started.session_id, run_id)

@@ -60,7 +60,7 @@ def _fire(tx: Tx, state: ScheduleState) -> Slot:
         state.active = False
         reason = "A worker found no next slot, and paused it. Check that worker's tzdata."
         return Slot(at=instant(state.slot), outcome="refused", reason=reason)
-    state.open_runs = schedules.unfinished(tx, state.open_runs)
+    state.open_runs = schedules.unfinished(tx, state.owner, state.open_runs)
     if state.open_runs:
         return Slot(at=at, outcome="skipped", reason=f"Run {state.open_runs[0]} had not ended.")
     try:

@@ -24,6 +24,14 @@ class Feature:
     """The turn queues that a worker with this fleet serves for it."""
     commit_hooks: Sequence[CommitHook] = ()
     """Asked as a worker executes or cancels any run. Not for a resolution or a late result."""
+    variants: Sequence[Callable[[type[Driver], Fleet, RunRecord], type[Driver]]] = ()
+    """Each may put a subclass in place of the driver of another feature's run."""
+
+    def driver_for(self, fleet: Fleet, run: RunRecord) -> type[Driver]:
+        kind = self.drivers[run.kind]
+        for variant in self.variants:
+            kind = variant(kind, fleet, run)
+        return kind
 
     def lacking(self, draft: Draft) -> list[str]:
         """What the run needs that this version does not have."""
@@ -54,4 +62,5 @@ def combined(*features: Feature) -> Feature:
         builtins=builtins,
         queues=lambda fleet: [queue for feature in features for queue in feature.queues(fleet)],
         commit_hooks=[hook for feature in features for hook in feature.commit_hooks],
+        variants=[variant for feature in features for variant in feature.variants],
     )

@@ -74,7 +74,7 @@ class _Runner:
         self, runtime: Runtime, features: Feature, draft: Draft, parent_token: str | None
     ) -> None:
         self._runtime, self._features = runtime, features
-        self._kind = features.drivers[draft.run.kind]
+        self._kind = features.driver_for(runtime.fleet, draft.run)
         hooks = features.hooks_for(runtime.fleet, self._kind.on_end)
         self._execution = execution = Execution(runtime, draft, hooks, parent_token)
         self._isolated = parent_token is not None

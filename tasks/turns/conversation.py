@@ -8,6 +8,7 @@ from onceward.core.conversation.inference import ContextOverflow, Model, ModelRe
 from onceward.core.conversation.messages import Message
 from onceward.core.engine import events as ev
 from onceward.core.engine.replies import FILTERED
+from onceward.core.engine.transcript import Transcript
 from onceward.core.limits import KIB
 from onceward.core.turns import prompts, windows
 from onceward.core.turns.prompts import Past
@@ -73,7 +74,8 @@ class Conversation:
             lambda tx: history.summary_request(tx, run, self._bounds, window)
         )
 
-    def messages(self) -> list[Message]:
+    def messages(self, own: Transcript | None = None) -> list[Message]:
+        """The history, then `own`, which is by default the turn so far."""
         draft, window = self._execution.draft, self.window
         if self._turns and self._shown[0] is not window:
             if window.summary and window.summary.position == draft.run.position:
@@ -82,7 +84,7 @@ class Conversation:
                 lambda tx: history.shown(tx, draft.run, window, self._turns)
             )
             self._shown = (window, past, mentions_artifact(past.messages))
-        own = draft.progress.transcript
+        own = own or draft.progress.transcript
         return prompts.messages_of(self._shown[1], own, window, draft.run.position)
 
     @property

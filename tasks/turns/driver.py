@@ -48,6 +48,8 @@ class Turn(Driver):
         return self.builtins_of(self.agent, self.draft.run)
 
     def offer_tools(self) -> Mapping[str, AnyTool]:
+        if config := self.draft.run.config:
+            self.check_loop(config)
         own: list[AnyTool] = [it for it in self.agent.tools if isinstance(it, Tool)]
         own += self.builtins()
         self._own_names = {tool.name for tool in own}
@@ -55,6 +57,15 @@ class Turn(Driver):
         reader = artifact_reader(self.execution.runtime.backend)
         tools: tuple[AnyTool, ...] = (reader, *self._servers.beside(self._own_names), *own)
         return {tool.name: tool for tool in tools}
+
+    def check_loop(self, config: RunConfig) -> None:
+        """A deploy may give an agent's name to one of another framework."""
+        if needs.REPLAY in config.needs:
+            raise Lacking(self.another_loop())
+
+    def another_loop(self) -> str:
+        name = self.agent.name
+        return needs.as_reason(f"The run needs the agent {name!r} of the framework that began it.")
 
     def prepare(self) -> None:
         self.draft.freeze(self.configure())

@@ -50,6 +50,7 @@ class ModelAttempt(Attempt):
         alternatives: Alternatives,
         tool_set: str | None,
         on_news: Callable[[], None],
+        aside: bool = False,
     ) -> None:
         assert request.timeout is not None
         super().__init__(effect, model.name, recovery, request.timeout)
@@ -59,14 +60,14 @@ class ModelAttempt(Attempt):
         self.request = request
         self._alternatives = alternatives
         self._tool_set = tool_set
-        self._is_summary = effect.is_summary
+        self._aside, self._is_silent = aside, aside or effect.is_summary
         self._on_news = on_news
         self._reply: Future[ModelReply] | None = None
         self._text: list[str] = []
         self._length = 0
 
     def on_text(self, delta: str) -> None:
-        if self._is_summary:  # It is no answer to the user.
+        if self._is_silent:  # It is no answer to the user.
             return
         attempt_id = f"{self.effect}@{self.number}"
         self._text.append(delta)
@@ -74,7 +75,7 @@ class ModelAttempt(Attempt):
         self._length += len(delta)
 
     def on_response_id(self, response_id: str) -> None:
-        if not self._is_summary:
+        if not self._is_silent:
             self.response_id = response_id
             self._on_news()
 
@@ -102,7 +103,7 @@ class ModelAttempt(Attempt):
     def _on_done(self, reply: Future[ModelReply]) -> None:
         if not reply.cancelled():
             error = reply.exception()
-            self.finish(self._failed(error) if error else Replied(reply.result()))
+            self.finish(self._failed(error) if error else Replied(reply.result(), self._aside))
 
     def _failed(self, error: BaseException) -> Outcome:
         if isinstance(error, ModelBusy) and not (error.may_have_run and self.recovery == "hold"):

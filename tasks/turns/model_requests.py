@@ -13,6 +13,7 @@ from onceward.core.conversation.tool_sets import ToolSet
 from onceward.core.engine import events as ev
 from onceward.core.engine.progress import Effect
 from onceward.core.engine.runs import RunConfig
+from onceward.core.engine.transcript import Transcript
 from onceward.core.errors import OncewardError
 from onceward.models.turns.tool_sets import keep as keep_tool_set
 from onceward.service import artifacts
@@ -76,6 +77,34 @@ class ModelRequests:
             others_busy=cooling or any(effect.passed_over.values()),
         )
         self._admit(effect, ready[0], request, config.model_recovery, alternatives, tool_set.digest)
+
+    def opening(self) -> list[Message]:
+        """The history and the turn's message, for a loop that keeps its own transcript."""
+        own = Transcript()
+        own.apply(ev.UserMessage(self._execution.draft.progress.transcript.opening))
+        self.conversation.open(self._models[0])
+        self._opening = self.conversation.messages(own)
+        return self._opening
+
+    def bare_request(self) -> ModelRequest:
+        return self._request("", [], {}, inf)
+
+    def send(self, effect: Effect, model: Model, *, aside: bool) -> bool:
+        """Admit a request that such a loop has made. False if its opening has had to change."""
+        conversation, window = self.conversation, self.conversation.window
+        if effect.refusal:
+            self._apply_remedy(effect.refusal)
+        if conversation.window != window:
+            return False
+        if model_choice.choose(self._execution, effect, [model]):
+            shown = self._opening
+            remedies = Alternatives(
+                remedy=lambda code: conversation.remedy_for(code, window, shown)
+            )
+            recovery, request = self._config.model_recovery, self.bare_request()
+            chosen = Alternatives() if aside else remedies
+            self._admit(effect, model, request, recovery, chosen, aside=aside)
+        return True
 
     def summarise(self, effect: Effect) -> None:
         """One try. Whatever keeps it from being made, the turn goes on without."""
@@ -152,6 +181,8 @@ class ModelRequests:
         recovery: str,
         alternatives: Alternatives,
         tool_set: str | None = None,
+        *,
+        aside: bool = False,
     ) -> None:
         execution = self._execution
         attempt = ModelAttempt(
@@ -164,5 +195,6 @@ class ModelRequests:
             alternatives=alternatives,
             tool_set=tool_set,
             on_news=execution.ring,
+            aside=aside,
         )
         execution.admit(effect, attempt)

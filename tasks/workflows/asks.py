@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Mapping
 from copy import deepcopy
 from datetime import UTC, datetime, timedelta
-from functools import lru_cache
+from functools import lru_cache, partial
 from hashlib import sha256
 from math import isfinite
 from types import FunctionType
@@ -36,8 +36,10 @@ def step(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, 
     lasts = isinstance(function, FunctionType) and "<" not in function.__qualname__
     name, style, returns = (_examined if lasts else _examine)(function)
     given = {**({"args": args} if args else {}), **kwargs}
+    if isinstance(function, partial):
+        given["partial"] = _bound_by(function)
     if given:
-        given = plain(f"step {name}", given)
+        given = plain(f"step {name}", given, hash_bytes=True)
         if len(text := json.dumps(given, sort_keys=True)) > _LONGEST_STEP_ARGUMENTS:
             given = {"sha256": sha256(text.encode()).hexdigest(), "bytes": len(text)}
         # A step is not run at a replay, so it may change nothing that the workflow holds.
@@ -50,6 +52,15 @@ def step(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, 
 
     tool = Step(name, work, style=style, returns=returns)
     return Ask(tool.name, given, tool, payload=returns)
+
+
+def _bound_by(function: "partial[Any]") -> str:
+    """A hash, since what is bound may be a secret."""
+    found = []
+    for key, value in [*enumerate(function.args), *function.keywords.items()]:
+        if isinstance(value, str | int | float):  # What can change may differ at a replay.
+            found.append((key, value))
+    return sha256(ascii(found).encode()).hexdigest()[:16]
 
 
 def _examine(function: Callable[..., Any]) -> tuple[str, Style, Any]:
@@ -133,9 +144,9 @@ def limited(what: str, arguments: dict[str, Any]) -> dict[str, Any]:
     return given
 
 
-def plain(what: str, arguments: dict[str, Any]) -> dict[str, Any]:
+def plain(what: str, arguments: dict[str, Any], *, hash_bytes: bool = False) -> dict[str, Any]:
     try:
-        found: dict[str, Any] = as_plain(arguments)
+        found: dict[str, Any] = as_plain(arguments, hash_bytes=hash_bytes)
     except Unstorable as error:
         raise ConfigurationError(
             f"Among the arguments of {what}, {error}. Pass plain data, and let the function find "

@@ -22,9 +22,9 @@ from onceward.models.engine import runs, waits
 from onceward.models.engine.runs import NewRun
 from onceward.service import workflows
 from onceward.tasks.engine.builtins import Builtin, Invocation, Result
+from onceward.tasks.workflows import fatal
 
 DEEPEST = 32
-UNKNOWN = "outcome_unknown"
 RESULT = "result"
 """Names the value that a child workflow records for its parent as it ends."""
 
@@ -37,7 +37,7 @@ class Launch(BaseModel):
 
 
 class ChildCall(Builtin[Launch]):
-    name, description, arguments = "flow:child", "", Launch
+    name, description, arguments = fatal.CHILD_CALL, "", Launch
 
     def __init__(self, version: int | None) -> None:
         """The version is no part of the call, so that a deploy may raise it."""
@@ -78,8 +78,7 @@ class ChildCall(Builtin[Launch]):
         if "code" not in said:
             return Result(f"{who} was stopped. What it did is not undone.", "child_cancelled")
         message = f"{who} failed: {said['code']}: {said['message']}"
-        # Caught, it would invite the parent to make the child's unknown effect again.
-        return Result(message, UNKNOWN if said["code"] == UNKNOWN else "child_failed")
+        return Result(message, said["code"] if said["code"] in fatal.CODES else "child_failed")
 
 
 def answer_parent(tx: Tx, draft: Draft, result: dict[str, Any] | None) -> None:
@@ -87,10 +86,12 @@ def answer_parent(tx: Tx, draft: Draft, result: dict[str, Any] | None) -> None:
     origin, ending = Origin.of(draft.run), draft.progress.end
     assert origin.waiter and ending
     said: dict[str, Any] = {}
-    if ending.error:
-        said = {"code": ending.error.code, "message": ending.error.message}
-    elif ending.outcome == "completed":
+    if ending.outcome == "completed":
         said = {RESULT: result or pack(_answer_of(ending))}
+    else:  # However it ended, it may have left a call in doubt.
+        doubts = filter(None, map(fatal.fatal, draft.progress.results.values()))
+        if error := next(doubts, ending.error):
+            said = {"code": error.code, "message": error.message}
     waits.answer(tx, origin.waiter, ev.WaitEnd(origin.wait_id, "answered", said))
 
 

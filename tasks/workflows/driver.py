@@ -21,6 +21,7 @@ from onceward.tasks.engine.replay.driver import Replayed
 from onceward.tasks.engine.replay.program import Code
 from onceward.tasks.engine.replay.steps import Step
 from onceward.tasks.workflows import children, outputs
+from onceward.tasks.workflows.fatal import fatal
 from onceward.tasks.workflows.flows import Continuation, code_of
 
 _LIMITS = Limits(spilled_bytes=DEFAULT_LIMITS.spilled_bytes)
@@ -39,22 +40,6 @@ def workflow_for(fleet: Fleet, run: RunRecord) -> Workflow:
         reason = f"The run needs a worker that has version {version} of workflow {run.agent!r}."
         raise Lacking(needs.as_reason(reason))
     return versions[version]
-
-
-def fatal(result: ev.ToolResulted) -> Failure | None:
-    """Code that caught one of these would take a call that may have happened for a failed one."""
-    if result.media_type == values.UNSTORABLE:
-        error = outputs.unstorable(f"the result of {result.tool}, which did run", result.content)
-        return Failure(error.code, error.message)
-    if result.status == "abandoned":
-        message = f"It is unknown whether {result.tool} took effect, and the call was abandoned."
-        return Failure(children.UNKNOWN, message)
-    if result.code == "aggregate_tool_output_cap":
-        message = f"{result.tool} did run, but its result is past Limits(spilled_bytes=...)."
-        return Failure(result.code, message)
-    if result.tool == children.ChildCall.name and result.code == children.UNKNOWN:
-        return Failure(result.code, result.content)
-    return None
 
 
 class WorkflowRun(Replayed):
@@ -84,6 +69,11 @@ class WorkflowRun(Replayed):
         return code_of(self._workflow, draft.run, arguments, lambda: runtime.skipped_seconds)
 
     def start(self, effect: Effect) -> None:
+        # Of waits that race, the code hears first of the first to end.
+        if effect.answer and not self.draft.closing:
+            ended = (it for it in self.draft.progress.effects.values() if it.answer)
+            ready = (it for it in ended if it.phase == "ready" and not it.wait)
+            effect = min(ready, key=lambda it: it.answer_number)
         most, ask = self.config.limits.steps, self.ask_for(effect.id)
         is_new_step = ask is not None and isinstance(ask.tool, Step) and not effect.attempt
         if is_new_step and most is not None and self.draft.progress.own_steps >= most:

@@ -24,7 +24,8 @@ from onceward.tasks.engine.replay import divergence
 from onceward.tasks.engine.replay.asks import Recorded
 from onceward.tasks.engine.replay.driver import UNSURE_DIVERGENCE_SECONDS, program_for
 from onceward.tasks.engine.replay.program import Program
-from onceward.tasks.workflows.driver import fatal, workflow_for
+from onceward.tasks.workflows.driver import workflow_for
+from onceward.tasks.workflows.fatal import fatal
 from onceward.tasks.workflows.flows import code_of
 
 

@@ -1,7 +1,8 @@
 """The flow that a workflow's code is given, and that code as the replay engine runs it."""
 
 import inspect
-from collections.abc import Callable, Coroutine, Mapping
+import json
+from collections.abc import Callable, Mapping
 from copy import deepcopy
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -15,7 +16,7 @@ from onceward.core.engine import events as ev
 from onceward.core.engine.results import describe_exception
 from onceward.core.engine.runs import RunRecord, derived_id
 from onceward.core.errors import ConfigurationError, InvalidCommand, ToolError
-from onceward.core.workflows import values
+from onceward.core.workflows import defaults, values
 from onceward.core.workflows.failures import exception_for
 from onceward.core.workflows.flow import Flow
 from onceward.tasks.engine.replay.asks import Ask, Recorded
@@ -24,6 +25,7 @@ from onceward.tasks.engine.replay.program import Code, Ending, Program, Unwindin
 from onceward.tasks.engine.replay.steps import Step
 from onceward.tasks.engine.replay.sync_program import SyncProgram
 from onceward.tasks.workflows import asks, outputs
+from onceward.tasks.workflows.awaitables import Awaited, Unstarted
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,38 +39,36 @@ def code_of(
     """It ends with an `Output` or a `Continuation`. `skipped` is time that a test has skipped."""
     label = f"workflow {workflow.name}"
 
-    def begin(flow: Flow) -> Any:
+    def begin(flow: _Flow) -> Any:
         inside_workflow.set(label)
-        try:
-            validated = workflow._arguments.validate(arguments)
-        except ToolError as error:
-            problems = "; ".join(line[2:] for line in error.message.splitlines()[1:])
-            message = f"The arguments do not fit the {label}: {problems}."
-            raise InvalidCommand(message, code="invalid_arguments") from None
+        validated, given = _validated(workflow, arguments), json.loads(arguments)
+        if made := defaults.made_for(given, validated):
+            defaults.fill_in(given, flow._program.remember("defaults", lambda: made))
+            validated = _validated(workflow, json.dumps(given))
         return workflow(flow, **validated)
 
     def run_sync(program: SyncProgram) -> outputs.Output:
-        value = begin(_SyncFlow(program, run, skipped))
+        value = begin(_SyncFlow(workflow, program, run, skipped))
         if inspect.iscoroutine(value):
             value.close()
             raise ConfigurationError(f"The {label} gave a coroutine. Define it with async def.")
         return outputs.output_of(workflow, run, value)
 
     async def run_async(program: AsyncProgram) -> outputs.Output:
-        flow = _AsyncFlow(program, run, skipped)
-        try:
-            value = begin(flow)
-            value = await value if inspect.isawaitable(value) else value
-            flow.check_awaited()
-        finally:
-            flow.close_unawaited()
+        flow = _AsyncFlow(workflow, program, run, skipped)
+        value = begin(flow)
+        value = await value if inspect.isawaitable(value) else value
+        flow.check_awaited()
         return outputs.output_of(workflow, run, value)
 
     return Code(label, run_async if workflow._is_async else run_sync, workflow._is_async)
 
 
 class _Flow(Flow):
-    def __init__(self, program: Program, run: RunRecord, skipped: Callable[[], float]) -> None:
+    def __init__(
+        self, workflow: Workflow, program: Program, run: RunRecord, skipped: Callable[[], float]
+    ) -> None:
+        self._workflow = workflow
         self.run_id, self.owner, self.session = run.id, run.owner, run.session
         self.metadata = deepcopy(run.spec.metadata)
         self._program, self._skipped, self._ids = program, skipped, count()
@@ -107,7 +107,9 @@ class _Flow(Flow):
     def continue_as_new(self, /, **arguments: Any) -> NoReturn:
         self._program.check_caller()
         self.check_awaited()
-        self._program.end(Ending(Continuation(asks.limited("the next run", arguments))))
+        plain = asks.limited("the next run", arguments)
+        _check_unchanged(self._workflow, arguments, plain)
+        self._program.end(Ending(Continuation(plain)))
         raise Unwinding
 
     def check_awaited(self) -> None:
@@ -144,26 +146,46 @@ class _SyncFlow(_Flow):
 class _AsyncFlow(_Flow):
     _program: AsyncProgram
 
-    def __init__(self, program: Program, run: RunRecord, skipped: Callable[[], float]) -> None:
-        super().__init__(program, run, skipped)
-        self._unstarted: dict[Ask, Coroutine[Any, Any, Any]] = {}
+    def __init__(self, workflow: Workflow, program: AsyncProgram, *rest: Any) -> None:
+        super().__init__(workflow, program, *rest)
+        self._unstarted = Unstarted(program.started)
+        program.started.on_timeout = program.on_timeout
 
-    def check_awaited(self) -> None:
-        for ask, coroutine in self._unstarted.items():
-            if inspect.getcoroutinestate(coroutine) == inspect.CORO_CREATED:
-                message = f"The workflow ended without awaiting {ask.describe()}. Add await."
-                self._program.end(Ending(error=ConfigurationError(message, code="never_awaited")))
-                raise Unwinding
-
-    def close_unawaited(self) -> None:
-        for coroutine in self._unstarted.values():
-            coroutine.close()
+    def check_awaited(self, *, at_the_end: bool = True) -> None:
+        if ask := self._unstarted.forgotten(at_the_end=at_the_end):
+            message = f"The workflow went on without awaiting {ask.describe()}. Add await."
+            self._program.end(Ending(error=ConfigurationError(message, code="never_awaited")))
+            raise Unwinding
 
     def _ask(self, ask: Ask) -> Any:
         self._program.check_caller()
-        coroutine = self._unstarted[ask] = self._await(ask)
-        return coroutine
+        self.check_awaited(at_the_end=False)
+        return Awaited(self._await(ask), ask, self._unstarted)
 
     async def _await(self, ask: Ask) -> Any:
-        del self._unstarted[ask]
         return self._value(ask, await self._program.ask(ask))
+
+
+def _validated(workflow: Workflow, arguments: str) -> dict[str, Any]:
+    try:
+        return workflow._arguments.validate(arguments)
+    except ToolError as error:
+        problems = "; ".join(line[2:] for line in error.message.splitlines()[1:])
+        message = f"The arguments do not fit the workflow {workflow.name}: {problems}."
+        raise InvalidCommand(message, code="invalid_arguments") from None
+
+
+def _check_unchanged(workflow: Workflow, arguments: dict[str, Any], plain: dict[str, Any]) -> None:
+    if arguments == plain:
+        return
+    try:
+        back = workflow._arguments.validate(plain)
+    except ToolError:  # They may be for a newer version.
+        return
+    for name, value in arguments.items():
+        if value not in (plain[name], back[name]):
+            raise ConfigurationError(
+                f"The next run would be given a changed {name!r}. Annotate that parameter with "
+                "its whole type, as in dict[int, Decimal].",
+                code="value_not_storable",
+            )

@@ -5,8 +5,10 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from onceward.core.definitions.tools import LONGEST_SECONDS
 from onceward.core.engine import events as ev
 from onceward.core.engine.waits import WaitFor
+from onceward.core.errors import ToolError
 from onceward.core.workflows import values
 from onceward.core.workflows.waits import EventWait, Sleep
 from onceward.models import workflows
@@ -31,6 +33,8 @@ class SleepCall(Builtin[Duration]):
         seconds = arguments.seconds
         if arguments.until:
             seconds = (arguments.until - invocation.run.now).total_seconds() - self._skipped
+        if seconds > LONGEST_SECONDS:
+            raise ToolError("flow.sleep may last at most ten years.", code="invalid_arguments")
         return Sleep(expires_in=seconds) if seconds > 0 else Result(None)
 
 

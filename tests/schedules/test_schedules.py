@@ -7,6 +7,7 @@ import pytest
 
 from onceward import Agent, AsyncClient, IdempotencyConflict, InvalidCommand, NotFound, workflow
 from onceward.service import timed
+from onceward.service.cleanup.retention import Collector
 from onceward.testing import Harness, ScriptedModel
 from tests.console.visiting import visit
 from tests.support.cluster import key
@@ -174,3 +175,22 @@ def test_two_real_workers_start_each_slot_once_with_no_beat(cluster):
     until(lambda: all(run.ended for run in cluster.client.runs()))
     slots = [run.metadata["schedule"]["slot"] for run in cluster.client.runs()]
     assert len(set(slots)) == len(slots) == cluster.world.count("slot")
+
+
+def test_a_workflow_that_carries_on_is_not_overlapped_once_its_first_run_is_removed():
+    @workflow
+    def job(flow, again: bool = True):
+        flow.continue_as_new(again=False) if again else flow.event("done")
+
+    with Harness(job) as harness:
+        client = harness.client
+        client.schedules.put("monthly", "0 0 1 * *", workflow="job", key="a")
+        while not client.runs():
+            harness.advance(timedelta(days=1))
+        harness.advance(timedelta(days=10))
+        Collector(harness._backend, timedelta(days=7), dry_run=False).collect()
+        harness.advance(timedelta(days=25))
+        assert [it.outcome for it in client.schedules.get("monthly").recent] == [
+            "skipped",
+            "started",
+        ]

@@ -151,7 +151,8 @@ def anthropic_events(reply, id, model, signature):
         body += [{"type": "content_block_delta", "index": index, "delta": d} for d in deltas]
         body.append({"type": "content_block_stop", "index": index})
     stop = {"stop_reason": finish_of(reply, "anthropic", "tool_use" if reply.calls else "end_turn")}
-    end = {"type": "message_delta", "delta": stop, "usage": {"output_tokens": output}}
+    usage = {**message["usage"], "output_tokens": output}
+    end = {"type": "message_delta", "delta": stop, "usage": usage}
     return body, [end, {"type": "message_stop"}]
 
 

@@ -20,7 +20,7 @@ from tests.support.s3 import S3Server
 # A developer's own settings must not lead a test to a real database, bucket or provider.
 SCRUBBED_PREFIXES = (
     *("ONCEWARD_", "CELERY_", "FLOWER_", "PG", "AWS_", "OTEL_", "LOGFIRE_"),
-    *("OPENAI_", "ANTHROPIC_", "AZURE_OPENAI_", "PYDANTIC_AI_"),
+    *("OPENAI_", "ANTHROPIC_", "AZURE_OPENAI_", "PYDANTIC_AI_", "LANGCHAIN_", "LANGSMITH_"),
 )
 
 
@@ -39,6 +39,8 @@ def pytest_configure():
     # Without these, boto3 would read ~/.aws, and ask a cloud's metadata service for credentials.
     os.environ["AWS_CONFIG_FILE"] = os.environ["AWS_SHARED_CREDENTIALS_FILE"] = os.devnull
     os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+    # Without this, the OpenAI Agents SDK would send a trace of every run to OpenAI.
+    os.environ["OPENAI_AGENTS_DISABLE_TRACING"] = "1"
 
 
 @pytest.hookimpl(tryfirst=True)  # Before `-m` chooses.

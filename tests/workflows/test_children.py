@@ -1,6 +1,7 @@
 """Turns and workflows as a workflow's children, and the erasure of a whole family."""
 
 import asyncio
+from contextlib import suppress
 from datetime import timedelta
 from uuid import uuid4
 
@@ -8,7 +9,7 @@ import pytest
 import sqlalchemy as sa
 from pydantic import BaseModel
 
-from onceward import Agent, Limits, ToolError, workflow
+from onceward import Agent, Limits, ToolError, tool, workflow
 from onceward.models.schema import metadata
 from onceward.service.cleanup.retention import Collector
 from onceward.testing import Call, Harness, ScriptedModel
@@ -153,3 +154,46 @@ def test_retention_removes_the_past_of_a_workflow_that_never_ends(any_rig):
     assert [run.id for run in rig.client.runs()] == [second]
     send(rig.client, first, "wake", "up")
     assert execute(rig, second, sleeper).output == "up"
+
+
+@pytest.mark.parametrize("child_is", ["stopped", "a turn past its limit"])
+def test_a_childs_abandoned_call_fails_its_parent_however_the_child_ends(play, child_is):
+    made = []
+
+    @tool
+    def pay():
+        made.append(1)
+        raise ConnectionError
+
+    model = ScriptedModel([Call(pay), "Not sure."])
+    turn = Agent("kid", model=model, tools=[pay], limits=Limits(steps=1))
+    kid = workflow(name="kid")(lambda flow: flow.call(pay)) if child_is == "stopped" else turn
+
+    @workflow
+    def parent(flow):
+        for _ in range(2):
+            with suppress(ToolError):
+                flow.child(kid, "pay" if kid is turn else None)
+
+    run = play(parent, beside=[kid])
+    (child,) = play.client.runs(agent="kid")
+    if child_is == "stopped":
+        play.client.stop(child.id, key=key())
+        play.harness.settle()
+    play.client.resolve(child.id, play.client.get(child.id).held[0].id, "abandon", key=key())
+    play.harness.settle()
+    assert (made, play.client.get(run.id).error.code) == ([1], "outcome_unknown")
+
+
+def test_a_childs_result_that_was_lost_cannot_be_caught_and_made_again(play):
+    made = []
+    pay = tool(name="pay")(lambda: made.append(1) or object())
+    kid = workflow(name="kid")(lambda flow: flow.call(pay))
+
+    @workflow
+    def parent(flow):
+        for _ in range(2):
+            with suppress(ToolError):
+                flow.child(kid)
+
+    assert (play(parent, beside=[kid]).error.code, made) == ("value_not_storable", [1])

@@ -1,7 +1,7 @@
 """Events, sleeps, and carrying on as a new run."""
 
 import asyncio
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from uuid import uuid4
 
 import pytest
@@ -64,9 +64,39 @@ def test_an_event_that_loses_a_race_is_kept_for_the_next_wait(any_rig):
 
     run_id = start(any_rig, racing)
     execute(any_rig, run_id, racing)
+    any_rig.advance(61)
     send(any_rig.client, run_id, "go", 1)
     send(any_rig.client, run_id, "go", 2)
-    assert execute(any_rig, run_id, racing, after=61).output == [1, 2]
+    assert execute(any_rig, run_id, racing).output == [1, 2]
+
+
+@pytest.mark.parametrize("first", ["paid", "cancelled"])
+def test_a_late_worker_gives_a_race_to_what_happened_first(any_rig, first):
+    @workflow
+    async def racing(flow):
+        waits = {"late": flow.sleep(60), **{it: flow.event(it) for it in ("paid", "cancelled")}}
+        racers = [asyncio.create_task(it, name=name) for name, it in waits.items()]
+        done, _ = await asyncio.wait(racers, return_when=asyncio.FIRST_COMPLETED)
+        return [it.get_name() for it in done]
+
+    run_id = start(any_rig, racing)
+    execute(any_rig, run_id, racing)
+    send(any_rig.client, run_id, first)
+    any_rig.advance(1)
+    send(any_rig.client, run_id, "cancelled" if first == "paid" else "paid")
+    assert execute(any_rig, run_id, racing, after=61).output == [first]
+
+
+def test_a_turn_in_a_workflows_session_does_not_take_its_id(any_rig):
+    run_id = start(any_rig, listening)
+    session = execute(any_rig, run_id, listening).session
+    any_rig.client.submit("support", "Where is it?", session=session, key=key())
+    assert any_rig.client.stop(run_id, key=key()).run_id == run_id
+
+
+def test_a_sleep_for_ever_is_refused(play):
+    endless = workflow(name="endless")(lambda flow: flow.sleep(datetime.max.replace(tzinfo=UTC)))
+    assert "at most ten years" in play(endless).error.message
 
 
 def test_an_event_that_nobody_can_take_is_refused_by_cause(any_rig, monkeypatch):

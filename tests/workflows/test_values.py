@@ -8,13 +8,13 @@ from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from enum import Enum
 from typing import Any, NamedTuple
-from uuid import UUID
+from uuid import UUID, uuid4
 from zoneinfo import ZoneInfo
 
 import pytest
-from pydantic import BaseModel, Field, SecretStr
+from pydantic import BaseModel, Field, FutureDatetime, SecretStr
 
-from onceward import InputTooLarge, InvalidCommand, Limits, tool, workflow
+from onceward import ConfigurationError, InputTooLarge, InvalidCommand, Limits, tool, workflow
 from onceward.core.workflows import values
 from onceward.core.workflows.plain import as_plain
 from tests.workflows.support import start
@@ -190,3 +190,50 @@ def test_arguments_that_cannot_be_stored_are_refused_at_once(sqlite_rig, argumen
     with pytest.raises(error, match=said):
         start(sqlite_rig, "any", arguments)
     assert sqlite_rig.client.runs() == []
+
+
+class Basket(BaseModel):
+    id: str = Field(default_factory=lambda: uuid4().hex)
+
+
+def test_what_a_default_factory_made_is_kept(play):
+    @workflow
+    def buy(flow, baskets: list[Basket]):
+        first = flow.step(str, baskets[1].id)
+        flow.sleep(60)
+        return [baskets[0].id, first == baskets[1].id]
+
+    assert play(buy, {"baskets": [{"id": "mine"}, {}]}).output == ["mine", True]
+
+
+def test_an_argument_that_must_be_in_the_future_is_refused():
+    def remind(flow, at: FutureDatetime): ...
+
+    with pytest.raises(ConfigurationError, match="has passed"):
+        workflow(remind)
+
+
+def test_the_next_run_is_not_given_changed_arguments(play):
+    def loose(flow, paid: dict):
+        return list(paid) or flow.continue_as_new(paid={7: True})
+
+    def typed(flow, paid: dict[int, bool]):
+        return loose(flow, paid)
+
+    assert "a changed 'paid'" in play(workflow(loose), {"paid": {}}).error.message
+    first = play(workflow(typed), {"paid": {}})
+    assert play.client.wait(first.output["continued_as"]).output == [7]
+
+
+def test_a_zone_is_kept_and_a_step_takes_any_bytes_and_raises_a_final_class(play):
+    def eve(_) -> datetime:
+        return datetime(2027, 3, 27, 8, tzinfo=ZoneInfo("Europe/Berlin"))
+
+    @workflow
+    def odd(flow):
+        try:
+            flow.step(lambda: Basket(id=1))
+        except ValueError:
+            return str(flow.step(eve, [b"\x89PNG"]) + timedelta(days=1))
+
+    assert play(odd).output == "2027-03-28 08:00:00+02:00"

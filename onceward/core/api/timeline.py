@@ -78,6 +78,8 @@ def describe(event: ev.Event, width: int | None = QUOTE_CHARACTERS) -> str:
             return f"asking {data.model} from here on"
         case ev.UserMessage() | ev.AssistantMessage():
             return _message(data.message, width)
+        case ev.SideReply():
+            return _message(data.reply.message, width)
         case ev.StepStart():
             return f"step {data.step}"
         case ev.ModelRequested():

@@ -41,6 +41,19 @@ class Arguments(Protocol):
     def validate(self, arguments: dict[str, Any] | str) -> dict[str, Any]: ...
 
 
+class AnyArguments:
+    """For a tool whose arguments something else validates."""
+
+    has_validators = False
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        return {}
+
+    def validate(self, arguments: dict[str, Any] | str) -> dict[str, Any]:
+        return arguments if isinstance(arguments, dict) else {}
+
+
 class SignatureArguments:
     """The arguments that a function's signature and docstring describe."""
 
@@ -71,6 +84,10 @@ class SignatureArguments:
                 entry.setdefault("description", notes[name])
             if name in self._shared and _is_json(default := self._shared[name]):
                 entry["default"] = to_jsonable_python(default, bytes_mode="base64")
+
+    @property
+    def asks_for_the_future(self) -> bool:
+        return "'now_op': 'future'" in repr(self._adapter.core_schema)
 
     def validate(self, arguments: dict[str, Any] | str) -> dict[str, Any]:
         # Through JSON, so that strict types take their JSON forms and the tool gets its own copy.

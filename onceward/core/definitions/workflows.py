@@ -44,6 +44,10 @@ class Workflow:
                 raise ValueError("it is given a Flow, and no Context; see flow.metadata")
             after_the_flow = replace(binding, parameters=binding.parameters[1:])
             self._arguments = SignatureArguments(after_the_flow, scope)
+            if self._arguments.asks_for_the_future:
+                raise ValueError(
+                    "a replay would refuse a future date that has passed; use datetime"
+                )
         except ValueError as error:
             raise ConfigurationError(f"Workflow {self.name!r}: {error}.") from None
         functools.update_wrapper(self, function, updated=())

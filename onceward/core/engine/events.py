@@ -210,6 +210,15 @@ class AssistantMessage(EventData):
 
 
 @dataclass(frozen=True, slots=True)
+class SideReply(EventData):
+    """A reply to an agent inside an adopted one. It is no part of the session's conversation."""
+
+    type = "assistant/side-reply"
+    effect: str
+    reply: AssistantMessage
+
+
+@dataclass(frozen=True, slots=True)
 class ToolCalled(EventData):
     """The intent to call a tool. Each gets exactly one `tool/result`."""
 

@@ -120,7 +120,7 @@ def past_limit(code: str, limit: float, field: str) -> Failure:
     )
 
 
-def end(draft: Draft, output: object = None) -> None:
+def end(draft: Draft, output: object = None, *, text: str | None = None) -> None:
     """Give every call its result and end the journal. A recorded Stop wins over any other end."""
     progress, stopped = draft.progress, draft.run.stopped
     why = "was stopped" if stopped else "failed" if progress.failure else "ended"
@@ -139,6 +139,7 @@ def end(draft: Draft, output: object = None) -> None:
     elif progress.failure:
         draft.add(ev.TurnEnd("failed", progress.last_text, None, progress.failure, *how))
     else:
-        text = progress.reply.message.text if progress.reply else None
+        if text is None and progress.reply:
+            text = progress.reply.message.text
         draft.add(ev.TurnEnd("completed", text, output, None, *how))
     draft.changes.release = True

@@ -44,6 +44,7 @@ class Declined:
 @dataclass(frozen=True, slots=True)
 class Replied:
     reply: ModelReply
+    aside: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +74,7 @@ def settle(draft: Draft, effect: Effect, outcome: Outcome) -> None:
         case Returned():
             give_result(draft, effect, "ok", outcome.value)
         case Replied():
-            give_reply(draft, effect, outcome.reply)
+            give_reply(draft, effect, outcome.reply, aside=outcome.aside)
         case Declined() if effect.earlier_doubt and effect.recovery != "read_only":
             # This attempt did nothing, but the refusal may be because an earlier one succeeded.
             draft.add(ev.EffectUnknown(effect.id, effect.attempt, "exception", outcome.message))
@@ -104,7 +105,7 @@ def settle(draft: Draft, effect: Effect, outcome: Outcome) -> None:
             turn_away(draft, effect, outcome)
 
 
-def give_reply(draft: Draft, effect: Effect, reply: ModelReply) -> None:
+def give_reply(draft: Draft, effect: Effect, reply: ModelReply, *, aside: bool = False) -> None:
     """Journal the reply, and fix the position of each call that it asks for."""
     message = reply.message
     if (parts := tuple(map(_storable, message.parts))) != message.parts:
@@ -114,17 +115,16 @@ def give_reply(draft: Draft, effect: Effect, reply: ModelReply) -> None:
     if effect.is_summary:
         _give_summary(draft, effect, replace(reply, message=message), used)
         return
-    draft.add(
-        ev.AssistantMessage(
-            effect.id,
-            effect.attempt,
-            message,
-            effect.model,
-            finish_reason=reply.finish_reason,
-            finish_detail=reply.finish_detail and clean_text(reply.finish_detail),
-            **used,
-        )
+    said = ev.AssistantMessage(
+        effect.id,
+        effect.attempt,
+        message,
+        effect.model,
+        finish_reason=reply.finish_reason,
+        finish_detail=reply.finish_detail and clean_text(reply.finish_detail),
+        **used,
     )
+    draft.add(ev.SideReply(effect.id, said) if aside else said)
     if _is_replayed(draft):
         return
     for index, call in enumerate(message.calls):

@@ -46,6 +46,7 @@ class Effect:
     wait: ev.WaitStart | None = None
     answer: ev.WaitEnd | None = None
     """How the latest wait ended. An admission uses it up."""
+    answer_number: int = 0
     approval: ev.WaitEnd | None = None
     """How its wait for approval ended. That holds for every attempt."""
     refusals: int = 0
@@ -123,6 +124,7 @@ class Progress:
     spilled: bool = False
     open_waits: set[str] = field(default_factory=set)
     """The ids of those whose end is not journalled. Each has a row in the table of waits."""
+    answers: int = 0
     failure: Failure | None = None
     finished: bool = False
     """A built-in tool ended the turn."""
@@ -206,6 +208,7 @@ class Progress:
                         if effect.wait.kind == Approval.kind:
                             effect.approval = data
                         effect.wait, effect.answer = None, data
+                        self.answers = effect.answer_number = self.answers + 1
             case ev.HistoryWindow():
                 self.window = data.window
                 if not data.is_remedy:
@@ -217,6 +220,10 @@ class Progress:
                 self.summarised = True
                 if data.replied:
                     self._count(data)
+            case ev.SideReply():
+                del self.effects[data.effect]
+                self.entries.append(data.reply)
+                self._count(data.reply)
             case ev.ModelChosen():
                 self.model_index = data.index
             case ev.ToolsOffered():

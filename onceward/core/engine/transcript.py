@@ -16,7 +16,7 @@ class Transcript:
         """Of the images that tools returned, by artifact id."""
 
     def apply(self, data: object) -> None:
-        if isinstance(data, ev.ToolResulted) and not ev.is_step(data):
+        if isinstance(data, ev.ToolResulted) and (data.call_id or self._has_blank_id()):
             self._results[int(data.effect.partition(".")[2])] = data
             for image in data.images:
                 self.image_sizes[image.artifact_id] = image.size
@@ -42,6 +42,10 @@ class Transcript:
     def for_model(self) -> list[Message]:
         """With each image after the result that it belongs to, and with no empty reply."""
         return self._for_model + self._tool_message(images=True)
+
+    def _has_blank_id(self) -> bool:
+        """Otherwise a call with no id is replayed code's own, which no model asked for."""
+        return bool(self._messages) and any(not call.id for call in self._messages[-1].calls)
 
     def _tool_message(self, *, images: bool) -> list[Message]:
         """Results stand in the order of their calls, whatever order they arrived in."""

@@ -13,8 +13,9 @@ def exception_for(result: ToolResulted, message: str, code: str) -> ToolError:
 
     Only the class, the message and the code are kept: not its other attributes.
     """
-    if raised := _loaded_class((result.opaque or {}).get("raised")):
-        with suppress(Exception):  # A class may be final, or need arguments for `__new__`.
+    found = _loaded_class((result.opaque or {}).get("raised"))
+    for raised in found.__mro__[: found.__mro__.index(Exception)] if found else ():
+        with suppress(Exception):  # A class may be final, and then its nearest base must do.
             kind = _as_tool_error(raised)
             error = kind.__new__(kind)
             error.args, error.message, error.code = (message,), message, code

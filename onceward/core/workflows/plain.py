@@ -4,6 +4,7 @@ import dataclasses
 import json
 from collections.abc import Iterable, Mapping
 from enum import Enum
+from hashlib import sha256
 from math import isfinite
 from typing import Any
 
@@ -24,11 +25,13 @@ class Unstorable(ValueError):
         return cls(path, f"is of type {type(value).__name__}, which cannot be stored")
 
 
-def as_plain(value: object) -> Any:
-    return _plain(value, "", JSON_DEPTH)
+def as_plain(value: object, *, hash_bytes: bool = False) -> Any:
+    return _plain(value, "", JSON_DEPTH, hash_bytes)
 
 
-def _plain(value: Any, path: str, room: int) -> Any:
+def _plain(value: Any, path: str, room: int, hash_bytes: bool = False) -> Any:
+    if hash_bytes and isinstance(value, bytes):
+        return {"sha256": sha256(value).hexdigest()}
     if isinstance(value, Enum):
         value = value.value
     if isinstance(value, float) and not isfinite(value):
@@ -40,16 +43,19 @@ def _plain(value: Any, path: str, room: int) -> Any:
     if room == 0:
         raise Unstorable("", f"nests deeper than {JSON_DEPTH} levels")
     if isinstance(value, BaseModel):
-        return _plain(value.model_dump(by_alias=True, round_trip=True), path, room)
+        return _plain(value.model_dump(by_alias=True, round_trip=True), path, room, hash_bytes)
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         value = {it.name: getattr(value, it.name) for it in dataclasses.fields(value) if it.init}
     if isinstance(value, Mapping):
-        found = {_key(k, path): _plain(v, path_to(path, k), room - 1) for k, v in value.items()}
+        found = {
+            _key(k, path): _plain(v, path_to(path, k), room - 1, hash_bytes)
+            for k, v in value.items()
+        }
         if len(found) < len(value):
             raise Unstorable(path, "has two keys that are the same as text")
         return found
     if isinstance(value, list | tuple | set | frozenset):
-        items = [_plain(item, f"{path}[{n}]", room - 1) for n, item in enumerate(value)]
+        items = [_plain(item, f"{path}[{n}]", room - 1, hash_bytes) for n, item in enumerate(value)]
         # The order of a set differs from one process to the next.
         return sorted(items, key=json.dumps) if isinstance(value, set | frozenset) else items
     return _leaf(value, path)

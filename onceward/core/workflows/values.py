@@ -9,6 +9,7 @@ from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any, get_args, get_origin
+from zoneinfo import ZoneInfo
 
 from pydantic import ConfigDict, PydanticUserError, TypeAdapter
 
@@ -40,6 +41,9 @@ def encode(value: Any, hint: Any) -> Encoded:
         with suppress(Exception):
             data = adapter.dump_json(value, by_alias=True, round_trip=True, warnings="error")
             if _same(value, adapter.validate_json(data)):
+                with suppress(Unstorable):
+                    if _has_zone(value):  # Pydantic keeps only the offset.
+                        return Encoded(json.dumps(tagged.write(value)).encode(), TAGGED, True)
                 return Encoded(data, JSON, True)
         return Encoded(json.dumps(tagged.write(value)).encode(), TAGGED, True)
     except Exception as error:
@@ -105,6 +109,12 @@ def _built(hint: Any) -> TypeAdapter[Any]:
         return TypeAdapter(hint, config=_CONFIG)
     except PydanticUserError:  # A model, a dataclass or a TypedDict has its own configuration.
         return TypeAdapter(hint)
+
+
+def _has_zone(value: Any) -> bool:
+    if isinstance(value, dict | list | tuple):
+        return any(map(_has_zone, value.values() if isinstance(value, dict) else value))
+    return isinstance(getattr(value, "tzinfo", None), ZoneInfo)
 
 
 def _same(value: Any, back: Any) -> bool:

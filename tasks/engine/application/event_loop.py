@@ -5,15 +5,17 @@ It is one loop because clients that outlive a call, such as a connection pool, b
 
 import asyncio
 import threading
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import Context, ContextVar
 from dataclasses import dataclass, field
+from functools import partial
 from math import inf
 from typing import Any
 
 from onceward.adapters.event_loop import Loop
 from onceward.core import clock
+from onceward.core.definitions.tools import inside_workflow
 
 MOST_THREADS = 10_000
 """Threads are made on demand and reused. Code that hangs keeps its own, and blocks no other."""
@@ -29,6 +31,11 @@ class Started:
     jobs: set[Future[Any]] = field(default_factory=set)
     """On threads, as by `asyncio.to_thread`."""
     processes: list[asyncio.SubprocessTransport] = field(default_factory=list)
+    task_numbers: Iterator[int] | None = None
+    """Set for code that is replayed. See `_ReplayedTask`."""
+    cancellations: int = 0
+    on_timeout: Callable[[], None] | None = None
+    """Called as a timeout of `asyncio.wait` or its like runs out."""
 
     @property
     def overdue(self) -> bool:
@@ -49,6 +56,21 @@ class Started:
 current: ContextVar[Started | None] = ContextVar("onceward_started", default=None)
 
 
+class _ReplayedTask(asyncio.Task[Any]):
+    """A set of these, as `asyncio.wait` gives, has the same order at every replay."""
+
+    def __init__(self, coro: Any, started: Started, number: int, **options: Any) -> None:
+        self._started, self._number = started, number
+        super().__init__(coro, **options)
+
+    def __hash__(self) -> int:
+        return self._number
+
+    def cancel(self, msg: Any = None) -> bool:
+        self._started.cancellations += 1
+        return super().cancel(msg)
+
+
 class _TrackingLoop(asyncio.SelectorEventLoop):
     def __init__(self) -> None:
         super().__init__()
@@ -56,18 +78,31 @@ class _TrackingLoop(asyncio.SelectorEventLoop):
         self._threads = ThreadPoolExecutor(MOST_THREADS, "onceward-tool")
 
     def create_task(self, coro: Any, **options: Any) -> "asyncio.Task[Any]":
-        task = super().create_task(coro, **options)
         context: Context | None = options.get("context")
-        if started := (context and context.get(current)) or current.get():
+        started = (context and context.get(current)) or current.get()
+        task: asyncio.Task[Any]
+        if started and started.task_numbers:
+            task = _ReplayedTask(coro, started, next(started.task_numbers), loop=self, **options)
+        else:
+            task = super().create_task(coro, **options)
+        if started:
             self.owners[task] = started
             started.tasks.add(task)
             task.add_done_callback(self._forget)
         return task
 
+    def call_at(self, when: float, callback: Any, *args: Any, context: Any = None) -> Any:  # type: ignore[override]
+        on_timeout = (started := current.get()) and started.on_timeout
+        if on_timeout and getattr(callback, "__module__", None) == "asyncio.tasks":
+            callback = partial(_after, on_timeout, callback)
+        return super().call_at(when, callback, *args, context=context)
+
     def run_in_executor(  # type: ignore[override]
         self, executor: Any, func: Callable[..., Any], *args: Any
     ) -> "asyncio.Future[Any]":
         """Cancelling the asyncio future ends it at once, so the executor's own is kept."""
+        if where := inside_workflow.get():
+            func = partial(_inside, where, func)
         job = (executor or self._threads).submit(func, *args)
         if started := current.get():
             started.jobs.add(job)
@@ -90,6 +125,19 @@ class _TrackingLoop(asyncio.SelectorEventLoop):
 
     def _forget(self, task: "asyncio.Future[Any]") -> None:
         self.owners.pop(task).tasks.discard(task)
+
+
+def _after(first: Callable[[], None], then: Callable[..., Any], *args: Any) -> None:
+    first()
+    then(*args)
+
+
+def _inside(where: str, function: Callable[..., Any], *args: Any) -> Any:
+    token = inside_workflow.set(where)
+    try:
+        return function(*args)
+    finally:
+        inside_workflow.reset(token)
 
 
 def _noted(made: tuple[asyncio.SubprocessTransport, Any]) -> Any:

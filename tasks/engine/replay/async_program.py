@@ -2,14 +2,16 @@
 
 import asyncio
 from contextvars import Context, copy_context
+from itertools import count
 from typing import Any, NoReturn
 
 from onceward.core import clock
+from onceward.core.engine import events as ev
 from onceward.tasks.engine.application.caller import LOOP
 from onceward.tasks.engine.application.event_loop import Started, current
 from onceward.tasks.engine.replay import loop_state
 from onceward.tasks.engine.replay.asks import Ask, Recorded
-from onceward.tasks.engine.replay.program import MOST_REFUSALS, Code, Ending, Program
+from onceward.tasks.engine.replay.program import Code, Ending, Program
 
 TIMER_ADVICE = (
     "asyncio's timers do not survive a pause or a crash. Use flow.sleep, the timeout of "
@@ -35,7 +37,7 @@ class _Reply(asyncio.Future[Recorded]):
 class AsyncProgram(Program):
     def __init__(self, code: Code, seconds: float) -> None:
         super().__init__(code, seconds)
-        self.started = Started(code.label)
+        self.started = Started(code.label, task_numbers=count())
         self._loop = LOOP.running()
         self._replies: dict[Ask, _Reply] = {}
         self._follows_journal = True
@@ -70,13 +72,26 @@ class AsyncProgram(Program):
                 self._take(ask)
                 self._stir()
         if not taken:
-            await self.refuse()
-        return await reply
+            await self.refuse(ask)
+        try:
+            return await reply
+        except asyncio.CancelledError:
+            event = reply.result().event if reply.done() and not reply.cancelled() else None
+            if self.closed or not isinstance(event, ev.ToolResulted) or event.is_error:
+                raise
+        # It did happen, so the code must hear of it. Its next await is cancelled in its place.
+        self._loop.call_soon(_cancel_again, asyncio.current_task())
+        return reply.result()
 
-    async def refuse(self) -> NoReturn:
-        self._refusals += 1
-        await (asyncio.sleep(0) if self._refusals <= MOST_REFUSALS else asyncio.Future())
+    async def refuse(self, ask: Ask | None = None) -> NoReturn:
+        is_spinning = self._count_refusal(ask, asyncio.current_task())
+        await (asyncio.Future() if is_spinning else asyncio.sleep(0))
         raise asyncio.CancelledError
+
+    def on_timeout(self) -> None:
+        """At a replay the result is there at once, so the code would go another way."""
+        for ask in list(self._replies)[:1]:
+            self.spoil(f"A timeout ran out during {ask.describe()}. {TIMER_ADVICE}")
 
     def cancel(self, ask: Ask) -> None:
         if not self._follows_journal:  # No replay would see this, so the code may not either.
@@ -137,3 +152,10 @@ class AsyncProgram(Program):
         for task in list(self.started.tasks):
             task.cancel()
         self._replies.clear()
+
+
+def _cancel_again(task: asyncio.Task[Any] | None) -> None:
+    """A `TaskGroup` may have taken its cancellation back meanwhile."""
+    if task and not task.done() and task.cancelling():
+        task.uncancel()
+        task.cancel()

@@ -47,6 +47,7 @@ class Replayed(Driver):
 
     _program: Program | None = None
     _progress: Progress | None = None
+    _retired: tuple[Program, ...] = ()
     _moves_seen = -1
     _answers_at = 0.0
 
@@ -90,6 +91,10 @@ class Replayed(Driver):
         """Admit an attempt at a model request."""
         raise NotImplementedError
 
+    def restart(self) -> None:
+        """Have the code begin again, before the next move."""
+        self._progress = None
+
     def ask_for(self, effect_id: str) -> Ask | None:
         """The ask by which the replay has reached this effect."""
         program = self._program if self._progress is self.draft.progress else None
@@ -102,13 +107,15 @@ class Replayed(Driver):
     def advance(self) -> None:
         while self.replays and (program := self._pass()):
             self._read_journal(program)
+            if self._progress is None:
+                continue
             if self.draft.closing and not self._is_needed():
                 return
             program.resume()
             if program.busy:
                 self._await_code(program)
             elif program.spoiled and program.results_read > program.results_at_start:
-                self._progress = None  # With those results, the next pass may get further.
+                self.restart()  # With those results, the next pass may get further.
             elif not program.matching.unasked:
                 self._journal_asks(program)
                 if program.entries_read == len(self.draft.progress.entries):
@@ -174,6 +181,8 @@ class Replayed(Driver):
 
     def close(self) -> None:
         program, draft = self._program, self.draft
+        for retired in self._retired:
+            retired.unwind()
         if program:
             program.on_news = lambda: None
             paused = draft.run.status == "waiting" and draft.run.lease_until is None
@@ -189,7 +198,10 @@ class Replayed(Driver):
         execution, draft = self.execution, self.draft
         if self._progress is draft.progress:
             return self._program
-        if self._program:
+        if self._program and execution.in_flight:  # Its calls may need what it has opened.
+            self._program.on_news = lambda: None
+            self._retired = (*self._retired, self._program)
+        elif self._program:
             self._program.unwind()
         self._program, self._moves_seen = None, -1
         self._withdrawn: set[Ask] = set()
@@ -224,7 +236,7 @@ class Replayed(Driver):
             entry = entries[program.entries_read]
             if isinstance(entry, ev.ToolResulted | ev.AssistantMessage):
                 if matching.expects(entry.effect):
-                    if (result := self._whole(entry)) is None:
+                    if (result := self.whole(entry)) is None:
                         return
                     program.results_read += 1
                     with program.lock:
@@ -237,7 +249,7 @@ class Replayed(Driver):
                     matching.add_request(entry)
             program.entries_read += 1
 
-    def _whole(self, event: ev.ToolResulted | ev.AssistantMessage) -> Recorded | None:
+    def whole(self, event: ev.ToolResulted | ev.AssistantMessage) -> Recorded | None:
         """None if the code may not have it. The run is then closing."""
         draft = self.draft
         if isinstance(event, ev.AssistantMessage):

@@ -28,7 +28,7 @@ def occupation(loop: Any, started: Started, reply: type) -> Occupation:
     timers = (handle.when() for handle in loop._scheduled if _belongs(handle, started))
     others = [task for task in started.tasks if not _awaits_own_work(task, reply)]
     return Occupation(
-        thread=started.off_the_loop or any(map(awaits_anyio_thread, others)),
+        thread=bool(started.jobs) or any(map(awaits_anyio_thread, others)),
         timer_in=min(timers, default=inf) - loop.time(),
         unsure=bool(others),
     )

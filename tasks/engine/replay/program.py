@@ -2,6 +2,7 @@
 
 import threading
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import inf
@@ -10,6 +11,7 @@ from typing import Any, TypeVar
 from onceward.core import clock
 from onceward.core.engine import events as ev
 from onceward.core.errors import ConfigurationError
+from onceward.core.limits import REPLAYED_CALLS
 from onceward.tasks.engine.application.event_loop import Started, current
 from onceward.tasks.engine.replay.asks import Ask
 from onceward.tasks.engine.replay.matching import Matching
@@ -17,7 +19,7 @@ from onceward.tasks.engine.replay.matching import Matching
 T = TypeVar("T")
 
 MOST_REFUSALS = 100
-"""Code that swallows so many refusals as it is unwound is left waiting for ever."""
+"""Code that swallows so many refusals of one call as it is unwound is left waiting for ever."""
 
 
 class Unwinding(BaseException):
@@ -70,7 +72,7 @@ class Program(ABC):
         self.entries_read = 0
         """How much of the journal the run's thread has added to `matching`."""
         self.results_read = self.results_at_start = 0
-        self._refusals = 0
+        self._refusals: Counter[object] = Counter()
 
     # For the run's thread.
 
@@ -135,6 +137,12 @@ class Program(ABC):
         """The caller has the lock."""
         self.matching.ask(ask)
         self._moved()
+
+    def _count_refusal(self, ask: Ask | None, task: object = None) -> bool:
+        """Whether the code is in a loop that no refusal will end."""
+        key = (task, ask and (ask.name, hash(repr(ask.arguments))))
+        self._refusals[key] += 1
+        return self._refusals[key] > MOST_REFUSALS or len(self._refusals) > REPLAYED_CALLS
 
     def _moved(self) -> None:
         self.moves += 1

@@ -8,7 +8,7 @@ from onceward.core import clock
 from onceward.tasks.engine.application.call import Call
 from onceward.tasks.engine.application.caller import Caller
 from onceward.tasks.engine.replay.asks import Ask, Recorded
-from onceward.tasks.engine.replay.program import MOST_REFUSALS, Code, Ending, Program, Unwinding
+from onceward.tasks.engine.replay.program import Code, Ending, Program, Unwinding
 
 
 class SyncProgram(Program):
@@ -35,11 +35,10 @@ class SyncProgram(Program):
                     return self.matching.deliver()[1]
                 self._rest()
             self._bell.get()
-        return self.refuse()
+        return self.refuse(ask)
 
-    def refuse(self) -> NoReturn:
-        self._refusals += 1
-        if self._refusals > MOST_REFUSALS:
+    def refuse(self, ask: Ask) -> NoReturn:
+        if self._count_refusal(ask):
             threading.Event().wait()  # The watchdog names it.
         raise Unwinding
 

@@ -49,6 +49,8 @@ _STREAM_THREADS = 1000
 
 _loop = Loop("onceward-models")
 
+Built = tuple[list[ai.ModelMessage], models.ModelRequestParameters, str | None]
+
 
 def adapt(model: object) -> Model:
     if isinstance(model, models.Model):
@@ -71,6 +73,7 @@ class PydanticModel(Model):
         self._model = model
         self._members = list(endpoints.members(model))
         self._requests = Requests(model, self._members)
+        self.reader = self._requests.reader
         self._streams = all(map(endpoints.can_stream, self._members))
         self._tappable = all(map(can_tap, self._members))
         self.hidden_retries = len(self._members) > 1 or endpoints.retries_by_itself(
@@ -82,7 +85,7 @@ class PydanticModel(Model):
         return f"{self.name}@{'+'.join(map(endpoints.account, self._members))}"
 
     def start(self, request: ModelRequest, listener: Listener) -> Future[ModelReply]:
-        return _loop.submit(self._request(request, listener))
+        return _loop.submit(self.send(request, listener))
 
     def render(self, request: ModelRequest) -> dict[str, Any]:
         if not self._tappable:
@@ -122,16 +125,19 @@ class PydanticModel(Model):
     def cancel(self, response_id: str) -> None:
         _loop.submit(self._cancel(response_id)).result()
 
-    async def _request(self, request: ModelRequest, listener: Listener) -> ModelReply:
+    async def send(
+        self, request: ModelRequest, listener: Listener, built: Built | None = None
+    ) -> ModelReply:
+        """What Pydantic AI's own loop has `built` takes the place of the request's content."""
         settings = self._requests.settings(request)
         timeout = settings.get("timeout")
         usual = max(SILENCE_SECONDS, request.timeout or 0)
         patience = timeout if isinstance(timeout, int | float) else usual
         relay = Relay(listener, patience, retrievable=self._requests.stores_responses(settings))
         if not settings.get("openai_background"):
-            return await self._exchange(request, settings, relay)
+            return await self._exchange(request, settings, relay, built)
         # Hanging up does not stop a background response, and only its id can.
-        exchange = asyncio.create_task(self._exchange(request, settings, relay))
+        exchange = asyncio.create_task(self._exchange(request, settings, relay, built))
         exchange.add_done_callback(lambda _: relay.named.set())
         try:
             return await asyncio.shield(exchange)
@@ -146,7 +152,7 @@ class PydanticModel(Model):
             raise
 
     async def _exchange(
-        self, request: ModelRequest, settings: ModelSettings, relay: Relay
+        self, request: ModelRequest, settings: ModelSettings, relay: Relay, built: Built | None
     ) -> ModelReply:
         # botocore holds one of these threads for each open stream, and by default there are 40.
         current_default_thread_limiter().total_tokens = _STREAM_THREADS
@@ -154,7 +160,7 @@ class PydanticModel(Model):
         tap.attempted = settings.get("openai_transport") == "websocket"  # which no hook sees
         omitted = omissions.refused_in(request.messages)
         try:
-            messages, parameters, prefix = await self._requests.build(request, omitted)
+            messages, parameters, prefix = built or await self._requests.build(request, omitted)
             async with tapped(self._members, tap), relay.silence:
                 relay.wait_again()
                 response = await self._send(messages, settings, parameters, relay, tap)

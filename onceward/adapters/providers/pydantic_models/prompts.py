@@ -41,7 +41,7 @@ def to_messages(
     messages: list[ai.ModelMessage] = []
     for replying, run in groupby(repaired, lambda message: message.role == "assistant"):
         group = list(run)
-        messages += map(_response, group) if replying else [_request(group, request, reader)]
+        messages += map(to_response, group) if replying else [_request(group, request, reader)]
     return messages
 
 
@@ -142,7 +142,7 @@ def _file(file: File, request: ModelRequest, reader: Reader) -> ai.UserContent:
     return f"{label} is of a type that you cannot read."
 
 
-def _response(message: Message) -> ai.ModelResponse:
+def to_response(message: Message) -> ai.ModelResponse:
     kept = (message.opaque or {}).get(OPAQUE, {})
     parts = [dumped for part in message.parts if (dumped := _response_part(part))]
     stored = to_json([{**kept, "kind": "response", "parts": parts}])

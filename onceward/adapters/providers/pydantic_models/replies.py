@@ -68,7 +68,7 @@ def to_reply(
         cached_tokens=usage.cache_read_tokens if counted else None,
         cache_write_tokens=usage.cache_write_tokens if counted else None,
         reasoning_tokens=_reasoning_tokens(response) if counted else None,
-        cost=_cost(response),
+        cost=cost_of(response),
     )
 
 
@@ -102,7 +102,7 @@ def _reasoning_tokens(response: ai.ModelResponse) -> int | None:
     return response.usage.output_reasoning_tokens or (None if response.thinking else 0)
 
 
-def _cost(response: ai.ModelResponse) -> Decimal | None:
+def cost_of(response: ai.ModelResponse) -> Decimal | None:
     if response.usage.cost is not None:  # A gateway said what it charged.
         return response.usage.cost
     if response.usage.input_tokens:
@@ -132,13 +132,13 @@ def _part(part: dict[str, Any]) -> Part:
         case "thinking":
             return Thinking(part["content"], opaque)
         case "tool-call":
-            arguments = _arguments(part["args"])
+            arguments = parsed_arguments(part["args"])
             return ToolCall(part["tool_call_id"], part["tool_name"], arguments, opaque)
         case _:
             return ProviderPart({OPAQUE: part})
 
 
-def _arguments(sent: dict[str, Any] | str | None) -> dict[str, Any] | str:
+def parsed_arguments(sent: dict[str, Any] | str | None) -> dict[str, Any] | str:
     if not isinstance(sent, str):
         return sent or {}
     try:

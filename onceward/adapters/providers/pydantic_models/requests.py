@@ -35,7 +35,7 @@ class Requests:
         self._model = model
         self._members = members
         self._is_openai = all(map(is_openai, members))
-        self._reader = Reader(
+        self.reader = Reader(
             origins=[(each.system, base_url(each)) for each in members],
             chat_completions=all(speaks(each, "OpenAIChatModel") for each in members),
             needs_tools=any(speaks(each, "BedrockConverseModel") for each in members),
@@ -66,9 +66,9 @@ class Requests:
     ) -> tuple[list[ai.ModelMessage], models.ModelRequestParameters, str | None]:
         """What to send, and the prefix that the reply's thinking will be bound to, if any."""
         tools = {tool.name for tool in request.tools}
-        history = repaired(omissions.omitting(request.messages, omitted), self._reader, tools)
+        history = repaired(omissions.omitting(request.messages, omitted), self.reader, tools)
         parameters = to_parameters(request, native_output=self._enforces_schemas(request))
-        if not self._reader.binds_thinking:
+        if not self.reader.binds_thinking:
             return await self._prepared(history, request, parameters), parameters, None
         shown, prefix = omissions.with_valid_thinking(history, request)
         messages = await self._prepared(shown, request, parameters)
@@ -96,11 +96,11 @@ class Requests:
     ) -> list[ai.ModelMessage]:
         if any(isinstance(part, File) for message in history for part in message.parts):
             try:
-                messages = await asyncio.to_thread(to_messages, history, request, self._reader)
+                messages = await asyncio.to_thread(to_messages, history, request, self.reader)
             except OncewardError as error:
                 raise unreadable_file(error) from None
         else:
-            messages = to_messages(history, request, self._reader)
+            messages = to_messages(history, request, self.reader)
         return self._model.prepare_messages(messages, parameters)
 
     def _takes(self, setting: str) -> bool:

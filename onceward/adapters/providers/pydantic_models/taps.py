@@ -4,6 +4,7 @@ The hooks stay on the client, which may be the application's own. They do nothin
 """
 
 import json
+import re
 from collections.abc import AsyncIterator, Iterable
 from contextlib import aclosing, asynccontextmanager, suppress
 from contextvars import ContextVar
@@ -18,6 +19,7 @@ from onceward.core.limits import MIB
 LINE_BYTES = 32 * MIB
 """The longest line of a stream. An SDK buffers a line whole, and one can hold several images."""
 _DONE = (b"\ndata: [DONE]", b"\ndata:[DONE]")
+_FINISH = re.compile(rb'"finish_reason": ?"(\w+)"')  # Inside text, each quote has a backslash.
 _TRANSCRIPT_FIELDS = {"messages", "input", "contents"}
 
 
@@ -36,6 +38,8 @@ class Tap:
     """Whether the SDK got as far as handing a request to its transport."""
     done: bool = False
     """Whether the stream ended with Chat Completions' `[DONE]`."""
+    finish_reason: str | None = None
+    """That of a Chat Completions stream."""
     too_large: bool = False
     response: Any = None
 
@@ -65,14 +69,18 @@ async def tapped(members: Iterable[models.Model], tap: Tap) -> AsyncIterator[Non
 def _install(model: models.Model) -> None:
     """At each request, since a provider may replace its client."""
     if (client := endpoints.http_client(model)) is not None:
-        if _on_request not in client.event_hooks["request"]:
-            client.event_hooks["request"].append(_on_request)
-            client.event_hooks["response"].append(_on_response)
+        tap_client(client)
     elif (events := endpoints.boto_events(model)) is not None:
         for operation in ("Converse", "ConverseStream"):
             for event, handler in (("before-send", _before_send), ("needs-retry", _no_retry)):
                 name = f"{event}.bedrock-runtime.{operation}"
                 events.register_first(name, handler, unique_id=f"onceward.{name}")
+
+
+def tap_client(client: Any) -> None:
+    if hasattr(client, "event_hooks") and _on_request not in client.event_hooks["request"]:
+        client.event_hooks["request"].append(_on_request)
+        client.event_hooks["response"].append(_on_response)
 
 
 def _sending(tap: Tap, content: bytes) -> None:
@@ -116,7 +124,9 @@ async def _on_response(response: Any) -> None:
                 if line > LINE_BYTES:
                     tap.too_large = True
                     raise Intercepted
-                tail = (tail + chunk[-32:])[-32:]
+                if said := _FINISH.search(tail + chunk):
+                    tap.finish_reason = said[1].decode()
+                tail = (tail + chunk[-48:])[-48:]
                 tap.done = tap.done or tail.rstrip().endswith(_DONE)
                 yield chunk
 

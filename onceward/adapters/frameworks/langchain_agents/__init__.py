@@ -1,0 +1,1 @@
+"""The agents that LangChain's `create_agent` makes."""

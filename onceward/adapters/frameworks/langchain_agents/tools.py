@@ -1,0 +1,132 @@
+"""LangChain's tool calls, with each outcome told apart before the framework can report it."""
+
+import copy
+import traceback
+from base64 import b64decode, b64encode
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Any
+
+from langchain_core import messages as lc
+from langchain_core.tools import ToolException
+from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
+from langgraph.errors import GraphInterrupt
+from langgraph.prebuilt.tool_node import ToolInvocationError
+from langgraph.types import Command
+
+from onceward.adapters.frameworks import shared
+from onceward.adapters.frameworks.langchain_agents.passes import PASS
+from onceward.core.adopted.hosts import UNSUPPORTED, Answer, Host, Invocation
+from onceward.core.errors import ToolError
+from onceward.core.workflows.plain import as_plain
+
+Execute = Callable[[Any], Awaitable[Any]]
+
+_SERIALIZER = JsonPlusSerializer()
+
+
+def admitting(node: Any) -> Any:
+    """A copy of the agent's `ToolNode`, which turns no exception into a message."""
+    own, theirs = copy.copy(node), node._awrap_tool_call
+
+    async def middleware(request: Any, execute: Execute) -> Any:
+        async def ours(request: Any) -> Any:
+            return await _call(request, execute)
+
+        return await (ours(request) if theirs is None else theirs(request, ours))
+
+    own._awrap_tool_call, own._handle_tool_errors, own.afunc = middleware, False, own._afunc
+    return own
+
+
+def own(host: Host) -> list[dict[str, Any]]:
+    """Only the model sees these. Their calls go straight to the host."""
+    return [
+        {
+            "type": "function",
+            "function": {
+                "name": it.name,
+                "description": it.description,
+                "parameters": it.parameters,
+            },
+        }
+        for it in host.own_tools()
+    ]
+
+
+async def _call(request: Any, execute: Execute) -> Any:
+    current, call, tool = PASS.get(), request.tool_call, request.tool
+    host, name, arguments = current.host, call["name"], as_plain(call["args"])
+    asked = host.asked(call["id"])
+    if asked and isinstance(asked[1], str):
+        return _message(call, Answer("The arguments are not a whole JSON object.", error="invalid"))
+    if tool is None and any(it.name == name for it in host.own_tools()):
+        return _message(call, await host.call_own(name, arguments, call["id"]))
+    if tool is None:
+        return await execute(request)
+
+    async def run(approved: bool) -> Answer:
+        update = {"handle_tool_error": False, "handle_validation_error": False}
+        try:
+            return _answer(await execute(request.override(tool=tool.model_copy(update=update))))
+        except ToolInvocationError as error:
+            frames = traceback.walk_tb(error.source.__traceback__)
+            if any(frame.f_code.co_name == "_parse_input" for frame, _ in frames):
+                raise ToolError(error.message, code="invalid_arguments") from None
+            raise error.source from None  # It came from the tool's body.
+        except ToolException as error:
+            if "mcp" in type(error).__module__:  # `isError` does not say that nothing happened.
+                raise
+            raise ToolError(str(error)) from None
+        except GraphInterrupt:
+            message = f"Tool {name!r} called interrupt(). Use Policy(approval=True) in its place."
+            raise ToolError(message, code=UNSUPPORTED) from None
+
+    answer = await host.call(
+        Invocation(
+            name=name,
+            arguments=arguments,
+            call_id=call["id"],
+            named=shared.with_defaults({"properties": tool.args}, arguments),
+            approval=_is_gated(current.gated, name, asked, call["args"]),
+            run=run,
+        )
+    )
+    if answer.native is None:
+        return _message(call, answer)
+    kind, data = answer.native
+    return _SERIALIZER.loads_typed((kind, b64decode(data)))
+
+
+def _is_gated(gated: list[tuple[str, Any]], name: str, asked: Any, arguments: Any) -> bool:
+    """Middleware may have changed the call before it was asked about, or since."""
+    forms = [(name, arguments), *([asked] if asked else [])]
+    return any(form in gated for form in forms) or (
+        asked != (name, arguments) and any(name == it for it, _ in gated)
+    )
+
+
+def _message(call: Any, answer: Answer) -> lc.ToolMessage:
+    status = "error" if answer.error else "success"
+    return lc.ToolMessage(answer.text, tool_call_id=call["id"], name=call["name"], status=status)
+
+
+def _answer(result: Any) -> Answer:
+    """It does not raise, since the effect has happened."""
+    is_message = isinstance(result, lc.ToolMessage)
+    if is_message and isinstance(result.content, str) and result.artifact is None:
+        return Answer(result.content, None if result.status == "success" else _native(result))
+    messages: list[Any] = []
+    for each in result if isinstance(result, list) else [result]:
+        update = each.update if isinstance(each, Command) else None
+        messages += update.get("messages", []) if isinstance(update, dict) else [each]
+    text = "\n".join(it.text for it in messages if isinstance(it, lc.ToolMessage))
+    return Answer(text, _native(result))
+
+
+def _native(result: Any) -> list[str] | None:
+    """As the framework's own checkpoints would hold it."""
+    with suppress(Exception):
+        kind, data = _SERIALIZER.dumps_typed(result)
+        return [kind, b64encode(data).decode()]
+    return None

@@ -1,0 +1,1 @@
+"""Turns of adopted agents, on the replay engine."""

@@ -1,0 +1,87 @@
+"""A framework's call, as a tool that the engine can admit, approve and reconcile."""
+
+import inspect
+import json
+from collections.abc import Awaitable, Mapping
+from contextvars import Context as Variables
+from contextvars import copy_context
+from dataclasses import replace
+from typing import Any
+
+from onceward.core.adopted import carrying
+from onceward.core.adopted.hosts import Invocation
+from onceward.core.adopted.policies import Policy
+from onceward.core.definitions.context import Context
+from onceward.core.definitions.current import CURRENT
+from onceward.core.definitions.tools import Tool
+from onceward.core.engine.results import Encoded, encode_result
+from onceward.core.limits import INLINE_RESULT_BYTES, INPUT_BYTES
+from onceward.tasks.engine.application.event_loop import current
+
+NO_POLICY = Policy()
+
+
+def enter(variables: Variables) -> None:
+    """Take on the context variables of the code that asked, but not its identity."""
+    for variable, value in variables.items():
+        if variable is not current and variable is not CURRENT:
+            variable.set(value)
+
+
+class FrameworkTool(Tool[[], Any]):
+    """One is made for each call, so it skips the checks that its policy has been through."""
+
+    style, has_validators = "async", False
+
+    def __init__(self, invocation: Invocation, policy: Policy, deps: object) -> None:
+        self.name, self._invocation, self._deps = invocation.name, invocation, deps
+        self._rules = rules = policy._for(invocation.name, invocation.named)
+        self.recovery = "read_only" if invocation.is_gate else rules.recovery
+        self.fails_with = rules.fails_with
+        self.timeout = (policy.timeout is None and invocation.timeout) or rules.timeout
+        self.approval_expires, self._reconciler = rules.approval_expires, rules._reconciler
+        self.approval = rules.approval
+        if invocation.approval is True or rules.approval is True:
+            self.approval = True
+        elif invocation.approval:
+            self.approval = invocation.approval  # type: ignore[assignment]
+        self.approved = self.has_run = False
+        self._variables = copy_context()
+
+    def validate(self, arguments: dict[str, Any] | str) -> dict[str, Any]:
+        """The framework validates. This only tells one call from another."""
+        return arguments if isinstance(arguments, dict) else {"": arguments}
+
+    def look_up(self, ctx: Context, validated: Mapping[str, Any]) -> Any:
+        return self._rules.look_up(ctx, self._invocation.named)
+
+    def needs_approval(self, ctx: Context, validated: Mapping[str, Any]) -> Any:
+        if isinstance(self.approval, bool):
+            return self.approval
+        ours, theirs = (
+            self._rules.needs_approval(ctx, self._invocation.named),
+            self._invocation.approval,
+        )
+        return self._either(ours, theirs) if callable(theirs) else ours
+
+    async def _either(self, ours: Any, theirs: Any) -> bool:
+        enter(self._variables)
+        return bool(await _value(ours) or await _value(theirs()))
+
+    async def invoke(self, ctx: Context, validated: Mapping[str, Any]) -> Encoded:
+        enter(self._variables)
+        before = carrying.snapshot(self._deps)
+        answer = await self._invocation.run(self.approved)
+        self.has_run, said = True, encode_result(answer.text)
+        opaque: dict[str, Any] = {}
+        fits = answer.native is not None and len(said.data) <= INLINE_RESULT_BYTES
+        # As text, so that no depth of nesting and no odd character can keep it from being stored.
+        if fits and len(native := json.dumps(answer.native)) <= INPUT_BYTES:
+            opaque["native"] = native
+        if assigned := carrying.assigned(self._deps, before):
+            opaque["deps"] = assigned
+        return replace(said, opaque=opaque or None)
+
+
+async def _value(given: Any | Awaitable[Any]) -> Any:
+    return await given if inspect.isawaitable(given) else given
