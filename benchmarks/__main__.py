@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from benchmarks import caching, footprint, scale, versus, workflows
+from benchmarks import adopted, caching, footprint, scale, versus, workflows
 from benchmarks.engines import private_servers
 from benchmarks.results import Row, draw, markdown
 
@@ -17,6 +17,8 @@ BENCHMARKS = {
         workflows.workflows,
         workflows.sleeping,
         workflows.long_workflows,
+        adopted.adopted,
+        adopted.long_adopted,
         footprint.stop,
         footprint.idle,
         footprint.in_flight,

@@ -1,4 +1,3 @@
-import agents
 import pytest
 
 from onceward import adopt
@@ -9,7 +8,6 @@ from tests.support.provider import Provider
 
 @pytest.fixture
 def provider(monkeypatch):
-    agents.set_tracing_disabled(True)  # Or that SDK would send every run to OpenAI.
     with Provider() as provider:
         for name, value in provider.env.items():
             monkeypatch.setenv(name, value)

@@ -11,7 +11,7 @@ from tests.support.waiting import until
 @pytest.mark.parametrize("name", ["pydantic_ai", "openai_agents", "langchain"])
 def test_the_example_survives_a_kill(name, provider, postgres_url, redis_url, tmp_path):
     ledger, example = tmp_path / "ledger", f"examples/adopted/with_{name}.py"
-    env = {**provider.env, "SHOP_LEDGER": str(ledger), "OPENAI_AGENTS_DISABLE_TRACING": "1"}
+    env = {**provider.env, "SHOP_LEDGER": str(ledger)}
     provider.script(calling("refund", order="7"), "Done.", "Yes.")
     with Cluster(postgres_url, redis_url, tmp_path, lease=2, env=env) as cluster:
 

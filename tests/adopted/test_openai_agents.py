@@ -72,3 +72,15 @@ def test_a_shell_behind_a_handoff_is_refused(provider):
     other = kit.agent(name="admin", tools=[agents.LocalShellTool(lambda _: "")])
     with pytest.raises(ConfigurationError, match=r"LocalShellTool of 'admin'.*function tool"):
         adopt(kit.agent(handoffs=[other]))
+
+
+@pytest.mark.parametrize(
+    ("options", "remedy"),
+    [
+        ({"run_config": agents.RunConfig(model="gpt-4o")}, "Give that model to the agent"),
+        ({"conversation_id": "conv_1"}, "Remove its conversation_id="),
+    ],
+)
+def test_an_agent_as_a_tool_may_not_go_round_the_journal(billing, options, remedy):
+    with pytest.raises(ConfigurationError, match=f"'ask_billing'.*{remedy}"):
+        adopt(kit.agent(tools=[billing[0].as_tool("ask_billing", "Asks.", **options)]))

@@ -72,7 +72,11 @@ def closed_over(function: object, name: str) -> Any:
     """A variable of the function that made this one, for which the framework has no accessor."""
     if isinstance(function, FunctionType) and name in function.__code__.co_freevars:
         return inspect.getclosurevars(function).nonlocals[name]
-    raise refusal(
+    raise unknown_version()
+
+
+def unknown_version() -> ConfigurationError:
+    return refusal(
         "this version of its framework is built in a way that Onceward does not know. Install a "
         "supported one."
     )

@@ -9,8 +9,9 @@ import agents
 import pydantic_ai as ai
 
 from onceward.adapters.frameworks import shared
-from onceward.adapters.frameworks.openai_agents import servers
-from onceward.adapters.frameworks.openai_agents.copies import Copies, inner_agent
+from onceward.adapters.frameworks.openai_agents import inner_agents, servers
+from onceward.adapters.frameworks.openai_agents.copies import Copies
+from onceward.adapters.frameworks.openai_agents.inner_agents import inner_agent
 from onceward.adapters.frameworks.openai_agents.requests import name_of, report_answers
 from onceward.core.adopted.agents import OPENAI_AGENTS
 from onceward.core.adopted.hosts import Framework, Host
@@ -70,6 +71,8 @@ def check(agent: Any) -> None:
                 f"the calls of the {type(tool).__name__} of {agent.name!r} would not be admitted. "
                 "Offer that work as a function tool, or through an MCP server of the agent's own."
             )
+        if inner_agent(tool) is not None:
+            inner_agents.check(tool)
     for server in agent.mcp_servers:
         if getattr(server, "max_retry_attempts", 0):
             raise shared.refusal(

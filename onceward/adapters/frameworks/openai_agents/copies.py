@@ -9,16 +9,10 @@ from typing import Any
 
 import agents
 
-from onceward.adapters.frameworks import shared
-from onceward.adapters.frameworks.openai_agents import tools
+from onceward.adapters.frameworks.openai_agents import inner_agents, tools
 from onceward.adapters.frameworks.openai_agents.requests import HostedModel
 from onceward.core.adopted.hosts import Host
 from onceward.core.workflows.plain import Unstorable, as_plain
-
-
-def inner_agent(tool: object) -> Any:
-    """The agent that `as_tool` made this tool of, if it did."""
-    return getattr(tool, "_agent_instance", None)
 
 
 class Copies:
@@ -75,14 +69,9 @@ class Copies:
     def _tool(self, tool: Any, aside: bool) -> Any:
         if not isinstance(tool, agents.FunctionTool):
             return tool
-        if (inner := inner_agent(tool)) is None:
+        if (inner := inner_agents.inner_agent(tool)) is None:
             return tools.admitted(self._host, tool, aside=aside)
-        own = copy.copy(tool)
-        invoker: Any = own.on_invoke_tool
-        shared.closed_over(invoker._invoke_tool_impl, "self")
-        inner = own._agent_instance = self.of(inner, aside=True)
-        invoker._invoke_tool_impl = shared.reclosed(invoker._invoke_tool_impl, self=inner)
-        return tools.gated(self._host, own)
+        return tools.gated(self._host, inner_agents.running(tool, self.of(inner, aside=True)))
 
     def _handoff(self, handoff: Any, aside: bool) -> Any:
         if not isinstance(handoff, agents.Handoff):

@@ -11,6 +11,7 @@ from pydantic_ai import durable_exec, models
 from pydantic_ai.models.wrapper import WrapperModel
 
 from onceward.adapters.frameworks.pydantic_agents.passes import Pass
+from onceward.adapters.providers.pydantic_models.failures import classify
 from onceward.adapters.providers.pydantic_models.model import PydanticModel
 from onceward.adapters.providers.pydantic_models.prompts import to_response
 from onceward.adapters.providers.pydantic_models.replies import to_reply
@@ -43,7 +44,10 @@ async def request(
 
     async def send(request: ModelRequest, listener: Listener) -> ModelReply:
         _ATTEMPT.set(attempt := _Attempt(request, listener))
-        result = await handle()
+        try:
+            result = await handle()
+        except ai.ModelAPIError as error:  # From one of the agent's own wrappers, around ours.
+            raise classify(error, model=name, attempted=False, replying=False, keys=()) from None
         response: ai.ModelResponse = getattr(result, "response", result)
         if attempt.reply and attempt.response and response.parts == attempt.response.parts:
             return attempt.reply
