@@ -29,7 +29,7 @@ def test_text_streams_and_usage_is_reported(provider, model):
     provider.script("Hello there, you.")
     heard = Heard()
     reply = ask(model, heard=heard)
-    assert heard.deltas == ["Hello ", "there, ", "you."]
+    assert "".join(heard.deltas) == "Hello there, you."
     assert reply.message.text == "Hello there, you."
     assert (reply.input_tokens, reply.output_tokens, reply.finish_reason) == (11, 7, "stop")
     assert sent(provider).count("Be brief.") == 1

@@ -27,8 +27,9 @@ _Callback = Callable[[bytes | None], None]
 
 # A thread with nothing to do for this long ends, so a broker that is never closed leaks none.
 _IDLE_SECONDS = 30.0
-# Progress and text wait this long for more of their kind. A Stop or a rest goes at once.
+# Progress waits this long for more of its kind. A Stop, a rest or a first word goes at once.
 _LINGER_SECONDS = 0.02
+_TEXT_LINGER_SECONDS = 0.004  # It has been gathered as it was read.
 _MAX_PENDING_CHARACTERS = 4_000_000
 _PING_SECONDS = 2.0
 _RECONNECT_SECONDS = 0.5
@@ -104,7 +105,7 @@ class Sender:
                 pieces.append(_Piece(offset, offset, []))
             pieces[-1].texts.append(text)
             pieces[-1].end += len(text)
-            self._rouse(urgent=False)
+            self._rouse(urgent=not offset)
             batch.news.add(("text", run_id))
 
     def flush(self, timeout: float) -> None:
@@ -135,7 +136,8 @@ class Sender:
                 if not self._batch:
                     self._running = False
                     return
-                self._work.wait_for(lambda: self._batch.urgent or self._closed, _LINGER_SECONDS)
+                linger = _TEXT_LINGER_SECONDS if self._batch.pieces else _LINGER_SECONDS
+                self._work.wait_for(lambda: self._batch.urgent or self._closed, linger)
                 batch, self._batch = self._batch, _Batch()
                 self._batches_taken += 1
             try:

@@ -5,7 +5,7 @@ The hooks stay on the client, which may be the application's own. They do nothin
 
 import json
 import re
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncGenerator, AsyncIterator, Iterable
 from contextlib import aclosing, asynccontextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -14,6 +14,7 @@ from typing import Any
 from pydantic_ai import models
 
 from onceward.adapters.providers.pydantic_models import endpoints
+from onceward.adapters.providers.pydantic_models.gathering import gathered
 from onceward.core.limits import MIB
 
 LINE_BYTES = 32 * MIB
@@ -42,6 +43,7 @@ class Tap:
     """That of a Chat Completions stream."""
     too_large: bool = False
     response: Any = None
+    reading: AsyncGenerator[bytes] | None = None
 
 
 _tap: ContextVar[Tap | None] = ContextVar("onceward_tap", default=None)
@@ -60,9 +62,10 @@ async def tapped(members: Iterable[models.Model], tap: Tap) -> AsyncIterator[Non
         yield
     finally:
         _tap.reset(token)
-        if (
-            tap.response is not None
-        ):  # Google's SDK leaves open a stream that was not read to its end.
+        # An SDK may leave open a stream that was not read to its end.
+        if tap.reading is not None and not tap.reading.ag_running:  # type: ignore[attr-defined]
+            await tap.reading.aclose()
+        if tap.response is not None:
             await tap.response.aclose()
 
 
@@ -116,7 +119,7 @@ async def _on_response(response: Any) -> None:
         return
     tap.response, decoded = response, response.aiter_bytes
 
-    async def watched(*args: Any, **kwargs: Any) -> AsyncIterator[bytes]:
+    async def watched(*args: Any, **kwargs: Any) -> AsyncGenerator[bytes]:
         line, tail = 0, b""
         async with aclosing(decoded(*args, **kwargs)) as chunks:
             async for chunk in chunks:
@@ -130,4 +133,12 @@ async def _on_response(response: Any) -> None:
                 tap.done = tap.done or tail.rstrip().endswith(_DONE)
                 yield chunk
 
-    response.aiter_bytes = watched
+    async def joined(*args: Any, **kwargs: Any) -> AsyncIterator[bytes]:
+        async with aclosing(watched(*args, **kwargs)) as chunks:
+            tap.reading = gathered(chunks)
+            async with aclosing(tap.reading):
+                async for data in tap.reading:
+                    yield data
+
+    is_events = response.headers.get("content-type", "").startswith("text/event-stream")
+    response.aiter_bytes = joined if is_events else watched
