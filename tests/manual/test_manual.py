@@ -13,7 +13,8 @@ from tests.manual.pages import PAGES, examples_in, name_of, run_in_process
 from tests.support.cluster import ROOT, Cluster
 from tests.support.provider import Provider, Reply
 
-NEED_SERVERS = ("README.md", "docs/quickstart.md", "docs/reconcilers.md")
+FRAMEWORKS = ("docs/pydantic-ai.md", "docs/openai-agents.md", "docs/langchain.md")
+NEED_SERVERS = ("README.md", "docs/quickstart.md", "docs/reconcilers.md", *FRAMEWORKS)
 SLOW = ("docs/testing.md",)
 
 
@@ -39,6 +40,13 @@ def test_the_quickstart_runs_against_its_example(sqlite_url, redis_url, tmp_path
         monkeypatch.setenv("ONCEWARD_BROKER_URL", redis_url)
         run_in_process(examples_in(ROOT / "docs/quickstart.md"), monkeypatch)
     assert len(list(shop.glob("refund-*"))) == 1
+
+
+@pytest.mark.parametrize("page", FRAMEWORKS)
+def test_a_frameworks_page_shows_the_example_that_is_run_on_workers(page):
+    (shown,) = examples_in(ROOT / page)
+    name = page.removeprefix("docs/").removesuffix(".md").replace("-", "_")
+    assert (ROOT / f"examples/adopted/with_{name}.py").read_text().endswith(shown)
 
 
 PAYMENTS = """
