@@ -5,6 +5,7 @@ from onceward.models.engine import notes, timers
 from onceward.models.tables import (
     delegates,
     engine,
+    gates,
     plans,
     schedules,
     scripts,
@@ -19,6 +20,7 @@ TABLE_MODULES = (
     timers,
     store_folders,
     delegates,
+    gates,
     plans,
     schedules,
     scripts,

@@ -14,6 +14,7 @@ from onceward.models.db.columns import INSTANT, now, shifted
 from onceward.models.db.tx import Tx
 from onceward.models.schema import metadata
 from onceward.models.tables.engine import CHORES, RUNS, WAITS
+from onceward.models.tables.gates import GATES
 
 
 def advance(tx: Tx, seconds: float) -> None:
@@ -55,6 +56,7 @@ def _due_times(agents: tuple[str, ...]) -> sa.CompoundSelect[datetime]:
         sa.select(RUNS.c.lease_until).where(servable),
         sa.select(RUNS.c.wake_at).where(servable, RUNS.c.status == "queued"),
         sa.select(WAITS.c.due_at).where(WAITS.c.run_id == RUNS.c.id, servable, coming),
+        sa.select(GATES.c.check_at),
         sa.select(CHORES.c.wake_at).where(CHORES.c.created_at <= now()),  # Not a coming deadline.
     )
 

@@ -15,11 +15,12 @@ from onceward.core.conversation.messages import Message, Text, ToolCall, ToolRes
 from onceward.core.definitions.agents import Agent, Fleet
 from onceward.core.definitions.context import Context
 from onceward.core.definitions.current import current_context
+from onceward.core.definitions.gates import Budget, Concurrency, Rate
 from onceward.core.definitions.tools import Done, NotDone, tool
 from onceward.core.definitions.workflows import workflow
 from onceward.core.delegates.launches import Delegate, DelegateError
 from onceward.core.engine.artifacts import Artifact
-from onceward.core.engine.events import Event
+from onceward.core.engine.events import Event, Notification
 from onceward.core.errors import (
     ArtifactReadFailed,
     ConfigurationError,
@@ -84,8 +85,10 @@ __all__ = [
     "ArtifactReadFailed",
     "AsyncClient",
     "Attachment",
+    "Budget",
     "Cancel",
     "Client",
+    "Concurrency",
     "ConfigurationError",
     "Conflict",
     "Context",
@@ -108,10 +111,12 @@ __all__ = [
     "NotDone",
     "NotFound",
     "NotMigrated",
+    "Notification",
     "OncewardError",
     "OutcomeUnknown",
     "Plan",
     "Policy",
+    "Rate",
     "Ready",
     "Receipt",
     "Reject",

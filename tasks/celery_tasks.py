@@ -31,8 +31,8 @@ _BACK_OFF_SECONDS = 1.0
 class Handlers(Protocol):
     """What the tasks do. Flower shows each returned text, so it holds only ids and outcomes."""
 
-    def execute(self, run_id: str) -> str:
-        """Execute a run until it ends or pauses."""
+    def wake(self, run_id: str, urgent: bool) -> str:
+        """Execute this run, or another whose turn comes first, until it ends or pauses."""
 
     def do_chore(self, wakeup: ChoreWakeUp) -> str: ...
 
@@ -115,7 +115,7 @@ class Tasks:
         if (action == "turn") == (queue == CHORES):
             raise InvalidCommand("The task does not belong on this queue.", code="wrong_queue")
         if action == "turn":
-            return self._handlers.execute(run_id)
+            return self._handlers.wake(run_id, message.urgent)
         return self._handlers.do_chore(ChoreWakeUp(_CHORES[action], run_id, ref))
 
     @contextmanager

@@ -40,13 +40,14 @@ class TaskMessage:
     args: Sequence[object] = field(default=(), repr=False)
     kwargs: Mapping[str, object] = field(default_factory=dict, repr=False)
     problem: InvalidCommand | None = None
+    urgent: bool = False
 
     @property
     def command(self) -> object:
         return self.kwargs.get("command", self.args[0] if self.args else None)
 
 
-def read_message(envelope: bytes) -> TaskMessage:
+def read_message(envelope: bytes, *, urgent: bool = False) -> TaskMessage:
     """Never raises. Callbacks, chains and time limits in a message are ignored."""
     task_id, name = None, None
     try:
@@ -65,7 +66,9 @@ def read_message(envelope: bytes) -> TaskMessage:
         )
     else:
         shown = _shown(args, kwargs)
-        return TaskMessage(task_id or str(uuid.uuid4()), name or "unknown", shown, args, kwargs)
+        return TaskMessage(
+            task_id or str(uuid.uuid4()), name or "unknown", shown, args, kwargs, urgent=urgent
+        )
     return TaskMessage(task_id or str(uuid.uuid4()), name or "unknown", problem=problem)
 
 

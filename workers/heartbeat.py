@@ -6,6 +6,7 @@ from math import inf
 from onceward.core import clock
 from onceward.models.db.tx import Tx
 from onceward.models.engine import admissions, workers
+from onceward.models.engine.gates import settling
 from onceward.models.engine.workers import Presence
 from onceward.tasks.engine.runtime import Runtime
 
@@ -41,6 +42,7 @@ class Heartbeat:
                 workers.announce(tx, self._presence(), self._lease)
             changed = workers.renew(tx, claims, self._lease)
             admissions.postpone_quiet(tx, alive, runtime.settings.alive_seconds)
+            settling.keep_places(tx, alive, runtime.settings.alive_seconds)
             return changed
 
         changed, _ = runtime.backend.database.transact("heartbeat", renew, urgent=True)

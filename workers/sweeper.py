@@ -2,20 +2,23 @@
 
 import random
 from collections.abc import Collection, Sequence
+from functools import partial
 from itertools import takewhile
 from time import monotonic
 
 from onceward.core import clock
 from onceward.models.db.tx import Tx
-from onceward.models.engine import fairness, sweeps
+from onceward.models.engine import fairness, lines, sweeps
 from onceward.models.turns.cooldowns import seconds_left
 from onceward.service import timed
 from onceward.tasks.engine.runtime import Runtime
 from onceward.workers.consumer.bypass import Bypass
+from onceward.workers.gate_sweep import GateSweep
 
 BATCH = 100
 OWNERS_PER_SWEEP = 10
 OVERTAKING = 10
+LINED_UP = 1000
 
 
 class Sweeper:
@@ -27,17 +30,29 @@ class Sweeper:
         self._runtime, self._bypass = runtime, bypass
         self._survey = sweeps.Survey(agents, timed.QUERIES)
         self._last_owner = ""
+        self._gates = GateSweep(runtime)
         self.swept_at = clock.now()
         self.interval = min(runtime.settings.lease_seconds / 4, 0.5)
+
+    def sooner(self) -> float:
+        return self._gates.next_at - clock.now()
 
     def sweep(self) -> bool:
         """Says whether a whole batch was published, so that more may be waiting."""
         runtime, backend = self._runtime, self._runtime.backend
+        runtime.borrowed.close_idle()
+        self._gates.sweep()
         due, cooldowns = backend.read(lambda tx: (self._survey(tx), seconds_left(tx)))
         self.swept_at = clock.now()
         runtime.cooldowns.update({model: monotonic() + left for model, left in cooldowns.items()})
         more = timed.fire(backend, due.timed)
-        return self._publish(due) or more
+        more = self._publish(due) or more
+        return self._line_up(sorted(due.late)) or more
+
+    def _line_up(self, agents: Sequence[str]) -> bool:
+        """So that a run which wakes need not wait behind another owner's thousands."""
+        work = partial(lines.join_late, agents=agents, limit=LINED_UP)
+        return bool(agents) and self._runtime.backend.commit("line up", work) == LINED_UP
 
     def _publish(self, due: sweeps.Due) -> bool:
         runtime, backend = self._runtime, self._runtime.backend

@@ -24,6 +24,7 @@ from onceward.tasks.engine.application.caller import call_on_start, note_failure
 from onceward.tasks.engine.observer import Observer
 from onceward.tasks.engine.runtime import Runtime
 from onceward.workers.consumer.main import Consumer
+from onceward.workers.dealer import Dealer
 from onceward.workers.deaths import DeathWatch
 from onceward.workers.heartbeat import Heartbeat
 from onceward.workers.isolation import Isolation
@@ -67,6 +68,7 @@ class Worker:
             )
         self._agents = list(dict.fromkeys(agents or self.handlers.agents))
         self._concurrency = concurrency
+        self.handlers.dealer = Dealer(self._backend, self._agents, self.handlers.execute)
         self.consumer = Consumer(
             self.handlers,
             broker_url=settings.broker_url,
@@ -97,7 +99,13 @@ class Worker:
         threads = [
             Periodic("heartbeat", self.heartbeat.interval, self.heartbeat.beat),
             # In step with the workers' polls, it would offer a run to the same one every time.
-            Periodic("sweeper", self._sweeper.interval, self._sweeper.sweep, jitter=0.4),
+            Periodic(
+                "sweeper",
+                self._sweeper.interval,
+                self._sweep,
+                jitter=0.4,
+                sooner=self._sweeper.sooner,
+            ),
             Periodic("watchdog", self.watchdog.interval, self.watchdog.check),
             Periodic("death-watch", self._deaths.interval, self._deaths.tick),
         ]
@@ -144,6 +152,10 @@ class Worker:
             self.watchdog.verdict or "": self.watchdog.verdict is None,
         }
         return [problem for problem, passed in checks.items() if not passed]
+
+    def _sweep(self) -> bool:
+        self.handlers.dealer.pass_on_unused()
+        return self._sweeper.sweep()
 
     def _serve_status(self, address: str, port: int) -> None:
         runtime, metrics = self.handlers.runtime, WorkerMetrics(self._agents)
@@ -198,6 +210,7 @@ class Worker:
 
     def _close(self) -> None:
         close_tool_sources(self._fleet)
+        self.handlers.runtime.borrowed.close_all()
         with suppress(OncewardError):
             self._backend.commit("retire", lambda tx: workers.retire(tx, self.name))
         self._backend.close()
@@ -223,7 +236,7 @@ def await_stragglers(runtime: Runtime) -> None:
 
 def close_tool_sources(fleet: Fleet) -> None:
     for agent in fleet.agents.values():
-        for source in agent.tools:
+        for source in agent._listed_tools:
             if isinstance(source, ToolSource):
                 source.close()
 

@@ -55,9 +55,21 @@ INSTANT = _UtcTime().with_variant(_UnixTime(), "sqlite")
 ID = sa.String(36).with_variant(postgresql.UUID(as_uuid=False), "postgresql")
 
 
-def column(kind: Any = sa.Text, *, primary_key: bool = False, null: bool = False) -> Any:
+def column(
+    kind: Any = sa.Text,
+    *,
+    primary_key: bool = False,
+    null: bool = False,
+    default: str | None = None,
+) -> Any:
     return Field(
-        sa_column=sa.Column(kind, primary_key=primary_key, nullable=null, autoincrement=False)
+        sa_column=sa.Column(
+            kind,
+            primary_key=primary_key,
+            nullable=null,
+            autoincrement=False,
+            server_default=default,
+        )
     )
 
 

@@ -13,6 +13,7 @@ from onceward.core.errors import Conflict
 from onceward.models.db.columns import now
 from onceward.models.db.tx import Tx
 from onceward.models.engine import admissions, artifacts, journal, sessions, usage, waits
+from onceward.models.engine.gates import settling
 from onceward.models.tables.engine import RUNS
 
 Write = Callable[[Tx], None]
@@ -54,6 +55,21 @@ _UPDATE = (
 )
 
 
+_LOCK = (
+    sa.select(now())
+    .where(RUNS.c.id == sa.bindparam("run_id"), RUNS.c.version == sa.bindparam("read_version"))
+    .with_for_update(key_share=True)
+)
+
+
+def lock(tx: Tx, draft: Draft) -> None:
+    """Lock the run ahead of writing the draft, or raise `Stale`."""
+    run = draft.run
+    if not (at := tx.execute(_LOCK, {"run_id": run.id, "read_version": run.version}).scalar()):
+        raise Stale
+    run.now = at
+
+
 def write(tx: Tx, draft: Draft, also: Sequence[Write] = ()) -> None:
     """Write the draft's changes, or raise `Stale`. Every run, of every kind, ends through here.
 
@@ -70,6 +86,9 @@ def write(tx: Tx, draft: Draft, also: Sequence[Write] = ()) -> None:
     row = tx.execute(_UPDATE, run_values(draft, entries)).first()
     if row is None:
         raise Stale
+    if changes.gates or (draft.progress.end and draft.progress.queued):
+        for gate in settling.settle(tx, draft).values():
+            gate.close()
     journal.append(tx, run.id, run.seq, entries)
     admissions.insert(tx, run, changes.admissions)
     for artifact in changes.artifacts:

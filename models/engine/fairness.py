@@ -3,6 +3,8 @@
 A run past the limit is parked: it has no `wake_at`, so it is in no queue and delays nobody.
 """
 
+import random
+
 import sqlalchemy as sa
 
 from onceward.core.engine.wakeups import TurnWakeUp
@@ -42,13 +44,15 @@ def unpark(tx: Tx, owner: str, count: int) -> None:
     """Wake the owner's oldest parked runs.
 
     Children go first. Behind a backlog they would miss their deadlines, while every run of the
-    backlog started and launched children of its own.
+    backlog started and launched children of its own. Then priority counts, but one time in ten
+    only age does.
     """
     ids: list[str] = []
-    for parked in (_PARKED_CHILD, PARKED):
+    by_priority = [] if random.random() < 0.1 else [RUNS.c.priority]
+    for parked, order in ((_PARKED_CHILD, []), (PARKED, by_priority)):
         oldest = sa.select(RUNS.c.id).where(parked, RUNS.c.owner == owner, RUNS.c.id.not_in(ids))
         if len(ids) < count:
-            chosen = oldest.order_by(RUNS.c.created_at).limit(count - len(ids))
+            chosen = oldest.order_by(*order, RUNS.c.created_at).limit(count - len(ids))
             ids = ids + list(tx.execute(chosen.with_for_update(skip_locked=True)).scalars())
     if ids:
         rows = tx.execute(

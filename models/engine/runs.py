@@ -1,7 +1,7 @@
 """Creating runs, reading them, and recording a Stop."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from datetime import datetime
 from typing import Any
 
@@ -10,9 +10,11 @@ import sqlalchemy as sa
 from onceward.core import codec
 from onceward.core.conversation.messages import Message
 from onceward.core.engine import events as ev
+from onceward.core.engine import needs
 from onceward.core.engine.artifacts import StagedArtifact
 from onceward.core.engine.draft import Draft
 from onceward.core.engine.needs import decode_config
+from onceward.core.engine.priorities import RANKS
 from onceward.core.engine.runs import RunRecord, RunSpec, session_id
 from onceward.core.engine.wakeups import ChoreWakeUp, TurnWakeUp
 from onceward.core.errors import Conflict
@@ -47,6 +49,8 @@ class NewRun:
 
 def create(tx: Tx, new: NewRun) -> bool:
     """Queue a run at the end of its session, and say whether it can start at once."""
+    if new.parent_id and (parent := find(tx, new.parent_id)):
+        new = replace(new, spec=inherit(new.spec, parent))
     later = new.at if new.at and timers.is_ahead(tx, new.at) else None
     if later:
         position, is_head = sessions.stand_aside(tx, new.owner, new.session), False
@@ -64,6 +68,8 @@ def create(tx: Tx, new: NewRun) -> bool:
         agent=new.agent,
         parent_id=new.parent_id,
         spec=codec.encode(new.spec),
+        priority=RANKS[new.spec.priority],
+        config=needs.encode_unfrozen(new.spec.needs) if new.spec.needs else None,
         status="waiting" if later else "queued",
         parked=False,
         seq=len(entries.texts),
@@ -85,6 +91,14 @@ def create(tx: Tx, new: NewRun) -> bool:
     if is_head:
         tx.outbox.wakeups.append(TurnWakeUp(new.id, new.agent))
     return is_head
+
+
+def inherit(spec: RunSpec, parent: RunRecord) -> RunSpec:
+    """A child has its parent's priority, and counts against its budgets."""
+    meters = (*parent.spec.budgets, *(parent.config.meters if parent.config else ()))
+    budgets = tuple({check.id: check for check in meters if check.kind == "budget"}.values())
+    stated = tuple(dict.fromkeys([*spec.needs, needs.GATES])) if budgets else spec.needs
+    return replace(spec, priority=parent.spec.priority, budgets=budgets, needs=stated)
 
 
 def find(tx: Tx, run_id: str, *, lock: bool = False) -> RunRecord | None:

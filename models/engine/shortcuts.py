@@ -21,6 +21,7 @@ from onceward.core import codec
 from onceward.core.api.commands import Command
 from onceward.core.engine import events as ev
 from onceward.core.engine.draft import Changes, Draft
+from onceward.core.engine.priorities import RANKS
 from onceward.core.engine.runs import RunRecord, RunSpec, session_id
 from onceward.core.engine.wakeups import TurnWakeUp
 from onceward.core.errors import Unavailable
@@ -49,11 +50,11 @@ WITH command AS (
     INSERT INTO onceward_runs
         (id, owner, session, session_id, position, kind, agent, spec, status, parked, seq, wake_at,
          message_bytes, created_at, version, epoch, takeovers, requests, lost_requests, tool_calls,
-         active_seconds, spilled_bytes)
+         active_seconds, spilled_bytes, priority)
     SELECT %(run_id)s, %(owner)s, %(session)s, %(session_id)s, position, %(kind)s, %(agent)s,
            %(spec)s, 'queued', false, 1 + is_new,
            CASE WHEN is_head THEN now() + %(wake_in)s * interval '1 second' END,
-           %(message_bytes)s, now(), 0, 0, 0, 0, 0, 0, 0, 0
+           %(message_bytes)s, now(), 0, 0, 0, 0, 0, 0, 0, 0, %(priority)s
     FROM session
 ), journal AS (
     INSERT INTO onceward_events (run_id, seq, type, at, data)
@@ -177,6 +178,7 @@ def accept(database: Database, command: Command, receipt: object, new: NewRun) -
         "kind": new.kind,
         "agent": new.agent,
         "spec": codec.encode(new.spec),
+        "priority": RANKS[new.spec.priority],
         "wake_in": REPUBLISH_SECONDS,
         "message_bytes": entries.message_bytes,
         "created": entries.texts[0],
@@ -252,7 +254,7 @@ def _is_plain(draft: Draft) -> bool:
     if not _EVENTS.issuperset(map(type, changes.events)) or draft.unmet_needs:
         return False
     if draft.progress.end:
-        return not (changes.admissions or draft.progress.open_waits)
+        return not (changes.admissions or draft.progress.open_waits or draft.progress.queued)
     return len(changes.admissions) <= 1 and not changes.release
 
 

@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from onceward.core.engine.wakeups import ChoreWakeUp, TurnWakeUp
 from onceward.models.db.columns import now
 from onceward.models.db.tx import Tx
-from onceward.models.engine import fairness, waits
+from onceward.models.engine import fairness, lines, waits
 from onceward.models.engine.sessions import REPUBLISH_SECONDS
 from onceward.models.tables.engine import CHORES, RUNS, WAITS
 
@@ -37,6 +37,8 @@ class Due:
     parked: bool
     timed: frozenset[str] = frozenset()
     """The names of those further queries that found a row."""
+    late: frozenset[str] = frozenset()
+    """The agents with runs that have woken, and are in no line yet."""
 
 
 class Survey:
@@ -48,8 +50,12 @@ class Survey:
         # The query names no agent, so it is as small for thousands of them as for one.
         self._mine = frozenset(agents)
         parts = [
-            sa.select(sa.literal("resuming"), RUNS.c.agent).where(condition).distinct()
-            for condition in (_EXPIRED, _WAIT_DUE)
+            sa.select(sa.literal(what), RUNS.c.agent).where(condition).distinct()
+            for what, condition in (
+                ("resuming", _EXPIRED),
+                ("resuming", _WAIT_DUE),
+                ("late", lines.LATE),
+            )
         ]
         waking = _agents_with_wake_times()
         for what, condition in (("resuming", _RESUMING), ("queued", _QUEUED)):
@@ -72,6 +78,7 @@ class Survey:
             any(what == "chores" for what, _ in rows),
             any(what == "parked" for what, _ in rows),
             frozenset(name for what, name in rows if what == "timed"),
+            frozenset(agent for what, agent in rows if what == "late") & self._mine,
         )
 
 

@@ -8,7 +8,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from onceward.core.api.gates import Backlog
 from onceward.core.engine import events as ev
+from onceward.core.engine.priorities import RANKS
 from onceward.models.db.columns import INSTANT, now
 from onceward.models.db.tx import Tx
 from onceward.models.engine import waits
@@ -54,7 +56,7 @@ def _piles(
     return sa.select(name, sa.func.count(), oldest, now()).group_by(name)
 
 
-def _could_start() -> sa.CompoundSelect[Any, Any]:
+def _could_start(by: sa.ColumnElement[Any]) -> sa.CompoundSelect[Any, Any]:
     """Each run once, with the moment from which it has needed nothing but a worker."""
     run, before = RUNS.c, RUNS.alias("before")
     last_event = sa.select(EVENTS.c.at).where(EVENTS.c.run_id == run.id, EVENTS.c.seq == run.seq)
@@ -76,13 +78,13 @@ def _could_start() -> sa.CompoundSelect[Any, Any]:
     )
     free = _OPEN & run.lease_until.is_(None)
     return sa.union_all(
-        sa.select(run.agent, queued_since.label("since")).where(
+        sa.select(by, queued_since.label("since")).where(
             free, run.status == "queued", run.wake_at.is_not(None)
         ),
-        sa.select(run.agent, paused_since).where(
+        sa.select(by, paused_since).where(
             free, run.status.in_(["waiting", "reconciling"]), paused_since.is_not(None)
         ),
-        sa.select(run.agent, run.lease_until).where(_OPEN, run.lease_until <= now()),
+        sa.select(by, run.lease_until).where(_OPEN, run.lease_until <= now()),
     )
 
 
@@ -104,7 +106,8 @@ def _held() -> sa.Select[str, Any]:
 
 
 _OPEN = RUNS.c.ended_at.is_(None)
-_BACKLOG = _piles(_could_start())
+_BACKLOG = _piles(_could_start(RUNS.c.agent))
+_BY_PRIORITY = _piles(_could_start(RUNS.c.priority))
 _HOLDS = _piles(_held())
 _WAITS = _piles(sa.select(WAITS.c.kind, WAITS.c.created_at).where(waits.OPEN))
 # One that is dated in the future is a deadline, and not yet owed.
@@ -138,6 +141,14 @@ def take(tx: Tx) -> FleetCounts:
         parked=+parked,
         refusals={row.code: row.total for row in tx.execute(_REFUSALS)},
     )
+
+
+def backlog_by_priority(tx: Tx) -> list[Backlog]:
+    found = {
+        rank: (count, _age(oldest, at)) for rank, count, oldest, at in tx.execute(_BY_PRIORITY)
+    }
+    piles = {priority: found.get(rank, (0, 0)) for priority, rank in RANKS.items()}
+    return [Backlog(priority=it, runs=count, age=age) for it, (count, age) in piles.items()]
 
 
 def _by_name(rows: Iterable[Any]) -> dict[str, Pile]:

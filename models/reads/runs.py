@@ -11,6 +11,7 @@ from onceward.core import codec
 from onceward.core.api.views import HOLD_REASONS, Held, Run, Wait
 from onceward.core.engine import needs
 from onceward.core.engine.events import ToolCalled, TurnEnd
+from onceward.core.engine.priorities import BY_RANK
 from onceward.core.engine.runs import ENDED, RunSpec, Status, session_id
 from onceward.core.engine.waits import StartWait, WorkerWait, kinds_taking
 from onceward.core.workflows.runs import WORKFLOW
@@ -107,6 +108,7 @@ def _views(tx: Tx, rows: Sequence[Row]) -> list[Run]:
                 blocked_by=blocked_by.get(row.id, []) if paused else [],
                 finish_reason=ending.finish_reason if ending else None,
                 model=ending.model if ending else None,
+                priority=BY_RANK[row.priority],
             )
         )
     return views

@@ -8,6 +8,8 @@ from onceward.models.db.columns import ID, INSTANT, Table, column, partial_index
 
 LOOSE_COMMAND = "owner IS NOT NULL AND (session_id IS NULL OR run_id IS NULL)"
 """A command that is no tombstone, and that no run's removal would find."""
+IN_LINE = "wake_at IS NOT NULL AND lease_until IS NULL AND status <> 'reconciling'"
+"""A run that waits for a slot."""
 
 
 class CommandRow(Table, table=True):
@@ -63,6 +65,12 @@ class RunRow(Table, table=True):
             "created_at",
             where="parked AND parent_id IS NOT NULL",
         ),
+        partial_index(
+            "onceward_runs_parked_priority", "owner", "priority", "created_at", where="parked"
+        ),
+        partial_index(
+            "onceward_runs_line", "agent", "priority", "owner", "created_at", where=IN_LINE
+        ),
         partial_index("onceward_runs_held", "created_at", "id", where="status = 'reconciling'"),
         sa.CheckConstraint(
             "(ended_at IS NOT NULL) = (status IN ('completed', 'failed', 'cancelled'))", "ended"
@@ -93,6 +101,10 @@ class RunRow(Table, table=True):
     """When the sweeper next publishes the run. A queued run without one waits its turn."""
     parked: bool = column(sa.Boolean)
     """Held back by the limit on its owner's concurrent runs."""
+    priority: int = column(sa.SmallInteger, default="0")
+    """The rank of the priority in `spec`."""
+    dealt_until: datetime | None = column(INSTANT, null=True)
+    """Until then no worker is dealt the run from its line. It keeps nobody from claiming it."""
     lacking: str | None = column(null=True)
     """The tools that the last worker to look at the run did not have."""
 
@@ -274,6 +286,19 @@ class ToolSetRow(Table, table=True):
     schemas: str = column()
 
 
+class RunToolSetRow(Table, table=True):
+    """One that a function gave. The database deletes it with its run."""
+
+    __tablename__ = "onceward_run_tool_sets"
+    __table_args__ = (
+        sa.ForeignKeyConstraint(["run_id"], ["onceward_runs.id"], ondelete="CASCADE"),
+    )
+
+    run_id: str = column(ID, primary_key=True)
+    digest: str = column(primary_key=True)
+    schemas: str = column()
+
+
 COMMANDS = table_of(CommandRow)
 SESSIONS = table_of(SessionRow)
 RUNS = table_of(RunRow)
@@ -288,3 +313,4 @@ REFUSALS = table_of(RefusalRow)
 WORKERS = table_of(WorkerRow)
 COOLDOWNS = table_of(CooldownRow)
 TOOL_SETS = table_of(ToolSetRow)
+RUN_TOOL_SETS = table_of(RunToolSetRow)

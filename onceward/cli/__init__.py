@@ -19,6 +19,7 @@ from onceward.cli import (
     schedules,
     scripts,
     stack,
+    tenants,
     tickets,
     turns,
     workflows,
@@ -34,7 +35,7 @@ app = typer.Typer(
 )
 for _commands in (stack, turns, reading, requests, ops, console, data):
     app.add_typer(_commands.app)
-for _group in (delegates, tickets, plans, scripts, workflows, schedules):
+for _group in (delegates, tickets, plans, scripts, workflows, schedules, tenants):
     app.add_typer(_group.app, name=_group.__name__.rpartition(".")[2])
 
 

@@ -20,7 +20,7 @@ from datetime import datetime
 from enum import IntEnum
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NoReturn
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NoReturn
 from uuid import uuid4
 
 import typer
@@ -44,6 +44,10 @@ Key = Annotated[
 ]
 At = Annotated[
     str | None, typer.Option("--at", metavar="TIME", help="Start then: 2031-05-04T08:00+02:00.")
+]
+Priority = Annotated[
+    Literal["high", "normal", "low"],
+    typer.Option("--priority", case_sensitive=False, help="Who goes first when slots are scarce."),
 ]
 By = Annotated[str | None, typer.Option("--by", help="Who decided, for the journal.")]
 Reason = Annotated[str | None, typer.Option("--reason", help="Why, for the journal.")]

@@ -31,6 +31,7 @@ def put(
         str | None, typer.Option(metavar="JSON", help="The workflow's arguments, as an object.")
     ] = None,
     metadata: Annotated[str, typer.Option(metavar="JSON", help="An object that tools see.")] = "{}",
+    priority: common.Priority = "normal",
     owner: Owner = DEFAULT_OWNER,
     key: Key = None,
 ) -> None:
@@ -46,6 +47,7 @@ def put(
         workflow=workflow,
         arguments=None if arguments is None else common.parse_json(arguments, "--arguments"),
         metadata=common.parse_json(metadata, "--metadata"),
+        priority=priority,
     )
     _emit_times(receipt)
 

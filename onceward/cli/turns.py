@@ -60,6 +60,7 @@ def submit(
         typer.Option(help="What to do if the session has an unfinished run."),
     ] = "queue",
     at: common.At = None,
+    priority: common.Priority = "normal",
     wait: Annotated[bool, typer.Option("--wait", help="Wait, and print the reply.")] = False,
     timeout: Timeout = None,
     owner: Owner = common.DEFAULT_OWNER,
@@ -76,6 +77,7 @@ def submit(
         attachments=_attachments(attach or [], charset),
         if_busy=if_busy,
         at=common.parse_time(at),
+        priority=priority,
     )
     report_start(client, receipt, wait, timeout)
 

@@ -26,6 +26,7 @@ def start(
     version: Annotated[int | None, typer.Option(help="Default: the newest.")] = None,
     metadata: Annotated[str, typer.Option(metavar="JSON", help="An object that tools see.")] = "{}",
     at: common.At = None,
+    priority: common.Priority = "normal",
     wait: Annotated[bool, typer.Option("--wait", help="Wait, and print the result.")] = False,
     timeout: Timeout = None,
     owner: Owner = common.DEFAULT_OWNER,
@@ -40,6 +41,7 @@ def start(
         version=version,
         metadata=common.parse_json(metadata, "--metadata"),
         at=common.parse_time(at),
+        priority=priority,
     )
     report_start(client, receipt, wait, timeout)
 

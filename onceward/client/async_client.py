@@ -13,6 +13,7 @@ from onceward.client.schedules import AsyncSchedules
 from onceward.client.scripts import AsyncScripts
 from onceward.client.settling import until_settled
 from onceward.client.streams import Stream
+from onceward.client.tenants import AsyncTenants
 from onceward.client.tickets import AsyncTickets
 from onceward.client.waiting import async_first
 from onceward.client.workflows import AsyncWorkflows
@@ -56,6 +57,10 @@ class AsyncClient(AsyncFacade[Client]):
     @property
     def scripts(self) -> AsyncScripts:
         return AsyncScripts(self._sync.scripts)
+
+    @property
+    def tenants(self) -> AsyncTenants:
+        return AsyncTenants(self._sync.tenants)
 
     @property
     def tickets(self) -> AsyncTickets:

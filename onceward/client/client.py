@@ -12,6 +12,7 @@ from onceward.client.scope import Scope
 from onceward.client.scripts import Scripts
 from onceward.client.settling import until_settled
 from onceward.client.streams import Stream
+from onceward.client.tenants import Tenants
 from onceward.client.tickets import Tickets
 from onceward.client.waiting import first
 from onceward.client.workflows import Workflows
@@ -33,6 +34,7 @@ from onceward.core.conversation.messages import Message
 from onceward.core.definitions.agents import Agent
 from onceward.core.engine.artifacts import Artifact
 from onceward.core.engine.events import Decision, Event
+from onceward.core.engine.priorities import Priority
 from onceward.core.engine.runs import Status
 from onceward.core.limits import Limits
 from onceward.core.settings import load_settings
@@ -81,6 +83,10 @@ class Client:
         return Scripts(self._scope)
 
     @property
+    def tenants(self) -> Tenants:
+        return Tenants(self._scope)
+
+    @property
     def tickets(self) -> Tickets:
         return Tickets(self._scope)
 
@@ -116,6 +122,7 @@ class Client:
         limits: Limits | None = None,
         if_busy: Literal["queue", "reject", "interrupt"] = "queue",
         at: datetime | None = None,
+        priority: Priority = "normal",
         transaction: Transaction | None = None,
     ) -> TurnReceipt:
         """Accept a turn. With no session, it gets one of its own, named after the run."""
@@ -131,6 +138,7 @@ class Client:
             limits=limits,
             if_busy=if_busy,
             at=at,
+            priority=priority,
         )
         return turns.submit(self._scope.backend, command, transaction)
 

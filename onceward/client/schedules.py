@@ -6,6 +6,7 @@ from typing import Any
 from onceward.client.awaitable import AsyncFacade, awaitable, joinable
 from onceward.client.scope import Scope
 from onceward.core.api.commands import Receipt
+from onceward.core.engine.priorities import Priority
 from onceward.core.limits import Limits
 from onceward.core.schedules.commands import (
     DeleteSchedule,
@@ -40,6 +41,7 @@ class Schedules:
         arguments: Mapping[str, Any] | None = None,
         metadata: Mapping[str, Any] | None = None,
         limits: Limits | None = None,
+        priority: Priority = "normal",
         transaction: Transaction | None = None,
     ) -> ScheduleReceipt:
         """Create the schedule, or replace the one of this name. The receipt has its next times."""
@@ -56,6 +58,7 @@ class Schedules:
             arguments=arguments,
             metadata=metadata or {},
             limits=limits,
+            priority=priority,
         )
         return schedules.put(self._scope.backend, command, transaction)
 

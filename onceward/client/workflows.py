@@ -8,6 +8,7 @@ from onceward.client.awaitable import AsyncFacade, awaitable, joinable
 from onceward.client.scope import Scope
 from onceward.core.api.commands import Receipt, TurnReceipt
 from onceward.core.api.views import Run
+from onceward.core.engine.priorities import Priority
 from onceward.core.limits import Limits
 from onceward.core.workflows.commands import SendEvent, StartWorkflow
 from onceward.service import reads, workflows
@@ -31,6 +32,7 @@ class Workflows:
         metadata: Mapping[str, Any] | None = None,
         limits: Limits | None = None,
         at: datetime | None = None,
+        priority: Priority = "normal",
         transaction: Transaction | None = None,
     ) -> TurnReceipt:
         """Accept a run of the workflow. Its worker checks the arguments."""
@@ -44,6 +46,7 @@ class Workflows:
             metadata=metadata or {},
             limits=limits,
             at=at,
+            priority=priority,
         )
         return workflows.start(self._scope.backend, command, transaction)
 

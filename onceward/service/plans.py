@@ -87,7 +87,12 @@ def revise(backend: Backend, command: asked.ReviseCommand) -> Plan:
     def work(tx: Tx) -> Plan:
         plan = plans.apply(tx, command.address, change)
         earlier = plans.spec_of(tx, command.address)
-        spec = RunSpec(metadata=earlier.metadata, limits=earlier.limits, trace=command.trace)
+        spec = RunSpec(
+            metadata=earlier.metadata,
+            limits=earlier.limits,
+            trace=command.trace,
+            priority=earlier.priority,
+        )
         message = revision_request(plan.proposal, command.feedback)
         _queue(tx, plan, "turn", plan.planner, message, spec)
         return plan
@@ -197,8 +202,10 @@ def _execute(tx: Tx, command: asked.PlanCommand, change: changes.Approve | chang
     execution, grant = plan.execution, change.grant
     assert execution is not None
     mandate = Mandate(planner=plan.planner, grant=grant, unconfirmed=execution.unconfirmed)
+    planned = plans.spec_of(tx, command.address)
     spec = RunSpec(
-        metadata=plans.spec_of(tx, command.address).metadata,
+        metadata=planned.metadata,
+        priority=planned.priority,
         limits=grant.limits,
         trace=command.trace,
         details=asdict(mandate),

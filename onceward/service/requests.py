@@ -133,7 +133,7 @@ def _request(tx: Tx, backend: Backend, found: _Rebuilt) -> ModelRequest:
         instructions, messages = history.summary_request(tx, run, bounds, window)
         return replace(request, instructions=instructions, messages=messages)
     digest = progress.tool_set or config.tool_set
-    schemas = tool_set_rows.find(tx, digest) if digest else None
+    schemas = tool_set_rows.find(tx, run.id, digest) if digest else None
     if schemas is None:
         found.gaps.append("An earlier release kept no record of its tools or its history window.")
     return replace(

@@ -37,6 +37,7 @@ def command_for(state: ScheduleState, at: datetime) -> TurnCommand | StartWorkfl
         "key": f"schedule:{state.name}:{slot}",
         "metadata": {"schedule": {"name": state.name, "slot": slot}, **it.metadata},
         "limits": it.limits,
+        "priority": it.priority,
     }
     if it.workflow:
         return build(StartWorkflow, workflow=it.workflow, arguments=it.arguments or {}, **shared)

@@ -95,7 +95,9 @@ def run_for(command: TurnCommand, trace: dict[str, str]) -> NewRun:
         session=command.session or run_id,
         agent=command.agent,
         message=Message("user", (*text, *files)),
-        spec=RunSpec(metadata=command.metadata, limits=command.limits, trace=trace),
+        spec=RunSpec(
+            metadata=command.metadata, limits=command.limits, trace=trace, priority=command.priority
+        ),
         artifacts=staged,
         at=command.at,
     )

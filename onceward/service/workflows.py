@@ -45,6 +45,7 @@ def run_for(command: StartWorkflow, trace: dict[str, str]) -> NewRun:
         metadata=command.metadata,
         limits=command.limits,
         trace=trace,
+        priority=command.priority,
         details=Origin(version=command.version).details if command.version else {},
     )
     run_id = command.run_id or str(uuid4())

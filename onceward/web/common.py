@@ -80,6 +80,7 @@ class RunView(BaseModel):
     ended_at: datetime | None
     finish_reason: str | None
     model: str | None
+    priority: str
 
     @classmethod
     def of(cls, run: Run) -> Self:

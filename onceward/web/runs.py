@@ -17,6 +17,7 @@ class Turn(Body):
     session: str | None = None
     attachments: Attachments = ()
     if_busy: Literal["queue", "reject", "interrupt"] = "queue"
+    priority: Literal["normal", "low"] = "normal"  # A browser may give way, but not push ahead.
 
 
 class Answer(Reasoned):
@@ -77,6 +78,7 @@ def _add_commands(routes: APIRouter, access: Access) -> None:
             session=turn.session,
             attachments=turn.attachments,
             if_busy=turn.if_busy,
+            priority=turn.priority,
             metadata=metadata,
         )
 

@@ -37,7 +37,7 @@ class FrameworkTool(Tool[[], Any]):
         self.name, self._invocation, self._deps = invocation.name, invocation, deps
         self._rules = rules = policy._for(invocation.name, invocation.named)
         self.recovery = "read_only" if invocation.is_gate else rules.recovery
-        self.fails_with = rules.fails_with
+        self.fails_with, self.gates = rules.fails_with, rules.gates
         self.timeout = (policy.timeout is None and invocation.timeout) or rules.timeout
         self.approval_expires, self._reconciler = rules.approval_expires, rules._reconciler
         self.approval = rules.approval

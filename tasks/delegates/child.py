@@ -44,7 +44,7 @@ class ChildTurn(Turn):
         source = self.directive.model_source
         if source and source.agent not in self.execution.runtime.fleet.agents:
             raise Lacking(f"the model of agent {source.agent!r}")
-        if granted is None:
+        if granted is None or self._tools_error:
             return offered
         if missing := [name for name in granted if name not in offered]:
             raise Lacking(*missing)

@@ -17,7 +17,7 @@ from onceward.tasks.engine.feature import Feature
 
 
 def builtins(agent: Agent, run: RunRecord) -> Sequence[Builtin[Any]]:
-    specs = (item for item in agent.tools if isinstance(item, DelegateSpec))
+    specs = (item for item in agent._listed_tools if isinstance(item, DelegateSpec))
     return [DelegateTool(spec, agent) for spec in specs]
 
 

@@ -16,6 +16,7 @@ from onceward.core.engine.results import describe_exception
 from onceward.core.engine.waits import Approval
 from onceward.core.errors import ToolError
 from onceward.core.numbers import maybe_rounded
+from onceward.tasks.engine import gates
 from onceward.tasks.engine.application.call import Call
 from onceward.tasks.engine.builtins import Builtin, call_builtin
 from onceward.tasks.engine.execution import Execution
@@ -56,7 +57,7 @@ class Calls:
             lambda: execution.context(effect.id, tool.timeout),
             execution.encode_result,
         )
-        execution.admit(effect, attempt)
+        gates.admit(execution, effect, attempt, tool.gates)
 
     def validate(self, tool: Tool[..., Any], call: ev.ToolCalled) -> dict[str, Any]:
         """Raises `ToolError` or `HookTimedOut`."""

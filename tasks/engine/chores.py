@@ -1,6 +1,6 @@
 """The short jobs: cancelling a run that nobody executes, moving a spill, calling `on_event`."""
 
-from onceward.core.engine.events import Event, StopRequested
+from onceward.core.engine.events import Notification, StopRequested
 from onceward.core.engine.recovery import plan_stop
 from onceward.core.engine.wakeups import ChoreWakeUp
 from onceward.core.errors import NotMigrated, Unavailable
@@ -85,6 +85,22 @@ def _stop(
     return draft.run.status
 
 
-def _events(runtime: Runtime, chore: ChoreWakeUp) -> list[Event]:
+def _events(runtime: Runtime, chore: ChoreWakeUp) -> list[Notification]:
     seq = int(chore.ref)
-    return runtime.backend.read(lambda tx: journal.read(tx, chore.run_id, seq - 1, seq))
+    run, events = runtime.backend.read(
+        lambda tx: (runs.find(tx, chore.run_id), journal.read(tx, chore.run_id, seq - 1, seq))
+    )
+    return [
+        Notification(
+            run_id=it.run_id,
+            seq=it.seq,
+            type=it.type,
+            at=it.at,
+            data=it.data,
+            owner=run.owner,
+            session=run.session,
+            metadata=run.spec.metadata,
+        )
+        for it in events
+        if run
+    ]

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar
 from weakref import WeakMethod
 
+from onceward.core import clock
 from onceward.core.conversation.inference import ModelReply
 from onceward.core.definitions.agents import Agent
 from onceward.core.definitions.tools import Tool
@@ -22,6 +23,8 @@ AnyTool = Tool[..., Any] | Builtin[Any]
 BuiltinsOf = Callable[[Agent, RunRecord], Sequence[Builtin[Any]]]
 EndHook = Callable[[Tx, Draft], None]
 
+ANSWER_SECONDS = 0.25
+
 
 class Lacking(Exception):
     """This worker cannot serve the run. The arguments name what it lacks."""
@@ -32,6 +35,7 @@ class Driver(ABC):
 
     on_end: ClassVar["staticmethod[[Tx, Draft], None] | None"] = None
     """A static method, called in the transaction that ends a run of this kind, however it ends."""
+    _answers_at = 0.0
 
     def __init__(self, execution: Execution, builtins_of: BuiltinsOf) -> None:
         """Called before the claim. Raises `Lacking` to leave the run to other workers."""
@@ -50,6 +54,10 @@ class Driver(ABC):
     def config(self) -> RunConfig:
         assert self.draft.run.config is not None
         return self.draft.run.config
+
+    @property
+    def is_gated(self) -> bool:
+        return any(isinstance(tool, Tool) and tool.gates for tool in self.tools.values())
 
     @abstractmethod
     def offer_tools(self) -> Mapping[str, AnyTool]:
@@ -76,7 +84,18 @@ class Driver(ABC):
 
     def wait(self) -> None:
         """Attempts are in flight, and there is nothing else to do."""
-        self.execution.wait()
+        if not (self.draft.progress.open_waits and self.heeds_answers):
+            self.execution.wait()
+        elif (left := self._answers_at - clock.now()) > 0:
+            self.execution.wait(left)
+        else:
+            self._answers_at = clock.now() + ANSWER_SECONDS
+            self.execution.take_answers()
+
+    @property
+    def heeds_answers(self) -> bool:
+        """Whether one effect's wait may end while another's call is under way."""
+        return bool(self.draft.progress.queued)  # A gate keeps room for it meanwhile.
 
     def may_pause(self) -> bool:
         return True

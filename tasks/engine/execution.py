@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from onceward.core import clock
 from onceward.core.definitions.context import Context
-from onceward.core.definitions.tools import Tool
+from onceward.core.definitions.tools import Tool, ToolSource
 from onceward.core.engine import events as ev
 from onceward.core.engine.draft import Admission, Draft
 from onceward.core.engine.notes import Note
@@ -22,7 +22,7 @@ from onceward.core.engine.results import Encoded, encode_result
 from onceward.core.engine.runs import derived_id
 from onceward.core.errors import NotMigrated, Unavailable
 from onceward.models.db.tx import Tx
-from onceward.models.engine import commits, notes, runs, sessions
+from onceward.models.engine import commits, notes, runs, sessions, waits
 from onceward.models.engine.commits import CommitHook, Stale, Write
 from onceward.models.tables.engine import RUNS
 from onceward.tasks.engine.attempts import Attempt
@@ -62,6 +62,7 @@ class Execution:
         self._first_sent: dict[tuple[str, int], float] = {}
         self._bell: SimpleQueue[None] = SimpleQueue()
         self._must_reload = False
+        self._borrowed: list[ToolSource] = []
 
     @property
     def in_flight(self) -> list[str]:
@@ -87,21 +88,24 @@ class Execution:
     def note(self, note: Note) -> None:
         self.with_next_commit(lambda tx: notes.add(tx, self.run_id, [note]))
 
+    def borrow(self, sources: Sequence[ToolSource]) -> None:
+        """They stay open until this execution is over."""
+        self.runtime.borrowed.take(sources)
+        self._borrowed += sources
+
     def claim(self) -> None:
         self.renewable = True
         self.draft.claim(self.token, self.runtime.name, self.runtime.settings.lease_seconds)
 
     def admit(self, effect: Effect, attempt: Attempt) -> None:
         """Add the attempt's admission to the draft. Committing that dispatches it."""
-        if effect.id in self._attempts:
-            self.commit()  # The previous attempt's outcome must not be lost along with this draft.
+        self.commit_outcome(effect)
         settings, epoch, number = self.runtime.settings, self.draft.run.epoch, attempt.number
         if effect.call:
             self.draft.add(ev.ToolAdmitted(effect.id, number, epoch, attempt.recovery))
         else:
             self.draft.add(ev.ModelRequested(effect.id, number, epoch, attempt.name))
-        window = settings.dispatch_seconds
-        quiet_in = window + attempt.timeout + settings.grace_seconds
+        window, quiet_in = settings.dispatch_seconds, self.quiet_in(attempt)
         self.draft.changes.admissions.append(
             Admission(effect.id, number, attempt.name, attempt.recovery, window, quiet_in)
         )
@@ -109,6 +113,15 @@ class Execution:
         attempt.alone = not (self.draft.run.config and self.draft.run.config.parallel_tools)
         self._attempts[effect.id] = attempt
         attempt.future.add_done_callback(lambda _: self.ring())
+
+    def commit_outcome(self, effect: Effect) -> None:
+        """The previous attempt's outcome must not be lost along with the next one's draft."""
+        if effect.id in self._attempts:
+            self.commit()
+
+    def quiet_in(self, attempt: Attempt) -> float:
+        settings = self.runtime.settings
+        return settings.dispatch_seconds + attempt.timeout + settings.grace_seconds
 
     def commit(self) -> None:
         """Write the draft if it has changed, then dispatch whatever it admitted."""
@@ -137,6 +150,28 @@ class Execution:
             result = self._commit(name, fenced)
         self._dispatch()
         return result
+
+    def decide(self, name: str, work: Callable[[Tx], None]) -> None:
+        """Commit `work`, which begins with the run locked and current, and must call `write`."""
+
+        def fenced(tx: Tx) -> None:
+            commits.lock(tx, self.draft)
+            work(tx)
+
+        with self._committing():
+            self._commit(name, fenced)
+        self._dispatch()
+
+    def write(self, tx: Tx) -> None:
+        self._stamp_admissions()
+        self._write(tx)
+
+    def take_answers(self) -> bool:
+        """Journal the waits that have ended, and say whether there were any."""
+        draft, run_id = self.draft, self.run_id
+        if due := self.runtime.backend.read(lambda tx: waits.any_due(tx, run_id)):
+            self.transact("take answers", lambda tx: draft.add(*waits.take_due(tx, run_id)))
+        return due
 
     def wait(self, seconds: float | None = None) -> None:
         """Block until there is news, or an attempt times out."""
@@ -229,6 +264,9 @@ class Execution:
             if not attempt.left:
                 self.runtime.leave(self.run_id, attempt)
         self._attempts.clear()
+        if self._borrowed:
+            self.runtime.borrowed.give_back(self._borrowed)
+            self.runtime.borrowed.close_idle()
 
     def _is_current(self) -> bool:
         """Every heartbeat reports a Stop. Starting afresh at each, no slow look-up would end."""
@@ -258,17 +296,20 @@ class Execution:
     def _committing(self) -> Iterator[None]:
         if self.claimed:  # The heartbeat skips a row that is locked, as a busy run's often is.
             self.draft.renew(self.runtime.settings.lease_seconds)
+        self._stamp_admissions()
+        yield
+        self.claimed, self.busy_since = True, clock.now()
+        self._first_sent.clear()
+        self._pending.clear()
+        self._attempts = {e: a for e, a in self._attempts.items() if a.outcome is None}
+
+    def _stamp_admissions(self) -> None:
         # Measured from before the admission was first sent: a commit whose reply was lost may be
         # the one that lands.
         by = clock.now() + self.runtime.settings.dispatch_seconds
         for admission in self.draft.changes.admissions:
             key = (admission.effect, admission.attempt)
             self._attempts[admission.effect].dispatch_by = self._first_sent.setdefault(key, by)
-        yield
-        self.claimed, self.busy_since = True, clock.now()
-        self._first_sent.clear()
-        self._pending.clear()
-        self._attempts = {e: a for e, a in self._attempts.items() if a.outcome is None}
 
     def _take_shortcut(self, name: str) -> bool:
         outbox = None if self._other_writes() else self.runtime.shortcuts.write(name, self.draft)

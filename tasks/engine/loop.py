@@ -15,7 +15,6 @@ from onceward.core.engine.moves import (
     Start,
     next_move,
 )
-from onceward.models.engine import waits
 from onceward.tasks.engine.driver import Driver
 from onceward.tasks.engine.execution import Execution
 from onceward.tasks.engine.look_ups import seconds_until_quiet
@@ -66,17 +65,9 @@ def see_attempts_through(execution: Execution) -> None:
         execution.collect()
 
 
-def take_answers(execution: Execution) -> bool:
-    """Journal the waits that have ended, and say whether there were any."""
-    draft, backend, run_id = execution.draft, execution.runtime.backend, execution.run_id
-    if due := backend.read(lambda tx: waits.any_due(tx, run_id)):
-        execution.transact("take answers", lambda tx: draft.add(*waits.take_due(tx, run_id)))
-    return due
-
-
 def _pause(driver: Driver) -> None:
     execution, draft = driver.execution, driver.draft
-    if take_answers(execution) or not driver.may_pause():
+    if execution.take_answers() or not driver.may_pause():
         return
     # Waiting to make the same attempt again is no progress: it may kill the next worker too.
     if not any(effect.hold and effect.hold.reason == "too_early" for effect in draft.progress.held):

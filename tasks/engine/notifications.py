@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from onceward.core.engine.draft import Draft
-from onceward.core.engine.events import Event, RunDiverged, RunHeld, TurnEnd, WaitStart
+from onceward.core.engine.events import Notification, RunDiverged, RunHeld, TurnEnd, WaitStart
 from onceward.core.engine.wakeups import ChoreWakeUp
 from onceward.models.db.tx import Tx
 from onceward.models.engine import chores
@@ -43,7 +43,9 @@ class Notifier:
         self._calls: dict[tuple[str, int], list[Call[None]]] = {}
         self._places: dict[Call[None], Callable[[], None]] = {}
 
-    def deliver(self, hook: Callable[[Event], Any], event: Event, done: Callable[[], None]) -> str:
+    def deliver(
+        self, hook: Callable[[Notification], Any], event: Notification, done: Callable[[], None]
+    ) -> str:
         """Call the hook, and then `done`. If the hook raises at once, so does this."""
         self.expire()
         key, over = (event.run_id, event.seq), threading.Event()

@@ -5,6 +5,7 @@ from contextlib import suppress
 from math import inf
 
 from onceward.core.engine import events as ev
+from onceward.core.engine import needs
 from onceward.core.engine.draft import Draft
 from onceward.core.engine.recovery import plan_stop
 from onceward.core.engine.runs import RunRecord
@@ -18,7 +19,7 @@ from onceward.tasks.engine.driver import Driver, EndHook, Lacking
 from onceward.tasks.engine.execution import Execution
 from onceward.tasks.engine.feature import Feature
 from onceward.tasks.engine.hooks import HandingBack
-from onceward.tasks.engine.loop import drive, hand_back, take_answers
+from onceward.tasks.engine.loop import drive, hand_back
 from onceward.tasks.engine.reconcile import give_up
 from onceward.tasks.engine.runtime import Runtime, log
 
@@ -169,7 +170,7 @@ class _Runner:
             elif draft.run.epoch == 1 and self._runtime.settings.runs_per_owner and self._driver:
                 execution.transact("claim", self._check_owner)
         if draft.run.takeovers >= GIVE_UP_AT_TAKEOVER:
-            take_answers(execution)  # Or the sweeper would wake a held run for ever.
+            execution.take_answers()  # Or the sweeper would wake a held run for ever.
             self._give_up()
         elif self._driver is None:
             self._kind.wind_up(draft)
@@ -214,6 +215,8 @@ class _Runner:
         if driver.draft.run.config is None and not driver.draft.closing:
             try:
                 driver.prepare()
+                if driver.is_gated and driver.draft.run.config:
+                    driver.draft.require(needs.GATES)
             except (Unavailable, NotMigrated):
                 raise
             except OncewardError as error:

@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import TypeVar
 
 from onceward.core.clock import Pauses
@@ -17,6 +17,7 @@ from onceward.service.backend import Backend
 from onceward.tasks.engine.application.caller import Caller
 from onceward.tasks.engine.application.shares import Share
 from onceward.tasks.engine.attempts import Attempt
+from onceward.tasks.engine.borrowed import Borrowed
 from onceward.tasks.engine.notifications import Notifier
 from onceward.tasks.engine.observer import Executing, Observer
 from onceward.tasks.engine.warm import Warm
@@ -43,6 +44,7 @@ class Runtime:
         self.name = name
         self.shortcuts = Shortcuts(backend.database)
         self.caller = Caller()
+        self.borrowed = Borrowed(self.caller.threads.submit)
         self.notifier = Notifier(self.caller, self.settings.hook_seconds)
         self.look_ups = Share(total=slots * 3 // 4, each=slots // 2)
         self.silent_reconcilers: set[str] = set()
@@ -59,6 +61,9 @@ class Runtime:
         self.warm = Warm()
         self.skipped_seconds = 0.0
         """How far a test harness has moved time on."""
+        self.paced: dict[str, float] = {}
+        """Until when each model is asked only at its pace, by the id of its gate."""
+        self._paced_lock = threading.Lock()
         self.observer = Observer()
         self.may_take_over: Callable[[], bool] = lambda: True
         self.isolate: Callable[[str, str], None] | None = None
@@ -66,6 +71,12 @@ class Runtime:
 
     def observe(self, observer: Observer) -> None:
         self.observer, self.backend.on_written = observer, observer.committed
+
+    def learn_paced(self, seconds: Mapping[str, float]) -> None:
+        now = time.monotonic()
+        with self._paced_lock:
+            known = {gate: until for gate, until in self.paced.items() if until > now}
+            self.paced = known | {gate: now + left for gate, left in seconds.items()}
 
     def request_reload(self, run_id: str) -> None:
         """Have whoever executes the run read it again: it may be stopped, or no longer theirs."""

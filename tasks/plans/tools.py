@@ -32,7 +32,9 @@ class ProposePlan(Builtin[Outline]):
             title=arguments.title,
             steps=tuple(arguments.steps),
         )
-        spec = RunSpec(metadata=run.spec.metadata, limits=run.spec.limits)
+        spec = RunSpec(
+            metadata=run.spec.metadata, limits=run.spec.limits, priority=run.spec.priority
+        )
         plan = plans.propose(tx, PlanAddress(run.owner, run.agent, run.session), change, spec)
         answer = {"proposal_id": plan.proposal.id, "revision": plan.revision, "status": "pending"}
         return Result(answer, ends_turn=True)

@@ -29,12 +29,16 @@ from onceward.tasks.engine.hooks import HookRaised, HookTimedOut, evaluate
 from onceward.tasks.engine.runtime import log
 from onceward.tasks.turns.artifact_reader import READER_NAME, artifact_reader
 from onceward.tasks.turns.conversation import Conversation
+from onceward.tasks.turns.given_tools import with_given_tools
 from onceward.tasks.turns.model_requests import ModelRequests
 from onceward.tasks.turns.tool_sources import ServerTools
 from onceward.tasks.turns.typed_answers import parse_output
 
 
 class Turn(Driver):
+    _tools_vary = False
+    _tools_error: OncewardError | None = None
+
     @cached_property
     def agent(self) -> Agent:
         name = self.draft.run.agent
@@ -42,7 +46,11 @@ class Turn(Driver):
             raise Lacking(needs.as_reason(f"{name!r} is a workflow, and the run needs an agent."))
         if name not in self.execution.runtime.fleet.agents:
             raise Lacking
-        return self.execution.runtime.fleet.agents[name]
+        agent = self.execution.runtime.fleet.agents[name]
+        if callable(agent.tools):
+            self._tools_vary = True
+            agent, self._tools_error = with_given_tools(self.execution, agent)
+        return agent
 
     def builtins(self) -> Sequence[Builtin[Any]]:
         return self.builtins_of(self.agent, self.draft.run)
@@ -50,10 +58,10 @@ class Turn(Driver):
     def offer_tools(self) -> Mapping[str, AnyTool]:
         if config := self.draft.run.config:
             self.check_loop(config)
-        own: list[AnyTool] = [it for it in self.agent.tools if isinstance(it, Tool)]
+        own: list[AnyTool] = [it for it in self.agent._listed_tools if isinstance(it, Tool)]
         own += self.builtins()
         self._own_names = {tool.name for tool in own}
-        self._servers = ServerTools(self.execution, self.agent.tools)
+        self._servers = ServerTools(self.execution, self.agent._listed_tools)
         reader = artifact_reader(self.execution.runtime.backend)
         tools: tuple[AnyTool, ...] = (reader, *self._servers.beside(self._own_names), *own)
         return {tool.name: tool for tool in tools}
@@ -67,10 +75,16 @@ class Turn(Driver):
         name = self.agent.name
         return needs.as_reason(f"The run needs the agent {name!r} of the framework that began it.")
 
+    @property
+    def is_gated(self) -> bool:
+        return bool(self.agent._all_gates) or super().is_gated
+
     def prepare(self) -> None:
         self.draft.freeze(self.configure())
 
     def configure(self) -> RunConfig:
+        if self._tools_error:
+            raise self._tools_error
         self._servers.check_names(self._own_names)
         agent, chosen = self.agent, self._chosen_model
         instructions = agent.instructions
@@ -243,7 +257,14 @@ class Turn(Driver):
             hidden = READER_NAME if ours and not has_artifact else None
             return [tools[name].schema for name in names if name != hidden]
 
-        return ModelRequests(self.execution, self._models, self._settings, schemas)
+        return ModelRequests(
+            self.execution,
+            self._models,
+            self._settings,
+            schemas,
+            self.agent.gates,
+            tools_vary=self._tools_vary,
+        )
 
     def _conversation(self) -> Conversation | None:
         if isinstance(requests := self._requests(), Failure):

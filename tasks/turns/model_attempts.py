@@ -21,6 +21,7 @@ from onceward.core.engine.results import describe_exception
 from onceward.core.errors import Failure
 from onceward.tasks.engine.attempts import Attempt
 from onceward.tasks.engine.runtime import Runtime
+from onceward.tasks.turns.model_choice import start_pacing
 from onceward.tasks.turns.model_memory import memory_of
 
 
@@ -120,6 +121,9 @@ class ModelAttempt(Attempt):
             cooldown = Cooldown(self._model.cooldown_key, error.retry_after)
             until, known = monotonic() + cooldown.seconds, self._runtime.cooldowns
             known[cooldown.key] = max(until, known.get(cooldown.key, until))
+        pace = None
+        if cooldown or (error.rate_limited and not error.retry_after):
+            pace = start_pacing(self._runtime, self._model)
         return TurnedAway(
             Failure(error.code, error.message),
             busy=True,
@@ -128,6 +132,7 @@ class ModelAttempt(Attempt):
             patience=patience,
             remedy="fallback" if others.fallback else None,
             cooldown=cooldown,
+            pace=pace,
         )
 
     def _refused(self, error: ModelRefused) -> TurnedAway:

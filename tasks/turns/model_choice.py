@@ -5,8 +5,11 @@ from time import monotonic
 
 from onceward.core.conversation.inference import Model
 from onceward.core.engine import events as ev
+from onceward.core.engine.gates import Check, pace_of
+from onceward.core.engine.pacing import Pace
 from onceward.core.engine.progress import Effect
 from onceward.core.engine.refusals import wait_for_cooldown
+from onceward.models.engine.gates import sweeping
 from onceward.models.turns.cooldowns import seconds_left
 from onceward.tasks.engine.execution import Execution
 from onceward.tasks.engine.runtime import Runtime
@@ -43,9 +46,25 @@ def seconds_cooling(runtime: Runtime, model: Model) -> float:
     return cooldowns.get(model.cooldown_key, 0) - monotonic() if cooldowns else 0
 
 
+def pace_for(runtime: Runtime, model: Model) -> Check | None:
+    """The gate of a model that has lately refused the fleet."""
+    if not runtime.paced:
+        return None
+    pace = pace_of(model.name, model.cooldown_key)
+    return pace if runtime.paced.get(pace.id, 0) > monotonic() else None
+
+
+def start_pacing(runtime: Runtime, model: Model) -> Check:
+    """This worker does so at once. The others hear of it from their sweepers."""
+    pace = pace_of(model.name, model.cooldown_key)
+    runtime.learn_paced({pace.id: Pace().lasts})
+    return pace
+
+
 def _refresh_cooldowns(runtime: Runtime, models: Sequence[Model]) -> None:
     """Another run may have been told to wait longer, since the sweeper last looked."""
-    left = runtime.backend.read(seconds_left)
+    left, outlook = runtime.backend.read(lambda tx: (seconds_left(tx), sweeping.survey(tx)))
+    runtime.learn_paced(outlook.paced)
     for key in (model.cooldown_key for model in models):
         if key in left:
             runtime.cooldowns[key] = monotonic() + left[key]

@@ -7,16 +7,20 @@ from typing import Any
 
 from onceward.adapters.providers.resolving import resolve_model
 from onceward.core.conversation import tool_sets
+from onceward.core.conversation.estimates import estimate_tokens
 from onceward.core.conversation.inference import Model, ModelBusy, ModelRequest, ToolSchema
 from onceward.core.conversation.messages import Message
 from onceward.core.conversation.tool_sets import ToolSet
+from onceward.core.definitions.gates import Gate
 from onceward.core.engine import events as ev
 from onceward.core.engine.progress import Effect
 from onceward.core.engine.runs import RunConfig
 from onceward.core.engine.transcript import Transcript
 from onceward.core.errors import OncewardError
 from onceward.models.turns.tool_sets import keep as keep_tool_set
+from onceward.models.turns.tool_sets import keep_with_run
 from onceward.service import artifacts
+from onceward.tasks.engine import gates
 from onceward.tasks.engine.execution import Execution
 from onceward.tasks.turns import model_choice
 from onceward.tasks.turns.conversation import Conversation
@@ -34,12 +38,16 @@ class ModelRequests:
         models: Sequence[Model],
         settings: Mapping[str, Any],
         schemas: Callable[[bool], Sequence[ToolSchema]],
+        gates: Sequence[Gate],
+        *,
+        tools_vary: bool,
     ) -> None:
         """`schemas` gives the tools to offer, if told whether there is an artifact to read."""
         self._execution = execution
         self._models = models
         self._settings = settings
         self._schemas = schemas
+        self._gates, self._tools_vary = gates, tools_vary
         self._offers: dict[bool, tuple[Sequence[ToolSchema], ToolSet]] = {}
         self.conversation = Conversation(execution, self._config.history)
 
@@ -60,7 +68,10 @@ class ModelRequests:
             return
         messages, window = conversation.messages(), conversation.window
         schemas, tool_set = self._offer(draft.progress.spilled or conversation.mentions_artifact)
-        if tool_set.digest not in memory_of(runtime).tool_sets:
+        shared = None if self._tools_vary else tool_set.digest
+        if shared is None:
+            self._execution.with_next_commit(lambda tx: keep_with_run(tx, draft.run.id, tool_set))
+        elif shared not in memory_of(runtime).tool_sets:
             self._execution.with_next_commit(lambda tx: keep_tool_set(tx, tool_set))
         if draft.progress.step == 1 and effect.attempt == 0:
             draft.freeze(replace(config, tool_set=tool_set.digest))
@@ -76,7 +87,7 @@ class ModelRequests:
             several=len(self._models) > 1,
             others_busy=cooling or any(effect.passed_over.values()),
         )
-        self._admit(effect, ready[0], request, config.model_recovery, alternatives, tool_set.digest)
+        self._admit(effect, ready[0], request, config.model_recovery, alternatives, shared)
 
     def opening(self) -> list[Message]:
         """The history and the turn's message, for a loop that keeps its own transcript."""
@@ -197,4 +208,8 @@ class ModelRequests:
             on_news=execution.ring,
             aside=aside,
         )
-        execution.admit(effect, attempt)
+        # With another model to go to, a refusal costs the turn less than a wait would.
+        pace = None if alternatives.fallback else model_choice.pace_for(execution.runtime, model)
+        counted = any(gate.kind == "rate" and gate.unit == "tokens" for gate in self._gates)
+        tokens = estimate_tokens(request) if counted else 0
+        gates.admit(execution, effect, attempt, self._gates, tokens=tokens, pace=pace)

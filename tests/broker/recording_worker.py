@@ -49,7 +49,7 @@ class Recording:
         elif order == "exit":
             sys.exit("SECRET")
 
-    def execute(self, run_id):
+    def wake(self, run_id, urgent):
         self.note("turn", run_id)
         self.obey(run_id)
         return "completed"

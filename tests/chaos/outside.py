@@ -33,6 +33,7 @@ class Books:
         self._landings = defaultdict(list)
         """By effect key, when each effect lands or landed."""
         self._fates = Counter()
+        self._notes = defaultdict(list)
         self._calls = threading.Condition()
         self._callers = Counter()
 
@@ -62,6 +63,10 @@ class Books:
         time.sleep(chance.uniform(0, 0.4))
         return fate
 
+    def note(self, topic, entry):
+        with self._lock:
+            self._notes[topic].append(entry)
+
     def has_landed(self, key):
         with self._lock:
             return any(at <= time.time() for at in self._landings.get(key, ()))
@@ -69,7 +74,12 @@ class Books:
     def totals(self):
         with self._lock:
             effects = {key: len(times) for key, times in self._landings.items()}
-            return {"requests": dict(self._requests), "effects": effects, "fates": self._fates}
+            return {
+                "requests": dict(self._requests),
+                "effects": effects,
+                "fates": self._fates,
+                "notes": self._notes,
+            }
 
 
 def ask(question, *arguments, port=None):

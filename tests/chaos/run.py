@@ -23,6 +23,7 @@ ROUND_SECONDS = 2.4
 """Each round submits an equal share of the turns, and has one fault."""
 MOST_OPEN_TURNS = 300
 STUCK_SECONDS = 120
+AUDITS = "gates exceeded, places leaked or spend miscounted"
 
 
 @dataclass(frozen=True)
@@ -164,6 +165,7 @@ class Chaos:
             "Recovery": recoveries(records),
         }
         tools = {"acting": acting | ACTING, "gated": gated | GATED}
-        return Verdict(
-            facts, judge(records, books, desk, may_fail_with=allowed, errors=errors, **tools)
-        )
+        problems = judge(records, books, desk, may_fail_with=allowed, errors=errors, **tools)
+        audits = (it.audit for it in self._workloads.values() if hasattr(it, "audit"))
+        problems[AUDITS] = [line for audit in audits for line in audit(records, books, desk.read)]
+        return Verdict(facts, problems)

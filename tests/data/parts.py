@@ -83,7 +83,9 @@ def passing_to(name, child):
 
 
 LEAF = Agent(
-    "leaf", model=ScriptedModel([Call(stumble), lambda it: it.messages[0].text]), tools=[stumble]
+    "leaf",
+    model=ScriptedModel([Call(stumble), lambda it: it.messages[0].text]),
+    tools=lambda ctx: [stumble],
 )
 LEAD = passing_to("lead", passing_to("middle", LEAF))
 CODER = Agent("coder", model=ScriptedModel([Call("submit_work", summary="Ok.", evidence=["Ok."])]))

@@ -31,7 +31,8 @@ from tests.turns.parts import LEASE, Act, acting, at
 
 SECRET = "SECRET"
 FLEET_TABLES = {"onceward_workers", "onceward_cooldowns", "onceward_tool_sets"}
-TABLES_OF_UNFINISHED_RUNS = {"onceward_waits", "onceward_script_targets"}
+FLEET_TABLES |= {"onceward_gates", "onceward_gate_passes", "onceward_spend"}  # See tests/tenants.
+TABLES_OF_UNFINISHED_RUNS = {"onceward_waits", "onceward_gate_queue", "onceward_script_targets"}
 
 
 def assert_only_tombstones_were_added(rig, before):

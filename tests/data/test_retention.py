@@ -185,5 +185,6 @@ def test_no_statement_scans_a_table_that_grows_with_runs(store, sqlite_rig):
     scanned = {plan.split()[1] for plan in plans if plan.startswith("SCAN onceward_")}
     assert any(plan.startswith("SEARCH onceward_runs") for plan in plans)
     assert scanned <= {
-        f"onceward_{name}" for name in ("areas", "cooldowns", "early_stops", "plans", "tickets")
+        f"onceward_{name}"
+        for name in ("areas", "cooldowns", "early_stops", "gates", "plans", "tickets")
     }

@@ -1,6 +1,8 @@
 """A fleet that only this version can load, with the agents of one that both can."""
 
-from onceward import Fleet, workflow
+from dataclasses import replace
+
+from onceward import Fleet, Rate, workflow
 from tests.released import app
 
 
@@ -12,3 +14,4 @@ def asking(flow):
 
 
 fleet = Fleet(app.fleet.agents.values(), workflows=[asking])
+gated = Fleet([replace(app.fleet.agents["once"], gates=[Rate("model", 1, per=4)])])

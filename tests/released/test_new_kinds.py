@@ -46,3 +46,17 @@ def test_a_released_worker_leaves_a_workflows_runs_and_its_client_reads_them(rel
         assert cluster.ended(run_id).output == "Did child"
         assert cluster.ended(stopped).status == "cancelled"
         assert (theirs.erase_owner()["runs"], cluster.world.count("child")) == (4, 2)
+
+
+def test_a_released_worker_takes_no_run_past_its_gate_and_serves_any_priority(release, cluster):
+    ours = cluster.worker("tests.released.new_app:gated")
+    run_id = cluster.submit("once", "gated")
+    until(lambda: [wait.kind for wait in cluster.client.get(run_id).waits] == ["gate"])
+    ours.stop()
+    released_worker(release, cluster)
+    assert cluster.run("once", "plain", priority="low").status == "completed"
+    with release.client(cluster) as theirs:
+        assert theirs.get(run_id)["status"] == "waiting"
+    cluster.worker("tests.released.new_app:gated")
+    assert cluster.ended(run_id).text == "Did gated"
+    assert len({it.epoch for it in cluster.data(run_id, "model/request")}) == 2

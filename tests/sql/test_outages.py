@@ -38,7 +38,7 @@ def test_an_outage_logs_its_start_a_reminder_each_minute_and_its_end(caplog):
 def test_wake_ups_that_meet_a_database_outage_share_its_log_lines(caplog):
     caplog.set_level(logging.INFO)
     outcomes = [*[Unavailable("It is down.")] * 20, "completed"]
-    tasks = Tasks(Celery(set_as_current=False), Mock(**{"execute.side_effect": outcomes}), Event())
+    tasks = Tasks(Celery(set_as_current=False), Mock(**{"wake.side_effect": outcomes}), Event())
     message = Mock(problem=None, kwargs={"run_id": "r"})
     message.name = "onceward.turn"
     for _ in range(20):

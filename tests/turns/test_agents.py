@@ -215,7 +215,7 @@ def test_credentials_in_the_model_settings_reach_the_model_and_are_never_stored(
         ({"fallback_models": [7]}, "a fallback model is"),
         ({"instructions": ["Be brief."]}, "instructions is text or a function"),
         ({"model_settings": [("seed", 1)]}, "model_settings takes a dict"),
-        ({"tools": len}, r"tools=\[\.\.\.\]"),
+        ({"tools": tool(name="t")(lambda: None)}, r"tools=\[\.\.\.\]"),
     ],
 )
 def test_an_option_of_the_wrong_kind_is_refused_when_the_agent_is_defined(options, named):

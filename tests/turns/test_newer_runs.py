@@ -28,7 +28,7 @@ NOVELTIES = {
         rig, run_id, "wait/start", {"id": "w9", "kind": "webhook", "effect": "1.0"}
     ),
     "kind saga": lambda rig, _: rig.write(RUNS.update().values(kind="saga")),
-    "gates": lambda rig, _: amend(rig, "config", "tools", "onceward:gates"),
+    "locks": lambda rig, _: amend(rig, "config", "tools", "onceward:locks"),
     "priorities": lambda rig, _: amend(rig, "spec", "needs", "priorities"),
 }
 

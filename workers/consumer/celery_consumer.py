@@ -155,7 +155,7 @@ class CeleryConsumer:
 
     def _run_task(self, letter: Letter) -> bool:
         """Say whether the message must be requeued."""
-        message = read_message(letter.envelope)
+        message = read_message(letter.envelope, urgent=letter.priority == URGENT)
         task = self._events.started(message)
         try:
             self._events.succeeded(task, self._tasks.run(letter.queue, message))

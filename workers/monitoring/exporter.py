@@ -19,6 +19,7 @@ from onceward.models.engine.workers import WorkerRecord, WorkerState, list_worke
 from onceward.models.reads import fleet_counts
 from onceward.models.reads.fleet_counts import FleetCounts, Pile
 from onceward.workers.monitoring.health import StatusServer
+from onceward.workers.monitoring.tenant_metrics import read_gauges
 
 log = logging.getLogger("onceward.metrics")
 
@@ -43,13 +44,14 @@ class FleetMetrics(Collector):
         """In an outage the counts are absent, not zero, so that nothing scales down on them."""
         try:
             with self._one_at_a_time:
-                found = self._database.read(lambda tx: (fleet_counts.take(tx), list_workers(tx)))
+                found = self._database.read(
+                    lambda tx: [*_gauges(fleet_counts.take(tx), list_workers(tx)), *read_gauges(tx)]
+                )
         except OncewardError as error:
             log.warning("%s", error)
             found = None
         yield _gauge("database_up", "Whether the database answered.", {(): found is not None})
-        if found:
-            yield from _gauges(*found)
+        yield from found or ()
 
 
 def run_exporter(database: Database, *, address: str, port: int) -> None:

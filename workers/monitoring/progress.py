@@ -6,12 +6,15 @@ from onceward.core import clock
 from onceward.core.errors import NotMigrated, Unavailable
 from onceward.models.engine.sessions import REPUBLISH_SECONDS
 from onceward.tasks.handlers import TaskHandlers
+from onceward.workers.dealer import Dealer
 
 
 class WatchedHandlers(TaskHandlers):
-    def execute(self, run_id: str, token: str | None = None) -> str:
+    dealer: Dealer
+
+    def wake(self, run_id: str, urgent: bool) -> str:
         try:
-            return super().execute(run_id, token)
+            return self.dealer.serve(run_id, urgent)
         except (Unavailable, NotMigrated) as error:
             self.runtime.outage.failed(error)
             raise

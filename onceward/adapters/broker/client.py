@@ -4,8 +4,8 @@ SQL is the only truth, so a fault here is never an error. Only `ping` raises.
 """
 
 import os
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Collection, Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 from typing import Protocol
 
@@ -102,6 +102,15 @@ class Broker:
                 return None
         lengths = self._redis.link.attempt([("LLEN", list_key(queue, it)) for it in priorities])
         return None if lengths is None else sum(lengths)
+
+    def has_backlog(self, agents: Collection[str]) -> bool:
+        """Whether a wake-up for one of these agents is queued, or the broker cannot say."""
+        lists = [(turn_queue(agent), step) for agent in agents for step in (URGENT, ORDINARY)]
+        if self._spool:
+            with suppress(OSError):
+                return any(self._spool.depth(*it) for it in lists)
+            return True
+        return self._redis.link.attempt([("EXISTS", *(list_key(*it) for it in lists))]) != [0]
 
     def announce(self, run_id: str, topic: Topic = "journal") -> None:
         """Tell those who watch the run for this topic. Never blocks."""

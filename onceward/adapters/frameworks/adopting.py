@@ -9,8 +9,8 @@ from onceward.core.adopted.agents import AdoptedAgent, FrameworksModel
 from onceward.core.adopted.hosts import Framework
 from onceward.core.adopted.policies import Policy
 from onceward.core.conversation.history import History
-from onceward.core.definitions.agents import Agent, BuiltinSpec
-from onceward.core.definitions.tools import Tool
+from onceward.core.definitions.agents import Agent, Tools
+from onceward.core.definitions.gates import Gate
 from onceward.core.errors import ConfigurationError
 from onceward.core.limits import Limits
 
@@ -27,7 +27,8 @@ def adopt(
     name: str | None = None,
     deps: Any = None,
     tools: Mapping[str, Policy] | None = None,
-    extra_tools: Sequence[Tool[..., Any] | BuiltinSpec] = (),
+    extra_tools: Tools = (),
+    gates: Sequence[Gate] = (),
     limits: Limits | None = None,
     history: History | None = None,
     hold_for: float | timedelta | None = None,
@@ -40,7 +41,7 @@ def adopt(
         deps: A function of `Context`, sync or async, that gives its dependencies or context.
         tools: By a tool's name, its policy. One with none is held if its outcome is unknown.
         extra_tools: Tools and delegates of Onceward's, to offer beside its own.
-        limits, history, hold_for, model_recovery: As for `Agent`.
+        gates, limits, history, hold_for, model_recovery: As for `Agent`.
     """
     framework = _framework_of(agent)
     if (name := framework.name if name is None else name) is None:
@@ -51,6 +52,7 @@ def adopt(
         name,
         model=FrameworksModel(framework),
         tools=extra_tools,
+        gates=gates,
         output_type=framework.output_type,
         limits=limits,
         history=History() if history is None else history,

@@ -9,16 +9,19 @@ import threading
 from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import Future, wait
 from importlib.util import find_spec
+from itertools import chain
 from math import inf
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack, get_args
 from urllib.parse import urlsplit
+from weakref import WeakSet
 
 from onceward.adapters.event_loop import Loop
 from onceward.core import clock
 from onceward.core.definitions.bindings import Binding, ContextParameter
 from onceward.core.definitions.context import Context
+from onceward.core.definitions.gates import Gate, gate_list
 from onceward.core.definitions.tools import Approval, Duration, Recovery, Tool, ToolSource
 from onceward.core.errors import ConfigurationError, ToolError, Unavailable
 
@@ -28,6 +31,7 @@ if TYPE_CHECKING:
     from onceward.adapters.mcp.connection import Connection, Transport
 
 _loop = Loop("onceward-mcp")
+_connected: WeakSet["MCPServer"] = WeakSet()
 
 _PATIENCE_SECONDS = 5.0
 """Once a server has taken this long to list its tools, only one turn goes on waiting for it."""
@@ -44,6 +48,7 @@ class Options(TypedDict, total=False):
     trust_errors: bool | Collection[str]
     approval: bool | Collection[str] | Mapping[str, Approval]
     timeout: Duration
+    gates: Sequence[Gate] | Mapping[str, Sequence[Gate]]
 
 
 class MCPServer(ToolSource):
@@ -58,6 +63,15 @@ class MCPServer(ToolSource):
             raise ConfigurationError("MCPServer needs the extra: pip install 'onceward[mcp]'.")
         if problem := _problem_in(options):
             raise ConfigurationError(f"{self._label}: {problem}.")
+        try:
+            given = options.get("gates", ())
+            self._gates = (
+                {name: gate_list(each) for name, each in given.items()}
+                if isinstance(given, Mapping)
+                else gate_list(given)
+            )
+        except ValueError as error:
+            raise ConfigurationError(f"{self._label}: {error}.") from None
         self._transport = transport
         self._options = options
         self._tools: tuple[Tool[..., Any], ...] | None = None
@@ -93,6 +107,12 @@ class MCPServer(ToolSource):
             raise ConfigurationError("MCPServer.http needs a URL that starts http:// or https://.")
         # The name is the host alone: the rest of a URL may hold a token.
         return cls(parts.hostname, lambda sdk: sdk.http(url, headers or {}), options)
+
+    @property
+    def gates(self) -> Sequence[Gate]:
+        """Those of all its tools."""
+        gates = self._gates
+        return [*chain(*gates.values())] if isinstance(gates, dict) else gates
 
     def tools(self) -> Sequence[Tool[..., Any]]:
         return self._list(lambda: False, inf) if self._tools is None else self._tools
@@ -135,13 +155,15 @@ class MCPServer(ToolSource):
                 self._connections[os.getpid()] = mcp_connection.Connection(
                     lambda: self._transport(mcp_connection), self._label
                 )
-                atexit.register(self.close)
+                _connected.add(self)
             return self._connections[os.getpid()]
 
     def _define_all(self, listed: Sequence["mcp_types.Tool"]) -> tuple[Tool[..., Any], ...]:
         offered = sorted(each.name for each in listed)
-        for option in ("only", "recovery", "trust_errors", "approval"):
+        for option in ("only", "recovery", "trust_errors", "approval", "gates"):
             named = self._options.get(option)
+            if option == "gates" and not isinstance(named, Mapping):
+                continue
             # A misspelt name in `approval` would otherwise let its tool run unapproved.
             if isinstance(named, Collection) and (missing := sorted(set(named) - set(offered))):
                 raise ConfigurationError(
@@ -179,6 +201,7 @@ class MCPServer(ToolSource):
             recovery=recovery,
             approval=_pick(options.get("approval"), name),
             timeout=options.get("timeout", 120),
+            gates=self._gates.get(name, ()) if isinstance(self._gates, dict) else self._gates,
             argument_names=tuple(listed.input_schema.get("properties") or ()),
         )
 
@@ -187,6 +210,12 @@ class MCPServer(ToolSource):
         if hints and hints.read_only_hint:
             return "read_only"
         return "idempotent" if hints and hints.idempotent_hint else "reconcile"
+
+
+@atexit.register
+def _close_all() -> None:
+    for server in list(_connected):
+        server.close()
 
 
 def _problem_in(options: Options) -> str | None:
@@ -198,6 +227,7 @@ def _problem_in(options: Options) -> str | None:
         "trust_errors": (bool | Collection, "True, False or a list of tool names"),
         "approval": (bool | Collection, "True, False, a list of tool names or a dict by tool name"),
         "timeout": (object, "a duration"),  # checked by each tool
+        "gates": (Collection, "a list of gates, or a dict of such lists by tool name"),
     }
     for option, value in options.items():
         if option not in shapes:

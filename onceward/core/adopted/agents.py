@@ -16,6 +16,7 @@ from onceward.core.conversation.inference import (
     ModelRequest,
 )
 from onceward.core.definitions.agents import Agent, DelegateSpec
+from onceward.core.definitions.gates import Gate
 from onceward.core.engine import needs
 from onceward.core.errors import ConfigurationError
 
@@ -48,16 +49,26 @@ class AdoptedAgent(Agent):
         known = self._framework.tools
         if self.history.summary and not self.history.summary_model:
             raise self._invalid("give its History a summary_model, by name")
-        if taken := [name for name in self._tool_names if name in known]:
-            raise self._invalid(f"two tools are named {taken[0]!r}. Rename one")
-        self._framework.check_own_tools(self._tool_names)
         for name, policy in self._policies.items():
             if not isinstance(policy, Policy):
                 raise self._invalid(f"tools maps each name to a Policy, and {name!r} has none")
             if name in known:
                 policy._for(name, known[name])
+            else:
+                Policy(gates=policy.gates)._for(name, ())
         if not self._framework.finds_tools:
             self._check_policies((), complete=True)
+
+    def _check_tools(self) -> None:
+        super()._check_tools()
+        if taken := [name for name in self._tool_names if name in self._framework.tools]:
+            raise self._invalid(f"two tools are named {taken[0]!r}. Rename one")
+        self._framework.check_own_tools(self._tool_names)
+
+    @property
+    def _all_gates(self) -> list[Gate]:
+        theirs = (gate for policy in self._policies.values() for gate in policy.gates)
+        return [*super()._all_gates, *theirs]
 
     def as_delegate(self, **options: Any) -> DelegateSpec:
         if options.get("tools") is not None or options.get("inherit_model"):

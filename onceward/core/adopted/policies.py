@@ -1,10 +1,11 @@
 """The options of `@tool`, for a tool that belongs to another framework."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from onceward.core.definitions.bindings import Binding
+from onceward.core.definitions.gates import Gate
 from onceward.core.definitions.signatures import AnyArguments
 from onceward.core.definitions.tools import Approval, Duration, Failures, Recovery, Tool
 from onceward.core.errors import ConfigurationError
@@ -24,6 +25,7 @@ class Policy:
     timeout: Duration | None = None
     """By default the framework's own for this tool, or else 120 s."""
     fails_with: Failures = ()
+    gates: Sequence[Gate] = ()
     _tools: dict[tuple[str, tuple[str, ...]], Tool[..., Any]] = field(
         default_factory=dict, init=False, repr=False
     )
@@ -48,6 +50,7 @@ class Policy:
                 approval_expires=self.approval_expires,
                 timeout=DEFAULT_SECONDS if self.timeout is None else self.timeout,
                 fails_with=self.fails_with,
+                gates=self.gates,
                 argument_names=arguments,
             )
             if self.reconciler is not None:

@@ -31,6 +31,7 @@ from onceward.core.api.sizes import (
 from onceward.core.conversation.attachments import decode_text, is_text
 from onceward.core.definitions.names import AGENT_NAME, AGENT_NAME_RULE
 from onceward.core.engine.events import Decision
+from onceward.core.engine.priorities import Priority
 from onceward.core.errors import ConfigurationError, InvalidCommand
 from onceward.core.limits import INPUT_BYTES, KIB, METADATA_BYTES, NAME_BYTES, Limits
 
@@ -101,6 +102,12 @@ def check_instant(value: object) -> datetime:
 
 
 Instant = Annotated[datetime, BeforeValidator(check_instant)]
+
+
+def _plain_word(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
 Name = Annotated[str, AfterValidator(check_name)]
 AgentName = Annotated[str, AfterValidator(_agent)]
 Content = Annotated[str, AfterValidator(_text)]
@@ -109,6 +116,7 @@ Json = Annotated[JsonValue, plain_json(INPUT_BYTES, "The value")]
 Metadata = Annotated[dict[str, JsonValue], plain_json(METADATA_BYTES, "The metadata")]
 Payload = Annotated[bytes, BeforeValidator(_payload)]
 RunLimits = Annotated[Limits, within(KIB, "The object of limits"), FEW_FIELDS]
+RunPriority = Annotated[Priority, BeforeValidator(_plain_word)]
 Trace = Annotated[dict[Name, Annotated[str, Field(max_length=1024)]], at_most(8)]
 MediaType = Annotated[str, Field(pattern=r"^[\w.+-]+/[\w.+-]+(;[ -~]*)?$", max_length=NAME_BYTES)]
 
@@ -169,6 +177,7 @@ class TurnCommand(Command):
     limits: RunLimits | None = None
     if_busy: Literal["queue", "reject", "interrupt"] = "queue"
     at: Instant | None = None
+    priority: RunPriority = "normal"
 
     @model_validator(mode="after")
     def _check_content(self) -> Self:

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from onceward.core.engine import waits
 from onceward.core.engine.artifacts import Artifact
 from onceward.core.engine.events import HoldReason
+from onceward.core.engine.priorities import Priority
 from onceward.core.engine.runs import ENDED, Status
 from onceward.core.errors import Failure
 
@@ -104,6 +105,7 @@ class Run:
     """Once the run has ended, how its last reply did. With `length`, the text is cut off."""
     model: str | None = None
     """Once the run has ended, the model that gave its last reply."""
+    priority: Priority = "normal"
 
     @property
     def ended(self) -> bool:

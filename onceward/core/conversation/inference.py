@@ -88,11 +88,17 @@ class ModelBusy(OncewardError):
     code = "provider_busy"
 
     def __init__(
-        self, message: str, *, retry_after: float | None = None, may_have_run: bool = False
+        self,
+        message: str,
+        *,
+        retry_after: float | None = None,
+        may_have_run: bool = False,
+        rate_limited: bool = False,
     ) -> None:
         super().__init__(message)
         self.retry_after = retry_after
         self.may_have_run = may_have_run
+        self.rate_limited = rate_limited
 
 
 class ModelRefused(OncewardError):

@@ -5,21 +5,24 @@ import sys
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, AbstractContextManager
+from copy import copy
 from dataclasses import KW_ONLY, dataclass, field
 from datetime import timedelta
 from functools import cached_property
-from typing import Any, Literal
+from itertools import chain
+from typing import Any, Literal, Self
 
 from pydantic import PydanticUserError, TypeAdapter
 
 from onceward.core.conversation.history import History
 from onceward.core.conversation.inference import Model
 from onceward.core.definitions.context import Context
+from onceward.core.definitions.gates import Gate, distinct, gate_list
 from onceward.core.definitions.names import AGENT_NAME, AGENT_NAME_RULE
 from onceward.core.definitions.tools import Tool, ToolSource
 from onceward.core.definitions.validators import runs_validators
 from onceward.core.definitions.workflows import Workflow, by_name_and_version
-from onceward.core.engine.events import Event
+from onceward.core.engine.events import Notification
 from onceward.core.errors import ConfigurationError
 from onceward.core.limits import Limits, positive_seconds
 
@@ -46,6 +49,10 @@ class DelegateSpec(BuiltinSpec):
     inherit_model: bool
 
 
+Offered = Sequence[Tool[..., Any] | ToolSource | BuiltinSpec]
+Tools = Offered | Callable[[Context], Offered | Awaitable[Offered]]
+
+
 @dataclass(frozen=True, eq=False)
 class Agent:
     """A model with instructions and tools."""
@@ -55,7 +62,8 @@ class Agent:
     model: object
     """A Pydantic AI model name or object, a `ScriptedModel`, or a function of `Context`."""
     instructions: str | Callable[[Context], str | Awaitable[str]] = ""
-    tools: Sequence[Tool[..., Any] | ToolSource | BuiltinSpec] = ()
+    tools: Tools = ()
+    """A list, or a function of `Context` that gives one."""
     model_settings: Mapping[str, Any] = field(default_factory=dict, repr=False)
     output_type: Any = None
     limits: Limits | None = None
@@ -70,22 +78,23 @@ class Agent:
     """Gives the agent tools to manage its session's tickets, and to start these agents on them."""
     fallback_models: Sequence[object] = ()
     """Names or objects, asked in order when `model` is busy, unreachable or refuses a request."""
+    gates: Sequence[Gate] = ()
+    """The `Rate`, `Concurrency` and `Budget` that each of its model requests must pass."""
 
     def __post_init__(self) -> None:
         if not (isinstance(self.name, str) and AGENT_NAME.fullmatch(self.name)):
             raise ConfigurationError(f"An agent's name is {AGENT_NAME_RULE}, not {self.name!r}.")
         self._check_model_options()
-        self._list("tools", "tools")
-        for item in self.tools:
-            if not isinstance(item, Tool | ToolSource | BuiltinSpec):
-                name = getattr(item, "__name__", item)
-                raise self._invalid(f"{name!r} is not a tool. Decorate it with @tool")
+        if not _is_function(self.tools) or isinstance(self.tools, Tool):
+            self._check_tools()
         workers = tuple(self.supervises) if isinstance(self.supervises, Iterable) else (None,)
         if not all(isinstance(worker, Agent) for worker in workers):
             raise self._invalid("supervises takes a list of agents")
         object.__setattr__(self, "supervises", workers)
-        if repeated := _repeated(self._tool_names):
-            raise self._invalid(f"two tools are named {repeated!r}. Rename one")
+        try:
+            object.__setattr__(self, "gates", gate_list(self.gates))
+        except ValueError as error:
+            raise self._invalid(str(error)) from None
         if self.model_recovery not in ("retry", "hold"):
             raise self._invalid(f"model_recovery is 'retry' or 'hold', not {self.model_recovery!r}")
         if not isinstance(self.limits, Limits | None):
@@ -98,6 +107,36 @@ class Agent:
             _ = self._output_schema
         except PydanticUserError as error:
             raise self._invalid(f"output_type has no JSON schema: {error.message}") from None
+
+    def _check_tools(self) -> None:
+        self._list("tools", "tools")
+        for item in self._listed_tools:
+            if not isinstance(item, Tool | ToolSource | BuiltinSpec):
+                name = getattr(item, "__name__", item)
+                raise self._invalid(f"{name!r} is not a tool. Decorate it with @tool")
+        if repeated := _repeated(self._tool_names):
+            raise self._invalid(f"two tools are named {repeated!r}. Rename one")
+
+    def _with_tools(self, given: object) -> Self:
+        """A copy that has what its `tools` function gave for one run."""
+        own = copy(self)
+        vars(own).update(tools=given)
+        own._check_tools()
+        try:
+            distinct(own._all_gates)
+        except ValueError as error:
+            raise self._invalid(str(error)) from None
+        return own
+
+    @property
+    def _listed_tools(self) -> Offered:
+        """None are, if a function gives them."""
+        return () if callable(self.tools) else self.tools
+
+    @property
+    def _all_gates(self) -> list[Gate]:
+        holders = (self, *self._listed_tools)
+        return [gate for holder in holders for gate in getattr(holder, "gates", ())]
 
     def _list(self, name: str, of: str) -> None:
         value = getattr(self, name)
@@ -167,14 +206,15 @@ class Agent:
             inherit_model=inherit_model,
         )
 
-    @cached_property
+    @property
     def _tool_names(self) -> list[str]:
-        return [item.name for item in self.tools if not isinstance(item, ToolSource)]
+        return [item.name for item in self._listed_tools if not isinstance(item, ToolSource)]
 
     def _lacks(self, tools: Iterable[str]) -> list[str]:
         """Those of these tools that it certainly lacks. A server's are known only to workers."""
         own = self._tool_names
-        return [name for name in tools if name not in own] if len(own) == len(self.tools) else []
+        is_all = not callable(self.tools) and len(own) == len(self.tools)
+        return [name for name in tools if name not in own] if is_all else []
 
     @cached_property
     def _output(self) -> TypeAdapter[Any] | None:
@@ -201,7 +241,7 @@ class Fleet:
         *,
         on_start: Callable[[], object] | None = None,
         around_tool: Callable[[Context], _Manager | Awaitable[_Manager]] | None = None,
-        on_event: Callable[[Event], object] | None = None,
+        on_event: Callable[[Notification], object] | None = None,
         script_tools: Iterable[Tool[..., Any]] = (),
         workflows: Iterable[Workflow] = (),
     ) -> None:
@@ -228,6 +268,7 @@ class Fleet:
         if repeated := _repeated(item.name for item in offered):
             raise ConfigurationError(f"Two script tools are named {repeated!r}. Rename one.")
         self.script_tools: Mapping[str, Tool[..., Any]] = {item.name: item for item in offered}
+        _check_gates(served, offered)
         hooks = {"on_start": on_start, "around_tool": around_tool, "on_event": on_event}
         for name, hook in hooks.items():
             if hook is not None and not callable(hook):
@@ -235,6 +276,13 @@ class Fleet:
         self.on_start = on_start
         self.around_tool = around_tool
         self.on_event = on_event
+
+
+def _check_gates(agents: Sequence[Agent], tools: Sequence[Tool[..., Any]]) -> None:
+    try:
+        distinct(chain(*(it._all_gates for it in agents), *(it.gates for it in tools)))
+    except ValueError as error:
+        raise ConfigurationError(f"In this fleet, {error}.") from None
 
 
 def is_model(value: object) -> bool:
@@ -260,7 +308,7 @@ def _describe(value: object) -> str:
 def _with_their_children(listed: list[Agent]) -> list[Agent]:
     served, seen = list(listed), set(listed)
     for agent in served:  # It grows as children are found.
-        delegates = (item.agent for item in agent.tools if isinstance(item, DelegateSpec))
+        delegates = (item.agent for item in agent._listed_tools if isinstance(item, DelegateSpec))
         for child in (*delegates, *agent.supervises):
             if child not in seen:
                 seen.add(child)

@@ -16,6 +16,7 @@ from typing import Any, Generic, Literal, ParamSpec, TypeVar, get_args, overload
 from onceward.core.conversation.inference import ToolSchema
 from onceward.core.definitions.bindings import Binding, bind
 from onceward.core.definitions.context import Context
+from onceward.core.definitions.gates import Gate, gate_list
 from onceward.core.definitions.signatures import Arguments, SignatureArguments
 from onceward.core.definitions.wrappers import is_cached, layers, uncached
 from onceward.core.errors import ConfigurationError
@@ -53,6 +54,8 @@ class NotDone:
 class Tool(Generic[P, R]):
     """A function that a model may call. Make one with `@tool`; it stays callable as it was."""
 
+    gates: Sequence[Gate] = ()
+
     def __init__(
         self,
         binding: Binding,
@@ -65,6 +68,7 @@ class Tool(Generic[P, R]):
         timeout: Duration,
         approval_expires: Duration | None = None,
         fails_with: Failures = (),
+        gates: Sequence[Gate] = (),
         argument_names: Sequence[str] = (),
         scope: Mapping[str, Any] | None = None,
     ) -> None:
@@ -91,6 +95,7 @@ class Tool(Generic[P, R]):
                 raise ValueError(f"recovery must be one of {get_args(Recovery)}, not {recovery!r}")
             self.timeout = _seconds("timeout", timeout)
             self.fails_with = _exception_types(fails_with)
+            self.gates = gate_list(gates)
             self.approval = _approval(name, approval, scope or {}, argument_names)
             self.approval_expires: float | None = None
             if approval_expires is not None:
@@ -178,6 +183,7 @@ def tool(
     approval_expires: Duration | None = None,
     timeout: Duration = 120,
     fails_with: Failures = (),
+    gates: Sequence[Gate] = (),
     name: str | None = None,
     description: str | None = None,
 ) -> Callable[[Callable[P, R]], Tool[P, R]]: ...
@@ -190,6 +196,7 @@ def tool(
     approval_expires: Duration | None = None,
     timeout: Duration = 120,
     fails_with: Failures = (),
+    gates: Sequence[Gate] = (),
     name: str | None = None,
     description: str | None = None,
 ) -> Any:
@@ -204,6 +211,7 @@ def tool(
         approval_expires: How long an approval may stay unanswered, in seconds or as a timedelta.
         timeout: How long a call may take before its outcome counts as unknown.
         fails_with: Exception types that, like `ToolError`, mean that the call did nothing.
+        gates: The `Rate`, `Concurrency` and `Budget` that each call must pass.
         name: The name that the model sees, if not the function's.
         description: The description that the model sees, if not the docstring.
     """
@@ -226,6 +234,7 @@ def tool(
             approval_expires=approval_expires,
             timeout=timeout,
             fails_with=fails_with,
+            gates=gates,
             argument_names=arguments.names,
             scope=scope,
         )

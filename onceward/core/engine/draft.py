@@ -12,6 +12,7 @@ from dataclasses import dataclass, field, replace
 from onceward.core.engine import events as ev
 from onceward.core.engine import needs
 from onceward.core.engine.artifacts import StagedArtifact
+from onceward.core.engine.gates import GateChanges
 from onceward.core.engine.progress import Progress
 from onceward.core.engine.runs import RunConfig, RunRecord, Status
 from onceward.core.engine.waits import WaitFor, is_known
@@ -43,6 +44,7 @@ class Changes:
     events: list[ev.EventData] = field(default_factory=list)
     admissions: list[Admission] = field(default_factory=list)
     artifacts: list[StagedArtifact] = field(default_factory=list)
+    gates: GateChanges | None = None
     config: RunConfig | None = None
     lease_for: float | None = None
     """Take the lease for this long."""
@@ -100,7 +102,14 @@ class Draft:
             ev.WaitStart(self.next_wait_id, wait.kind, effect_id, wait.data, seconds, outlasts)
         )
 
+    @property
+    def at_gates(self) -> GateChanges:
+        self.changes.gates = self.changes.gates or GateChanges()
+        return self.changes.gates
+
     def freeze(self, config: RunConfig) -> None:
+        if stated := [need for need in self.run.spec.needs if need not in config.needs]:
+            config = replace(config, needs=(*config.needs, *stated))
         self.run.config = self.changes.config = config
 
     def require(self, need: str) -> None:

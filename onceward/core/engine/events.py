@@ -46,6 +46,15 @@ class Event:
     """The `EventData` of this type, or a dict for a type from a newer version."""
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Notification(Event):
+    """What `on_event` is given: an event, and whose run it is."""
+
+    owner: str
+    session: str
+    metadata: dict[str, Any] = field(repr=False)
+
+
 def decode_data(type_: str, text: str) -> Any:
     return decode(_BY_TYPE.get(type_, dict), text)
 

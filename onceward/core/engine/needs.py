@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from onceward.core import codec
 from onceward.core.engine.runs import RunConfig
+from onceward.core.limits import Limits
 
 _PREFIX = "onceward:"  # No tool's name has a colon.
 _REASON = "because: "
@@ -30,6 +31,16 @@ SUMMARY = declare("summary")
 REPLAY = declare("replay")
 """The run is the application's own code, which decides which of a reply's calls are made."""
 
+GATES = declare("gates")
+"""The run's agent or one of its tools has a gate, or it counts against an ancestor's budget."""
+
+_UNFROZEN = "unfrozen"
+
+
+def encode_unfrozen(stated: Sequence[str]) -> str:
+    """What stands for the configuration until the first claim, if a run has needs before it."""
+    return encode_config(RunConfig(limits=Limits(), tools=(), needs=(*stated, _UNFROZEN)))
+
 
 def encode_config(config: RunConfig) -> str:
     if config.needs:
@@ -38,11 +49,13 @@ def encode_config(config: RunConfig) -> str:
     return codec.encode(config)
 
 
-def decode_config(text: str) -> RunConfig:
+def decode_config(text: str) -> RunConfig | None:
     config = codec.decode(RunConfig, text)
     needs = tuple(name.removeprefix(_PREFIX) for name in config.tools if name.startswith(_PREFIX))
     if not needs:
         return config
+    if _UNFROZEN in needs:
+        return None
     tools = tuple(name for name in config.tools if not name.startswith(_PREFIX))
     return replace(config, tools=tools, needs=needs)
 

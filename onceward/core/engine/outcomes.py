@@ -12,6 +12,7 @@ from onceward.core.conversation.messages import Message, Part, Text, ToolCall
 from onceward.core.engine import artifacts, needs, replies
 from onceward.core.engine import events as ev
 from onceward.core.engine.draft import Draft
+from onceward.core.engine.gates import Used
 from onceward.core.engine.progress import Effect
 from onceward.core.engine.refusals import TurnedAway, turn_away
 from onceward.core.engine.results import Encoded, clean_text, encode_result
@@ -70,6 +71,8 @@ Outcome = Returned | Declined | Replied | TurnedAway | Aborted | NotStarted | Un
 
 def settle(draft: Draft, effect: Effect, outcome: Outcome) -> None:
     """Journal the outcome of the effect's latest attempt. A Stop never prevents this."""
+    if not isinstance(outcome, Unknown):
+        give_place_back(draft, effect)
     match outcome:
         case Returned():
             give_result(draft, effect, "ok", outcome.value)
@@ -105,6 +108,12 @@ def settle(draft: Draft, effect: Effect, outcome: Outcome) -> None:
             turn_away(draft, effect, outcome)
 
 
+def give_place_back(draft: Draft, effect: Effect) -> None:
+    """The effect's latest attempt is known to be over."""
+    if draft.run.config and draft.run.config.holds_places:
+        draft.at_gates.settled.append((effect.id, effect.attempt))
+
+
 def give_reply(draft: Draft, effect: Effect, reply: ModelReply, *, aside: bool = False) -> None:
     """Journal the reply, and fix the position of each call that it asks for."""
     message = reply.message
@@ -112,6 +121,9 @@ def give_reply(draft: Draft, effect: Effect, reply: ModelReply, *, aside: bool =
         message = replace(message, parts=parts)
     draft.run.takeovers = 0
     used = {name: getattr(reply, name) for name in _USAGE}
+    if draft.run.config and draft.run.config.meters:
+        counts = (reply.input_tokens, reply.output_tokens, reply.cost)
+        draft.at_gates.used.append(Used(effect.id, effect.attempt, *counts))
     if effect.is_summary:
         _give_summary(draft, effect, replace(reply, message=message), used)
         return

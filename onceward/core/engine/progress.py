@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeVar, get_args
 from onceward.core.conversation.history import Window
 from onceward.core.conversation.inference import ModelBusy
 from onceward.core.engine import events as ev
+from onceward.core.engine.gates import GateWait
 from onceward.core.engine.transcript import Transcript
 from onceward.core.engine.waits import Approval
 from onceward.core.errors import Failure
@@ -49,6 +50,7 @@ class Effect:
     answer_number: int = 0
     approval: ev.WaitEnd | None = None
     """How its wait for approval ended. That holds for every attempt."""
+    queued_at: datetime | None = None
     refusals: int = 0
     waited: float = 0.0
     refusal: ev.ModelTurnedAway | None = None
@@ -85,6 +87,14 @@ class Effect:
         self.phase, self.attempt, self.tries = "admitted", attempt, self.tries + 1
         self.earlier_doubt = self.doubt
         self.hold = self.held_since = self.answer = self.response_id = self.refusal = None
+
+    def end_wait(self, end: ev.WaitEnd, at: datetime) -> None:
+        """A turn at a gate answers nothing: the effect goes on as it would have without it."""
+        wait, self.wait = self.wait, None
+        if wait is None or wait.kind != GateWait.kind:
+            self.answer = end
+        elif wait.seconds and self.queued_at:  # It was the provider that kept it waiting.
+            self.waited += (at - self.queued_at).total_seconds()
 
     def clear(self) -> None:
         """Nothing is unknown any more."""
@@ -125,6 +135,8 @@ class Progress:
     open_waits: set[str] = field(default_factory=set)
     """The ids of those whose end is not journalled. Each has a row in the table of waits."""
     answers: int = 0
+    queued: set[str] = field(default_factory=set)
+    """The effects that have waited at a gate since their last admission."""
     failure: Failure | None = None
     finished: bool = False
     """A built-in tool ended the turn."""
@@ -167,6 +179,7 @@ class Progress:
                 self.effects[data.effect].admit(data.attempt, data.epoch)
                 self.effects[data.effect].model = data.model
                 self.requests += 1
+                self.queued.discard(data.effect)
             case ev.AssistantMessage():
                 self._take_reply(data)
             case ev.ToolCalled():
@@ -178,6 +191,7 @@ class Progress:
                 effect.recovery = data.recovery
                 self.tool_calls += data.attempt == 1 and not effect.is_step
                 self.own_steps += data.attempt == 1 and effect.is_step
+                self.queued.discard(data.effect)
             case ev.ToolResulted():
                 call = self.effects.pop(data.effect).call
                 self.results[data.effect] = data
@@ -196,6 +210,10 @@ class Progress:
                 self.corrections += 1
             case ev.RunFailing():
                 self.failure = self.failure or data.error
+            case ev.WaitStart(kind=GateWait.kind):
+                self.open_waits.add(data.id)
+                self.queued.add(data.effect)
+                self.effects[data.effect].wait, self.effects[data.effect].queued_at = data, at
             case ev.WaitStart():
                 self.open_waits.add(data.id)
                 effect = self.effects[data.effect]
@@ -207,7 +225,7 @@ class Progress:
                     if effect.wait and effect.wait.id == data.id:
                         if effect.wait.kind == Approval.kind:
                             effect.approval = data
-                        effect.wait, effect.answer = None, data
+                        effect.end_wait(data, at)
                         self.answers = effect.answer_number = self.answers + 1
             case ev.HistoryWindow():
                 self.window = data.window

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from onceward.core.engine import events as ev
 from onceward.core.engine.draft import Draft
+from onceward.core.engine.gates import Check, Refused
 from onceward.core.engine.progress import Effect
 from onceward.core.engine.results import clean_text
 from onceward.core.engine.waits import BackOff
@@ -23,6 +24,8 @@ class TurnedAway:
     """What to change before asking again at once: see `ModelTurnedAway`."""
     context_tokens: int | None = None
     cooldown: ev.Cooldown | None = None
+    pace: Check | None = None
+    """Set if the provider is asked too often, so that the fleet must slow down."""
 
 
 def back_off(draft: Draft, effect: Effect, seconds: float, reason: str) -> None:
@@ -54,6 +57,9 @@ def turn_away(draft: Draft, effect: Effect, outcome: TurnedAway) -> None:
             outcome.cooldown,
         )
     )
+    if outcome.pace:
+        seconds = outcome.cooldown.seconds if outcome.cooldown else 0
+        draft.at_gates.refused.append(Refused(effect.id, effect.attempt, outcome.pace, seconds))
     if retry_in:
         back_off(draft, effect, retry_in, error.message)
     elif effect.is_summary:

@@ -7,6 +7,8 @@ from typing import Any, Literal
 from uuid import NAMESPACE_URL, UUID, uuid5
 
 from onceward.core.conversation.history import History
+from onceward.core.engine.gates import Check
+from onceward.core.engine.priorities import Priority
 from onceward.core.limits import Limits
 
 Status = Literal["queued", "running", "waiting", "reconciling", "completed", "failed", "cancelled"]
@@ -31,10 +33,14 @@ class RunSpec:
     metadata: dict[str, Any] = field(default_factory=dict)
     limits: Limits | None = None
     trace: dict[str, str] = field(default_factory=dict)
+    priority: Priority = "normal"
+    """A run with a parent gets its parent's, whatever is given here."""
     details: dict[str, Any] = field(default_factory=dict)
     """Whatever the run's kind needs."""
     needs: tuple[str, ...] = ()
-    """What even its first worker must know of. The first release ignores this: see `needs.py`."""
+    """What even its first worker must know of: see `needs.py`."""
+    budgets: tuple[Check, ...] = ()
+    """Its ancestors', which its own requests count against too."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -65,6 +71,10 @@ class RunConfig:
     """Of the code, for a kind of run that has versions."""
     needs: tuple[str, ...] = ()
     """See `needs.py`."""
+    meters: tuple[Check, ...] = ()
+    """The gates that count what its replies use, as of its latest request."""
+    holds_places: bool = False
+    """Whether any attempt has needed a place at a `Concurrency` gate."""
 
 
 def storable_settings(settings: Mapping[str, Any]) -> dict[str, Any]:

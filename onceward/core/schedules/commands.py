@@ -6,7 +6,15 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from onceward.core.api.commands import AgentName, Command, Content, Metadata, Name, RunLimits
+from onceward.core.api.commands import (
+    AgentName,
+    Command,
+    Content,
+    Metadata,
+    Name,
+    RunLimits,
+    RunPriority,
+)
 from onceward.core.schedules.cron import check_line, check_zone
 from onceward.core.workflows.commands import Arguments
 
@@ -35,6 +43,7 @@ class PutSchedule(ScheduleCommand):
     arguments: Arguments | None = None
     metadata: Metadata = Field(default={})
     limits: RunLimits | None = None
+    priority: RunPriority = "normal"
 
     @model_validator(mode="after")
     def _check_target(self) -> Self:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
+from onceward.core.engine.priorities import Priority
 from onceward.core.limits import Limits
 
 
@@ -20,6 +21,7 @@ class Definition:
     arguments: dict[str, Any] | None = None
     metadata: dict[str, Any] = field(default_factory=dict)
     limits: Limits | None = None
+    priority: Priority = "normal"
 
     @property
     def target(self) -> str:

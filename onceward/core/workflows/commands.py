@@ -13,6 +13,7 @@ from onceward.core.api.commands import (
     Metadata,
     Name,
     RunLimits,
+    RunPriority,
     plain_json,
 )
 from onceward.core.api.sizes import within
@@ -35,6 +36,7 @@ class StartWorkflow(Command):
     metadata: Metadata = Field(default={})
     limits: RunLimits | None = None
     at: Instant | None = None
+    priority: RunPriority = "normal"
 
 
 class SendEvent(Command):

@@ -17,7 +17,7 @@ from onceward.core.scripts.errors import ScriptError
 from onceward.core.scripts.programs import KIND as SCRIPT
 from onceward.core.workflows.runs import WORKFLOW
 from onceward.models import scripts
-from onceward.models.cleanup import erasure, removal, retention
+from onceward.models.cleanup import erasure, gates, removal, retention
 from onceward.models.cleanup.removal import BATCH
 from onceward.models.cleanup.retention import Candidate
 from onceward.models.db import deadlines
@@ -147,6 +147,8 @@ class Collector:
         while count := self._do(lambda tx: retention.remove_refusals(tx, before)):
             refusals += count
         while self._do(lambda tx: retention.remove_lapsed(tx, before)):
+            pass
+        while self._do(gates.remove_idle):
             pass
         return Removed(refusals=refusals)
 

@@ -1,6 +1,7 @@
 """The pages that only read."""
 
 from contextlib import suppress
+from datetime import UTC, datetime
 from itertools import chain
 from typing import Annotated, cast, get_args
 from urllib.parse import quote
@@ -18,7 +19,7 @@ from onceward.models.engine import journal, notes
 from onceward.models.engine.workers import list_workers, served_agents
 from onceward.models.reads.inbox import Need
 from onceward.models.reads.runs import RunFilter
-from onceward.service import artifacts, inbox, reads, schedules
+from onceward.service import artifacts, inbox, reads, schedules, tenants
 from onceward.service.access import known_id
 from onceward.service.backend import Backend
 from onceward.service.inbox import DEEPEST, NEEDS
@@ -29,6 +30,7 @@ RUNS_PER_PAGE = 50
 EVENTS_PER_PAGE = 500
 STEPS_PER_PAGE = 100
 _QUOTE_CHARACTERS = 300
+_LONG_AGO = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def add_routes(routes: APIRouter, backend: Backend) -> None:
@@ -126,6 +128,20 @@ def add_routes(routes: APIRouter, backend: Backend) -> None:
         found = schedules.list_schedules(backend, None, (owner, name), RUNS_PER_PAGE + 1)
         page, more = found[:RUNS_PER_PAGE], len(found) > RUNS_PER_PAGE
         return render(request, "schedules", schedules=page, more=more)
+
+    @routes.get("/tenants")
+    def show_tenants(request: Request, key: str = "", earlier: bool = False) -> Response:
+        tenant, since = key.strip() or None, _LONG_AGO if earlier else None
+        return render(
+            request,
+            "tenants",
+            backlog=tenants.backlog(backend),
+            queues=tenants.queues(backend, None, tenant, RUNS_PER_PAGE),
+            spend=tenants.spend(backend, None, tenant, since, RUNS_PER_PAGE),
+            key=tenant,
+            earlier=earlier,
+            most=RUNS_PER_PAGE,
+        )
 
     @routes.get("/workers")
     def workers(request: Request) -> Response:

@@ -3,7 +3,7 @@
 from onceward.core.engine import events as ev
 from onceward.core.engine import recovery
 from onceward.tasks.engine.execution import Execution
-from onceward.tasks.engine.loop import see_attempts_through, take_answers
+from onceward.tasks.engine.loop import see_attempts_through
 from onceward.tasks.engine.replay.program import Program
 
 _LONGEST_GAP = 60.0
@@ -31,7 +31,7 @@ def mismatch(program: Program) -> ev.RunDiverged:
 
 def hold(execution: Execution, diverged: ev.RunDiverged) -> None:
     see_attempts_through(execution)
-    take_answers(execution)  # Or the sweeper would wake the run for ever.
+    execution.take_answers()  # Or the sweeper would wake the run for ever.
     draft, progress = execution.draft, execution.draft.progress
     if progress.diverged != diverged:
         draft.add(diverged)

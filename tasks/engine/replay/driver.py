@@ -18,9 +18,8 @@ from onceward.core.errors import ArtifactReadFailed, Failure, OncewardError
 from onceward.core.limits import PARALLEL_CALLS, REPLAYED_CALLS
 from onceward.service import artifacts
 from onceward.tasks.engine.application.caller import Caller
-from onceward.tasks.engine.driver import AnyTool, Driver
+from onceward.tasks.engine.driver import ANSWER_SECONDS, AnyTool, Driver
 from onceward.tasks.engine.hooks import HandingBack, HookTimedOut, commit, keep_traceback
-from onceward.tasks.engine.loop import take_answers
 from onceward.tasks.engine.replay import divergence, withdrawal
 from onceward.tasks.engine.replay.asks import Ask, Recorded
 from onceward.tasks.engine.replay.async_program import TIMER_ADVICE, AsyncProgram
@@ -31,7 +30,6 @@ _UNCOMMITTED_SECONDS = 0.1
 """How long a result may wait for the code's next ask, to share a commit with it."""
 _MOST_READY = 2 * PARALLEL_CALLS
 """Further asks are journalled as these finish, since each move looks at every open effect."""
-_ANSWER_SECONDS = 0.25
 _DRAIN_SECONDS = 2.0
 UNSURE_PAUSE_SECONDS, UNSURE_DIVERGENCE_SECONDS = 0.25, 5.0
 """How long code that awaits something unknown is given to go on by itself."""
@@ -49,7 +47,6 @@ class Replayed(Driver):
     _progress: Progress | None = None
     _retired: tuple[Program, ...] = ()
     _moves_seen = -1
-    _answers_at = 0.0
 
     @abstractmethod
     def code(self) -> Code:
@@ -139,15 +136,9 @@ class Replayed(Driver):
         else:
             self.request(effect, ask)
 
-    def wait(self) -> None:
-        """One branch's wait may end while another's call is under way."""
-        if not self.draft.progress.open_waits:
-            self.execution.wait()
-        elif (left := self._answers_at - clock.now()) > 0:
-            self.execution.wait(left)
-        else:
-            self._answers_at = clock.now() + _ANSWER_SECONDS
-            take_answers(self.execution)
+    @property
+    def heeds_answers(self) -> bool:
+        return True
 
     def may_pause(self) -> bool:
         program = self._program
@@ -208,7 +199,7 @@ class Replayed(Driver):
         if draft.closing and not self._is_needed():
             return None
         # If the code kills this worker, that must count as a takeover.
-        if not (draft.progress.open_waits and take_answers(execution)):
+        if not (draft.progress.open_waits and execution.take_answers()):
             commit(execution)
         runtime = execution.runtime
         if isinstance(warm := runtime.warm.take(draft), Program):
@@ -334,7 +325,7 @@ class Replayed(Driver):
             return True
         waited = clock.now() - program.moved_at
         if waited < patience:
-            self._await_news(min(patience - waited, _ANSWER_SECONDS), waited)
+            self._await_news(min(patience - waited, ANSWER_SECONDS), waited)
         return waited < patience
 
     def _time_out(self, program: Program) -> None:

@@ -8,6 +8,7 @@ A workload defines:
 - `WEIGHT`: its share of the turns.
 - `play(turn)`: one unit of work, on a thread of its own. See `tests.chaos.customers.Turn`. Whatever
   it raises fails the chaos run.
+- `audit(records, books, read)`, if it has checks of its own. It yields what is wrong.
 - `MAY_FAIL_WITH`, if some error codes are a right outcome for its runs.
 """
 

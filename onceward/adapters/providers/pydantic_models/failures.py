@@ -99,6 +99,8 @@ def classify(
             f"{model} is not available now: {reason}",
             retry_after=error.retry_after,
             may_have_run=attempted and not _did_nothing(error, reason),
+            rate_limited=isinstance(error, ai.ModelRateLimitError)
+            or (isinstance(error, ai.ModelHTTPError) and error.status_code == 429),
         )
     if not attempted:
         return ModelRefused(f"The request to {model} could not be made: {reason}")
