@@ -57,7 +57,7 @@ _UPDATE = (
 
 _LOCK = (
     sa.select(now())
-    .where(RUNS.c.id == sa.bindparam("run_id"), RUNS.c.version == sa.bindparam("read_version"))
+    .where(RUNS.c.id == sa.bindparam("run_id"), RUNS.c.version == sa.bindparam("version"))
     .with_for_update(key_share=True)
 )
 
@@ -65,7 +65,7 @@ _LOCK = (
 def lock(tx: Tx, draft: Draft) -> None:
     """Lock the run ahead of writing the draft, or raise `Stale`."""
     run = draft.run
-    if not (at := tx.execute(_LOCK, {"run_id": run.id, "read_version": run.version}).scalar()):
+    if not (at := tx.execute(_LOCK, {"run_id": run.id, "version": run.version}).scalar()):
         raise Stale
     run.now = at
 

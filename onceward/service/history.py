@@ -13,12 +13,13 @@ from onceward.core.engine.transcript import MESSAGE_EVENTS
 from onceward.core.limits import KIB
 from onceward.core.turns import past_calls, prompts, windows
 from onceward.core.turns.prompts import Past
+from onceward.core.turns.screening import screened
 from onceward.core.turns.windows import PastTurn
 from onceward.models.db.tx import Tx
 from onceward.models.engine import journal
 from onceward.models.turns import history
 
-_SHOWN = (*MESSAGE_EVENTS, ev.RunFailing)
+_SHOWN = (*MESSAGE_EVENTS, ev.RunFailing, ev.ToolShown)
 _MOST_CALL_EVENTS = 4000
 _MOST_CALL_BYTES = 16 * KIB
 
@@ -122,9 +123,7 @@ def _messages(tx: Tx, window: Window, turns: Sequence[PastTurn]) -> list[Message
     return [
         message
         for turn in reversed(turns)
-        for message in prompts.turn_as_shown(
-            window, turn.position, [event.data for event in journals[turn.id]]
-        )
+        for message in prompts.turn_as_shown(window, turn.position, screened(journals[turn.id]))
     ]
 
 
@@ -133,7 +132,9 @@ def _calls_of(tx: Tx, window: Window, turns: Sequence[PastTurn]) -> list[PastCal
     calls: list[PastCall] = []
     read = 0
     for turn in turns:
-        events = [e.data for e in journal.read_kinds(tx, [turn.id], past_calls.EVENTS)[turn.id]]
+        events = screened(
+            journal.read_kinds(tx, [turn.id], (*past_calls.EVENTS, ev.ToolShown))[turn.id]
+        )
         withheld = turn.position in window.withheld
         calls[:0] = past_calls.of_turn(turn.position, events, withheld=withheld)
         if (read := read + len(events)) > _MOST_CALL_EVENTS:

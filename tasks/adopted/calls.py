@@ -16,9 +16,13 @@ from onceward.core.definitions.current import CURRENT
 from onceward.core.definitions.tools import Tool
 from onceward.core.engine.results import Encoded, encode_result
 from onceward.core.limits import INLINE_RESULT_BYTES, INPUT_BYTES
+from onceward.core.turns.screening import SCREENED
 from onceward.tasks.engine.application.event_loop import current
 
 NO_POLICY = Policy()
+LOST = "lost"
+"""In a result's `opaque`: the framework's own value could not be kept, and is needed."""
+_TOO_LARGE = "\n[The tool did run, but the rest of its result is too large to keep.]"
 
 
 def enter(variables: Variables) -> None:
@@ -32,6 +36,7 @@ class FrameworkTool(Tool[[], Any]):
     """One is made for each call, so it skips the checks that its policy has been through."""
 
     style, has_validators = "async", False
+    is_screened = False
 
     def __init__(self, invocation: Invocation, policy: Policy, deps: object) -> None:
         self.name, self._invocation, self._deps = invocation.name, invocation, deps
@@ -53,16 +58,17 @@ class FrameworkTool(Tool[[], Any]):
         return arguments if isinstance(arguments, dict) else {"": arguments}
 
     def look_up(self, ctx: Context, validated: Mapping[str, Any]) -> Any:
-        return self._rules.look_up(ctx, self._invocation.named)
+        return self._rules.look_up(ctx, self._named())
 
     def needs_approval(self, ctx: Context, validated: Mapping[str, Any]) -> Any:
         if isinstance(self.approval, bool):
             return self.approval
-        ours, theirs = (
-            self._rules.needs_approval(ctx, self._invocation.named),
-            self._invocation.approval,
-        )
+        ours = self._rules.approval and self._rules.needs_approval(ctx, self._named())
+        theirs = self._invocation.approval
         return self._either(ours, theirs) if callable(theirs) else ours
+
+    def _named(self) -> Mapping[str, Any]:
+        return {**self._invocation.named, **self._invocation.validated()}
 
     async def _either(self, ours: Any, theirs: Any) -> bool:
         enter(self._variables)
@@ -71,15 +77,26 @@ class FrameworkTool(Tool[[], Any]):
     async def invoke(self, ctx: Context, validated: Mapping[str, Any]) -> Encoded:
         enter(self._variables)
         before = carrying.snapshot(self._deps)
-        answer = await self._invocation.run(self.approved)
-        self.has_run, said = True, encode_result(answer.text)
         opaque: dict[str, Any] = {}
-        fits = answer.native is not None and len(said.data) <= INLINE_RESULT_BYTES
+        try:
+            answer = await self._invocation.run(self.approved)
+        finally:
+            if assigned := carrying.assigned(self._deps, before):
+                opaque["deps"] = assigned
+                self._opaque_of_failure = opaque
+            self.has_run = True
+        said = encode_result(answer.text)
+        is_wanted = answer.needs_native or len(said.data) <= INLINE_RESULT_BYTES
         # As text, so that no depth of nesting and no odd character can keep it from being stored.
-        if fits and len(native := json.dumps(answer.native)) <= INPUT_BYTES:
+        native = json.dumps(answer.native) if is_wanted and answer.native is not None else ""
+        if 0 < len(native) <= INPUT_BYTES:
             opaque["native"] = native
-        if assigned := carrying.assigned(self._deps, before):
-            opaque["deps"] = assigned
+        elif answer.needs_native:
+            opaque[LOST] = True
+        elif native:
+            said = encode_result(answer.text + _TOO_LARGE)
+        if self.is_screened:
+            opaque[SCREENED] = True
         return replace(said, opaque=opaque or None)
 
 

@@ -17,7 +17,7 @@ from onceward.core.engine.runs import RunConfig
 from onceward.core.errors import ConfigurationError, Failure, OncewardError
 from onceward.core.limits import INPUT_BYTES
 from onceward.core.workflows.runs import CHILD_TURN
-from onceward.tasks.adopted.calls import FrameworkTool
+from onceward.tasks.adopted.calls import LOST, FrameworkTool
 from onceward.tasks.adopted.hosting import Finished, Sending, Told, TurnHost
 from onceward.tasks.engine.driver import AnyTool, Lacking
 from onceward.tasks.engine.replay.asks import Ask, Recorded
@@ -103,6 +103,12 @@ class AdoptedTurn(Replayed, Turn):
         progress, failure = self.draft.progress, None
         if isinstance(event, ev.ToolResulted):
             failure = Failure(UNSUPPORTED, event.content) if event.code == UNSUPPORTED else None
+            if LOST in (event.opaque or ()):
+                message = (
+                    f"Tool {event.tool!r} did run, but the agent needs its value, which cannot be "
+                    f"stored. Have it return at most {INPUT_BYTES} bytes of plain or typed data."
+                )
+                failure = Failure(UNSUPPORTED, message)
         elif event.message.partial:
             return None
         elif event is progress.reply and event.finish_reason != PASSED_OVER:
@@ -136,9 +142,10 @@ class AdoptedTurn(Replayed, Turn):
                 return Failure(cause.code, cause.message)
         return Failure("agent_failed", f"The agent raised {describe_exception(error)[:2000]}")
 
-    def _journal_told(self, told: list[Told]) -> None:
+    def _journal_told(self, told: list[Told | ev.ToolShown]) -> None:
         """Later turns are shown these calls too, so each needs its result."""
-        for call, text, is_error in told:
+        self.draft.add(*(it for it in told if isinstance(it, ev.ToolShown)))
+        for call, text, is_error in (it for it in told if isinstance(it, Told)):
             effect = super().open(Ask(call.tool, call.arguments, _NO_TOOL, call.id))
             said = replace(encode_result(clean_text(text)), opaque=_BY_ITSELF)
             status: ev.ResultStatus = "error" if is_error else "ok"

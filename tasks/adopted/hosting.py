@@ -27,6 +27,7 @@ from onceward.core.definitions.context import Context
 from onceward.core.engine import events as ev
 from onceward.core.engine.results import Encoded, clean_text
 from onceward.core.errors import ConfigurationError, ToolError
+from onceward.core.limits import INLINE_RESULT_BYTES
 from onceward.core.workflows.failures import exception_for
 from onceward.core.workflows.plain import Unstorable, as_plain
 from onceward.tasks.adopted.calls import NO_POLICY, FrameworkTool, enter
@@ -47,13 +48,13 @@ class Told(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Finished:
     output: Any
-    told: list[Told]
+    told: list[Told | ev.ToolShown]
 
 
 class Sending(Model):
     """One of the framework's requests. It is sent from the loop that its clients belong to."""
 
-    def __init__(self, request: Request, told: list[Told]) -> None:
+    def __init__(self, request: Request, told: list[Told | ev.ToolShown]) -> None:
         self.name, self.request, self.told = request.model, request, told
         self._variables = copy_context()
 
@@ -97,8 +98,9 @@ class TurnHost(Host):
         self._agent, self._context, self._has_artifact = agent, context, has_artifact
         self._own = {k: v for k, v in own.items() if k not in agent._framework.tools}
         self._calls: dict[str, ToolCall] = {}
-        self._told: list[Told] = []
-        self.unanswered: set[str] = set()
+        self._told: list[Told | ev.ToolShown] = []
+        self._unscreened: dict[str, ev.ToolResulted] = {}
+        self.untold: set[str] = set()
 
     async def run(self, program: AsyncProgram) -> Finished:
         self._program, deps = program, self._agent._deps
@@ -119,18 +121,20 @@ class TurnHost(Host):
 
     async def request(self, request: Request) -> ev.AssistantMessage:
         sending = Sending(request, [] if request.aside else self._take_told())
-        reply = (await self._program.ask(Ask.model(sending))).event
+        reply = (await self._program.ask(Ask.model(sending, request.branch))).event
         assert isinstance(reply, ev.AssistantMessage)
         if not request.aside:
             self._calls = {call.id: call for call in reply.message.calls}
-            self.unanswered = set(self._calls)
+            self.untold, self._unscreened = set(self._calls), {}
         return reply
 
     async def call(self, invocation: Invocation) -> Answer:
         policies = self._agent._policies
         policy = policies.get(invocation.name) or policies.get(invocation.alias, NO_POLICY)
         tool = FrameworkTool(invocation, policy, self.deps)
-        result = await self._ask(invocation.name, invocation.arguments, tool, invocation.call_id)
+        tool.is_screened = self._agent._framework.screens_results
+        arguments = (tool.approval and invocation.as_run) or invocation.arguments
+        result = await self._ask(invocation.name, arguments, tool, invocation.call_id)
         opaque = result.opaque or {}
         if not tool.has_run:
             carrying.restore(self.deps, opaque.get("deps", {}))
@@ -160,8 +164,13 @@ class TurnHost(Host):
         return (call.tool, call.arguments) if call else None
 
     def told(self, call_id: str, text: str, *, is_error: bool = False) -> None:
-        if call_id in self.unanswered:
-            self.unanswered.remove(call_id)
+        if call_id not in self.untold:
+            return
+        self.untold.remove(call_id)
+        if result := self._unscreened.pop(call_id, None):
+            changed = None if text == result.content else clean_text(text[:INLINE_RESULT_BYTES])
+            self._told.append(ev.ToolShown(result.effect, changed))
+        else:
             self._told.append(Told(self._calls[call_id], text, is_error))
 
     def own_tools(self) -> Sequence[ToolSchema]:
@@ -178,15 +187,18 @@ class TurnHost(Host):
         self, name: str, arguments: dict[str, Any] | str, tool: AnyTool, call_id: str
     ) -> ev.ToolResulted:
         # A second call under one id, as when middleware repeats it, is not the model's.
-        call_id = call_id if call_id in self.unanswered else ""
-        self.unanswered.discard(call_id)
+        call_id = call_id if call_id in self.untold and call_id not in self._unscreened else ""
+        self.untold.discard(call_id)
         result = (await self._program.ask(Ask(name, arguments, tool, call_id))).event
         assert isinstance(result, ev.ToolResulted)
         self._has_artifact |= result.artifact_id is not None
+        if call_id and self._agent._framework.screens_results:
+            self._unscreened[call_id] = result
+            self.untold.add(call_id)
         return result
 
-    def _take_told(self) -> list[Told]:
-        for call_id in list(self._calls):
+    def _take_told(self) -> list[Told | ev.ToolShown]:
+        for call_id in [it for it in self._calls if it not in self._unscreened]:
             self.told(call_id, "The agent's framework dealt with this call, and no tool ran.")
         told, self._told = self._told, []
         return told

@@ -1,6 +1,7 @@
 """One attempt at a call of one of the application's tools."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from onceward.core import clock
@@ -123,6 +124,7 @@ class ToolAttempt(Attempt):
             declined = Declined(describe_exception(error), raised=class_name(type(error)))
         else:  # Told that this had failed, the model might well do it a second time.
             return Unknown("exception", describe_exception(error))
+        declined = replace(declined, opaque=self.tool._opaque_of_failure)
         if self.recovery == "read_only":
             return declined
         if call.abandoned and call.awaited:  # It may be no more than its reply to being cancelled.

@@ -78,6 +78,7 @@ def test_a_shell_behind_a_handoff_is_refused(provider):
     ("options", "remedy"),
     [
         ({"run_config": agents.RunConfig(model="gpt-4o")}, "Give that model to the agent"),
+        ({"on_stream": print}, "Remove on_stream="),
         ({"conversation_id": "conv_1"}, "Remove its conversation_id="),
     ],
 )

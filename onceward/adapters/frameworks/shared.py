@@ -60,6 +60,23 @@ def with_defaults(schema: Mapping[str, Any], given: object) -> dict[str, Any]:
     }
 
 
+def uncoerced(schema: Mapping[str, Any], arguments: object) -> dict[str, Any]:
+    """For a tool that validates by itself. It may read "false" as false, where we would not."""
+    for name, value in with_defaults(schema, arguments).items():
+        about = schema["properties"][name]
+        wanted = about.get("type") if isinstance(about, dict) else None
+        if isinstance(value, str) and wanted in ("boolean", "integer", "number", "array", "object"):
+            raise TypeError(f"{name} is text, where the schema asks for {wanted}")
+    return {}
+
+
+def hosted_mcp() -> ConfigurationError:
+    return refusal(
+        "its provider would call an MCP server's tools, without admission. Connect the agent to "
+        "that server itself."
+    )
+
+
 def structured(kind: object) -> Any:
     """The output's type, if a workflow can read it back."""
     is_record = isinstance(kind, type) and issubclass(kind, BaseModel)

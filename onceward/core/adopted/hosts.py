@@ -22,9 +22,13 @@ class Request:
     model: str
     send: Send
     cooldown_key: str | None = None
-    aside: bool = False
-    """It is an inner agent's, and so no part of the session's conversation."""
+    branch: str = ""
+    """Set for an inner agent's, which is no part of the session's conversation."""
     falls_back: bool = False
+
+    @property
+    def aside(self) -> bool:
+        return bool(self.branch)
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +41,8 @@ class Answer:
     """Plain JSON from which the framework rebuilds its own value, if the text will not do."""
     error: str | None = None
     """A code, if the call is known to have failed."""
+    needs_native: bool = False
+    """Whether the run cannot go on with the text alone, or with the receipt of a large one."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -51,6 +57,10 @@ class Invocation:
     """Empty if the call is no part of the session's conversation."""
     named: Mapping[str, Any] = field(default_factory=dict)
     """What a reconciler or predicate may ask for, defaults included."""
+    validated: Callable[[], Mapping[str, Any]] = dict
+    """Those of them that the tool would be given in another form. It may raise."""
+    as_run: dict[str, Any] | None = None
+    """The arguments as a hook has left them. A person must approve these, not the model's."""
     alias: str = ""
     """Another name under which its policy may be given."""
     approval: bool | Callable[[], Any] = False
@@ -68,8 +78,8 @@ class Host(ABC):
     """The session's history, then this turn's message."""
     request_for_files: ModelRequest
     """Only its `read_file` is of use."""
-    unanswered: Collection[str]
-    """The ids of the model's calls that have not come here, nor been `told`."""
+    untold: Collection[str]
+    """The ids of the model's calls for which the host must be `told` what the model reads."""
 
     @abstractmethod
     async def request(self, request: Request) -> AssistantMessage: ...
@@ -87,7 +97,7 @@ class Host(ABC):
 
     @abstractmethod
     def told(self, call_id: str, text: str, *, is_error: bool = False) -> None:
-        """The framework has answered this call by itself, as it does a handoff."""
+        """What the model reads: a result after the hooks, or the framework's own answer."""
 
     @abstractmethod
     def own_tools(self) -> Sequence[ToolSchema]:
@@ -115,6 +125,8 @@ class Framework(ABC):
     """The names of each tool's arguments, for the tools that are known before a run."""
     finds_tools: bool = False
     """Whether a run may find others, as on an MCP server."""
+    screens_results: bool = False
+    """Whether it has hooks that may change a result before the model reads it."""
 
     def check_own_tools(self, names: list[str]) -> None:  # noqa: B027
         """Raise if the agent could not call these tools of Onceward's."""

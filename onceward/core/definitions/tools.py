@@ -55,6 +55,8 @@ class Tool(Generic[P, R]):
     """A function that a model may call. Make one with `@tool`; it stays callable as it was."""
 
     gates: Sequence[Gate] = ()
+    _opaque_of_failure: dict[str, Any] | None = None
+    """Of a tool that is made for one call: what to record if that fails."""
 
     def __init__(
         self,

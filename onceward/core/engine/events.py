@@ -89,6 +89,14 @@ class StepStart(EventData):
 
 
 @dataclass(frozen=True, slots=True)
+class SideStart(StepStart):
+    """That of an agent inside an adopted one. `branch` tells it from others that run at once."""
+
+    type = "step/side-start"
+    branch: str
+
+
+@dataclass(frozen=True, slots=True)
 class ModelRequested(EventData):
     """One attempt at a model request was admitted."""
 
@@ -225,6 +233,15 @@ class SideReply(EventData):
     type = "assistant/side-reply"
     effect: str
     reply: AssistantMessage
+
+
+@dataclass(frozen=True, slots=True)
+class ToolShown(EventData):
+    """An adopted agent's hooks have seen this result. `content` is what they put in its place."""
+
+    type = "tool/shown"
+    effect: str
+    content: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -40,6 +40,7 @@ class Declined:
     code: str = "tool_error"
     raised: str | None = None
     """The exception's class, which replayed code may catch."""
+    opaque: dict[str, Any] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,7 +88,7 @@ def settle(draft: Draft, effect: Effect, outcome: Outcome) -> None:
         case Declined():
             said = encode_result(outcome.message)
             if outcome.raised and _is_replayed(draft):
-                said = replace(said, opaque={"raised": outcome.raised})
+                said = replace(said, opaque={"raised": outcome.raised, **(outcome.opaque or {})})
             give_result(draft, effect, "error", said, code=outcome.code)
         case Unknown() if effect.is_summary:
             draft.add(

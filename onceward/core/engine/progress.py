@@ -16,7 +16,7 @@ from onceward.core.errors import Failure
 SUMMARY_STEP = 0
 
 Entry = ev.StepStart | ev.AssistantMessage | ev.ToolCalled | ev.ToolResulted | ev.ValueRecorded
-_ENTRIES = frozenset(get_args(Entry))
+_ENTRIES = frozenset((*get_args(Entry), ev.SideStart))
 
 _N = TypeVar("_N", int, Decimal)
 

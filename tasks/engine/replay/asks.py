@@ -12,8 +12,6 @@ Identity = tuple[str, str]
 Request = ev.ToolCalled | ev.StepStart
 """An ask, as the journal has it."""
 
-_MODEL: Identity = ("", "")
-
 
 @dataclass(eq=False)
 class Ask:
@@ -21,7 +19,7 @@ class Ask:
 
     name: str
     arguments: dict[str, Any] | str
-    """Plain JSON."""
+    """Plain JSON. For a model request, the branch of the code that makes it."""
     tool: AnyTool | None
     call_id: str = ""
     """A model's, if one asked for the call."""
@@ -31,13 +29,13 @@ class Ask:
     """Set once the ask is in the journal."""
 
     @classmethod
-    def model(cls, payload: Any) -> "Ask":
-        return cls("", "", None, payload=payload)
+    def model(cls, payload: Any, branch: str = "") -> "Ask":
+        return cls("", branch, None, payload=payload)
 
     @property
     def identity(self) -> Identity:
         """Equal asks are told apart by their occurrence. For model requests, that is the step."""
-        return _identity(self.name, self.arguments) if self.tool else _MODEL
+        return _identity(self.name, self.arguments) if self.tool else ("", str(self.arguments))
 
     def describe(self) -> str:
         return quoting.call(self.name, self.arguments, 200) if self.tool else "a model request"
@@ -55,8 +53,9 @@ def effect_of(request: Request) -> str:
 
 
 def identity_of(request: Request) -> Identity:
-    is_call = isinstance(request, ev.ToolCalled)
-    return _identity(request.tool, request.arguments) if is_call else _MODEL  # type: ignore[union-attr]
+    if isinstance(request, ev.ToolCalled):
+        return _identity(request.tool, request.arguments)
+    return "", request.branch if isinstance(request, ev.SideStart) else ""
 
 
 def describe(request: Request) -> str:

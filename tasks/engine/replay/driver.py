@@ -78,7 +78,8 @@ class Replayed(Driver):
         """Journal a new ask, and give the id of its effect."""
         draft, progress = self.draft, self.draft.progress
         if ask.tool is None:
-            draft.add(ev.StepStart(progress.step + 1))
+            step, branch = progress.step + 1, str(ask.arguments)
+            draft.add(ev.SideStart(step, branch) if branch else ev.StepStart(step))
             return str(progress.step)
         effect = f"{max(progress.step, 1)}.{progress.calls}"
         draft.add(ev.ToolCalled(effect, ask.call_id, ask.name, ask.arguments))

@@ -10,14 +10,19 @@ from dataclasses import replace
 from typing import Any
 
 import pydantic_ai as ai
-from langchain.agents.middleware import HumanInTheLoopMiddleware, ModelFallbackMiddleware
+from langchain.agents.middleware import (
+    AgentMiddleware,
+    HumanInTheLoopMiddleware,
+    ModelFallbackMiddleware,
+    ShellToolMiddleware,
+)
 from langchain_core import messages as lc
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Command
 
 from onceward.adapters.frameworks import shared
-from onceward.adapters.frameworks.langchain_agents import requests, tools
+from onceward.adapters.frameworks.langchain_agents import middleware, requests, tools
 from onceward.adapters.frameworks.langchain_agents.passes import PASS, Pass
 from onceward.core.adopted.agents import LANGCHAIN
 from onceward.core.adopted.hosts import UNSUPPORTED, Framework, Host
@@ -46,15 +51,28 @@ class Adopted(Framework):
         self.model = requests.name_of(requests.checked(shared.closed_over(ask, "model")))
         answer = shared.closed_over(ask, "initial_response_format")
         self.output_type = shared.structured(getattr(answer, "schema", None))
-        theirs = shared.closed_over(ask, _MODEL_MIDDLEWARE)
-        self._falls_back = any(isinstance(it, ModelFallbackMiddleware) for it in _owners(theirs))
-        self._asks_people = any(
-            isinstance(
-                getattr(getattr(it.runnable, "func", None), "__self__", None),
-                HumanInTheLoopMiddleware,
+        requests.check_tools(shared.closed_over(ask, "default_tools"))
+        chain = shared.closed_over(ask, _MODEL_MIDDLEWARE)
+        sync_chain = shared.closed_over(nodes["model"].runnable.func, "wrap_model_call_handler")
+        theirs = middleware.usable("awrap_model_call", chain, sync_chain)
+        layers = [*middleware.owners(chain)]
+        for each in (it.runnable for it in nodes.values()):
+            layers += [
+                it
+                for name in ("func", "afunc")
+                for it in middleware.owners(getattr(each, name, None), 2)
+                if isinstance(it, AgentMiddleware)
+            ]
+        if any(isinstance(it, ShellToolMiddleware) for it in layers):
+            raise shared.refusal(
+                "its ShellToolMiddleware would start a new shell at every replay. Offer a tool "
+                "that runs one command."
             )
-            for it in nodes.values()
-        )
+        self._falls_back = any(isinstance(it, ModelFallbackMiddleware) for it in layers)
+        self._asks_people = any(isinstance(it, HumanInTheLoopMiddleware) for it in layers)
+        wraps_tools = "tools" in nodes and nodes["tools"].runnable._awrap_tool_call is not None
+        self.screens_results = bool(layers) or wraps_tools
+        self.finds_tools = wraps_tools and theirs is not None  # Middleware may bring its own.
         self._builder = copy.copy(agent.builder)
         model_node = copy.copy(nodes["model"].runnable)
         model_node.afunc = shared.reclosed(ask, **{_MODEL_MIDDLEWARE: requests.innermost(theirs)})
@@ -103,17 +121,6 @@ def _let_through(current: Pass, asked: Any) -> dict[str, Any]:
         "HumanInTheLoopMiddleware, or Policy(approval=True).",
         code=UNSUPPORTED,
     )
-
-
-def _owners(function: Any, depth: int = 40) -> Iterator[object]:
-    """The middleware whose methods a composed function calls."""
-    if hasattr(function, "__self__"):
-        yield function.__self__
-    elif depth and hasattr(function, "__wrapped__"):
-        yield from _owners(function.__wrapped__, depth - 1)
-    elif depth:
-        for cell in getattr(function, "__closure__", None) or ():
-            yield from _owners(cell.cell_contents, depth - 1)
 
 
 def _messages(message: ai.ModelMessage) -> Iterator[lc.BaseMessage]:

@@ -11,6 +11,7 @@ from onceward.core.adopted.hosts import Host
 class Pass:
     host: Host
     falls_back: bool
+    has_asked: bool = False
     gated: list[tuple[str, Any]] = field(default_factory=list)
     """The names and arguments of the latest reply's calls for which the agent wants approval."""
 

@@ -43,7 +43,14 @@ class _Composed:
 def checked(model: object) -> Any:
     if not isinstance(model, BaseChatModel):
         raise shared.refusal(f"give it a chat model itself, not a {type(model).__name__}.")
+    if getattr(model, "mcp_servers", None):
+        raise shared.hosted_mcp()
     return model
+
+
+def check_tools(offered: Sequence[Any]) -> None:
+    if any(isinstance(it, dict) and it.get("type") in ("mcp", "mcp_toolset") for it in offered):
+        raise shared.hosted_mcp()
 
 
 def name_of(model: Any) -> str:
@@ -55,6 +62,11 @@ def innermost(theirs: Any) -> Callable[[Any, Handler], Awaitable[Any]]:
     async def middleware(request: Any, handler: Handler) -> Any:
         async def ours(request: Any) -> Any:
             current = PASS.get()
+            check_tools(request.tools)
+            if not current.has_asked:
+                current.has_asked = True
+                names = [it.name for it in request.tools if not isinstance(it, dict)]
+                current.host.check_policies(names, complete=False)
             offered = [*request.tools, *tools.own(current.host)]
             model = _hosted(current, checked(request.model))
             return await handler(request.override(model=model, tools=offered))
@@ -65,7 +77,7 @@ def innermost(theirs: Any) -> Callable[[Any, Handler], Awaitable[Any]]:
 
 
 def report_answers(host: Host, messages: Sequence[Any]) -> None:
-    for message in reversed(messages if host.unanswered else ()):
+    for message in reversed(messages if host.untold else ()):
         if isinstance(message, lc.ToolMessage):
             host.told(message.tool_call_id, message.text, is_error=message.status == "error")
 

@@ -15,6 +15,7 @@ from langgraph.prebuilt.tool_node import ToolInvocationError
 from langgraph.types import Command
 
 from onceward.adapters.frameworks import shared
+from onceward.adapters.frameworks.langchain_agents.middleware import usable
 from onceward.adapters.frameworks.langchain_agents.passes import PASS
 from onceward.core.adopted.hosts import UNSUPPORTED, Answer, Host, Invocation
 from onceward.core.errors import ToolError
@@ -27,7 +28,8 @@ _SERIALIZER = JsonPlusSerializer()
 
 def admitting(node: Any) -> Any:
     """A copy of the agent's `ToolNode`, which turns no exception into a message."""
-    own, theirs = copy.copy(node), node._awrap_tool_call
+    own = copy.copy(node)
+    theirs = usable("awrap_tool_call", node._awrap_tool_call, node._wrap_tool_call)
 
     async def middleware(request: Any, execute: Execute) -> Any:
         async def ours(request: Any) -> Any:
@@ -67,11 +69,13 @@ async def _call(request: Any, execute: Execute) -> Any:
 
     async def run(approved: bool) -> Answer:
         update = {"handle_tool_error": False, "handle_validation_error": False}
+        raising = tool.model_copy(update=update)
         try:
-            return _answer(await execute(request.override(tool=tool.model_copy(update=update))))
+            return _answer(await execute(request.override(tool=raising)))
         except ToolInvocationError as error:
             frames = traceback.walk_tb(error.source.__traceback__)
-            if any(frame.f_code.co_name == "_parse_input" for frame, _ in frames):
+            parsing = (it for it, _ in frames if it.f_code.co_name == "_parse_input")
+            if any(it.f_locals.get("self") is raising for it in parsing):
                 raise ToolError(error.message, code="invalid_arguments") from None
             raise error.source from None  # It came from the tool's body.
         except ToolException as error:
@@ -88,6 +92,7 @@ async def _call(request: Any, execute: Execute) -> Any:
             arguments=arguments,
             call_id=call["id"],
             named=shared.with_defaults({"properties": tool.args}, arguments),
+            validated=lambda: _validated(tool, call["args"]),
             approval=_is_gated(current.gated, name, asked, call["args"]),
             run=run,
         )
@@ -96,6 +101,14 @@ async def _call(request: Any, execute: Execute) -> Any:
         return _message(call, answer)
     kind, data = answer.native
     return _SERIALIZER.loads_typed((kind, b64decode(data)))
+
+
+def _validated(tool: Any, arguments: Any) -> dict[str, Any]:
+    """The tool's own schema has its validators, but may want what only the framework injects."""
+    for schema in (tool.args_schema, tool.tool_call_schema):
+        if getattr(schema, "model_fields", {}).keys() == tool.args.keys() and tool.args:
+            return dict(schema.model_validate(arguments))
+    return shared.uncoerced({"properties": tool.args}, arguments)
 
 
 def _is_gated(gated: list[tuple[str, Any]], name: str, asked: Any, arguments: Any) -> bool:
@@ -121,7 +134,7 @@ def _answer(result: Any) -> Answer:
         update = each.update if isinstance(each, Command) else None
         messages += update.get("messages", []) if isinstance(update, dict) else [each]
     text = "\n".join(it.text for it in messages if isinstance(it, lc.ToolMessage))
-    return Answer(text, _native(result))
+    return Answer(text, _native(result), needs_native=not is_message)
 
 
 def _native(result: Any) -> list[str] | None:

@@ -43,6 +43,9 @@ class Adopted(Framework):
             for tool in each.tools:
                 if isinstance(tool, agents.FunctionTool):
                     tools[tool.name] = list(tool.params_json_schema.get("properties", {}))
+                    self.screens_results |= bool(tool.tool_output_guardrails)
+        guarded = (getattr(it, "tool_output_guardrails", None) for it in self._servers.values())
+        self.screens_results |= any(guarded)
         self.tools, self.finds_tools = tools, bool(self._servers)
 
     async def run(self, host: Host) -> Any:
@@ -57,7 +60,7 @@ class Adopted(Framework):
                 max_turns=_ONLY_OUR_LIMITS,
                 run_config=agents.RunConfig(tool_not_found_behavior="return_error_to_model"),
             )
-        if host.unanswered:
+        if host.untold:
             report_answers(host, result.to_input_list())
         return result.final_output
 

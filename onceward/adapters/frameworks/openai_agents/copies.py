@@ -52,7 +52,7 @@ class Copies:
                 await self._check_policies(found, context, own)
             for tool in found:
                 if id(tool) not in wrapped:
-                    wrapped[id(tool)] = (tool, self._tool(tool, aside))
+                    wrapped[id(tool)] = (tool, self._tool(tool, agent, aside))
             ours = [] if aside else [tools.own(self._host, it) for it in self._host.own_tools()]
             return [*(wrapped[id(tool)][1] for tool in found), *ours]
 
@@ -66,11 +66,12 @@ class Copies:
             ]
             self._host.check_policies([it.name for it in (*found, *listed)], complete=True)
 
-    def _tool(self, tool: Any, aside: bool) -> Any:
+    def _tool(self, tool: Any, agent: Any, aside: bool) -> Any:
         if not isinstance(tool, agents.FunctionTool):
             return tool
         if (inner := inner_agents.inner_agent(tool)) is None:
-            return tools.admitted(self._host, tool, aside=aside)
+            is_final = agent.tool_use_behavior != "run_llm_again"
+            return tools.admitted(self._host, tool, aside=aside, is_final=is_final)
         return tools.gated(self._host, inner_agents.running(tool, self.of(inner, aside=True)))
 
     def _handoff(self, handoff: Any, aside: bool) -> Any:

@@ -26,6 +26,10 @@ def check(tool: Any) -> None:
             f"the requests of its tool {tool.name!r} would not be admitted, since its run_config "
             "names a model. Give that model to the agent itself."
         )
+    if options.get("on_stream"):
+        raise shared.refusal(
+            f"a replay has no stream for its tool {tool.name!r}. Remove on_stream=."
+        )
     if kept := [name for name in _OWN_STATE if options.get(name) is not None]:
         raise shared.refusal(
             f"its tool {tool.name!r} keeps a conversation elsewhere, to which a replay would add "

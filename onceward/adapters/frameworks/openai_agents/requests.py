@@ -12,12 +12,12 @@ from openai.types.responses import ResponseOutputItem
 from pydantic import TypeAdapter
 
 from onceward.adapters.frameworks import sdk_requests
+from onceward.adapters.frameworks.openai_agents.tools import BRANCH
 from onceward.adapters.providers.pydantic_models.failures import RequestLost
 from onceward.adapters.providers.pydantic_models.replies import storable
-from onceward.core.adopted.hosts import UNSUPPORTED, Host, Request
+from onceward.core.adopted.hosts import Host, Request
 from onceward.core.conversation.inference import Listener, ModelReply, ModelRequest
 from onceward.core.conversation.messages import Part, Text, Thinking
-from onceward.core.errors import ConfigurationError
 
 _OPAQUE = "openai_agents"
 _ITEMS: TypeAdapter[list[Any]] = TypeAdapter(list[ResponseOutputItem])
@@ -30,9 +30,17 @@ def name_of(model: object) -> str:
 
 
 def report_answers(host: Host, items: str | Sequence[Any]) -> None:
-    for item in reversed(items if host.unanswered and not isinstance(items, str) else ()):
+    for item in reversed(items if host.untold and not isinstance(items, str) else ()):
         if isinstance(item, dict) and item.get("type") == "function_call_output":
-            host.told(item["call_id"], str(item["output"]))
+            host.told(item["call_id"], _text_of(item["output"]))
+
+
+def _text_of(output: Any) -> str:
+    if isinstance(output, list):
+        return "\n".join(
+            it.get("text") or f"[{it['type'].removeprefix('input_')}]" for it in output
+        )
+    return str(output)
 
 
 class HostedModel(agents.Model):
@@ -56,7 +64,8 @@ class HostedModel(agents.Model):
                 return await self._exchange(exchange, args, kwargs)
 
         key = sdk_requests.cooldown_key(self._name, self._clients)
-        asked = Request(model=self._name, send=send, cooldown_key=key, aside=self._aside)
+        branch = (BRANCH.get() or "aside") if self._aside else ""
+        asked = Request(model=self._name, send=send, cooldown_key=key, branch=branch)
         reply = await self._host.request(asked)
         used = (reply.input_tokens or 0, reply.output_tokens or 0)
         usage = agents.Usage(
@@ -66,9 +75,7 @@ class HostedModel(agents.Model):
         return agents.ModelResponse(_ITEMS.validate_python(kept), usage, None)
 
     def stream_response(self, *args: Any, **kwargs: Any) -> AsyncIterator[Any]:
-        raise ConfigurationError(
-            "An agent that is used as a tool has on_stream. Remove that.", code=UNSUPPORTED
-        )
+        raise NotImplementedError
 
     async def _exchange(
         self, exchange: sdk_requests.Exchange, args: Any, kwargs: Any

@@ -40,9 +40,15 @@ class Adopted(Framework):
         found: list[Any] = []
         agent.root_capability.apply(found.append)
         self._fallbacks = [it for it in found if isinstance(it, capabilities.ModelFallback)]
+        if any(
+            isinstance(tool, ai.MCPServerTool) for it in found for tool in it.get_native_tools()
+        ):
+            raise shared.hosted_mcp()
+        self.screens_results = any(map(_may_change_results, found))
         self._added: list[Any] = [capabilities.ReinjectSystemPrompt(id="onceward_system_prompt")]
         for toolset in agent.toolsets:
             toolset.apply(self._check_toolset)
+            self.screens_results |= toolset.id != "<agent>"  # A wrapper may be the user's own.
         engines = [it for it in found if isinstance(it, durable_exec.BaseDurabilityCapability)]
         if others := [it for it in engines if not isinstance(it, Durability)]:
             raise shared.refusal(f"it has {type(others[0]).__name__}. Remove that capability.")
@@ -100,6 +106,14 @@ class Adopted(Framework):
             )
         report_answers(host, result.all_messages())
         return result.output
+
+
+def _may_change_results(capability: object) -> bool:
+    hooks = ("after_tool_execute", "wrap_tool_execute", "get_wrapper_toolset", "for_run")
+    base, kind = capabilities.AbstractCapability, type(capability)
+    is_ours = kind.__module__.startswith(("pydantic_ai.", "onceward."))
+    is_open = isinstance(capability, capabilities.Hooks) or not is_ours
+    return is_open and any(getattr(kind, it) is not getattr(base, it) for it in hooks)
 
 
 class _OwnTools(toolsets.AbstractToolset[Any]):

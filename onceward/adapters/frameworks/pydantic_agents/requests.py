@@ -10,6 +10,7 @@ import pydantic_ai as ai
 from pydantic_ai import durable_exec, models
 from pydantic_ai.models.wrapper import WrapperModel
 
+from onceward.adapters.frameworks import shared
 from onceward.adapters.frameworks.pydantic_agents.passes import Pass
 from onceward.adapters.providers.pydantic_models.failures import classify
 from onceward.adapters.providers.pydantic_models.model import PydanticModel
@@ -36,6 +37,8 @@ async def request(
 ) -> ai.ModelResponse:
     host = current.host
     report_answers(host, params.messages)
+    if any(isinstance(it, ai.MCPServerTool) for it in params.model_request_parameters.native_tools):
+        raise shared.hosted_mcp()  # A function has given it since `adopt` looked.
     if not current.has_asked:
         offered = [it.name for it in params.model_request_parameters.function_tools]
         host.check_policies(offered, complete=not current.varies)
@@ -77,7 +80,7 @@ def _response(reply: AssistantMessage | ModelReply) -> ai.ModelResponse:
 
 
 def report_answers(host: Host, messages: Sequence[ai.ModelMessage]) -> None:
-    for message in reversed(messages if host.unanswered else ()):
+    for message in reversed(messages if host.untold else ()):
         if isinstance(message, ai.ModelResponse) and message.tool_calls:
             return
         for part in message.parts:

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from copy import copy
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pydantic_ai as ai
@@ -63,6 +64,12 @@ async def call(
             arguments=arguments,
             call_id=call_id,
             named=shared.with_defaults(schema, arguments) | params.tool_args,
+            validated=dict
+            if kind == "function"
+            else partial(shared.uncoerced, schema, params.tool_args),
+            as_run=_as_run(arguments, _plain(params.tool_args))
+            if isinstance(arguments, dict)
+            else None,
             approval=call_id in current.gated,
             timeout=timeout,
             run=run,
@@ -95,7 +102,8 @@ def _answer(codec: Any, result: Any) -> Answer:
         return Answer(value)
     shown = getattr(value, "return_value", value)
     with suppress(Exception):
-        return Answer(ai.ToolReturnPart("", shown).model_response_str(), codec.dump(result))
+        text, native = ai.ToolReturnPart("", shown).model_response_str(), codec.dump(result)
+        return Answer(text, native, needs_native=bool(result.side_effects))
     return Answer(encode_result(shown).data.decode(errors="replace"))
 
 
@@ -120,3 +128,12 @@ def _plain(arguments: dict[str, Any]) -> dict[str, Any]:
             with suppress(Unstorable):
                 found[name] = as_plain(value)
     return found
+
+
+def _as_run(given: Any, run: Any) -> Any:
+    """What has become of each value that the model gave. Defaults may differ at a replay."""
+    if isinstance(given, dict) and isinstance(run, dict):
+        return {name: _as_run(it, run.get(name, it)) for name, it in given.items()}
+    if isinstance(given, list) and isinstance(run, list) and len(given) == len(run):
+        return list(map(_as_run, given, run))
+    return run
