@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from benchmarks import adopted, caching, footprint, scale, versus, workflows
+from benchmarks import adopted, caching, footprint, scale, tenants, versus, workflows
 from benchmarks.engines import private_servers
 from benchmarks.results import Row, draw, markdown
 
@@ -19,6 +19,9 @@ BENCHMARKS = {
         workflows.long_workflows,
         adopted.adopted,
         adopted.long_adopted,
+        tenants.fairness,
+        tenants.pacing,
+        tenants.crowds,
         footprint.stop,
         footprint.idle,
         footprint.in_flight,

@@ -4,6 +4,8 @@ import os
 import time
 from pathlib import Path
 
+ALLOWED = 20
+"""Requests a second, at the provider that has a limit."""
 LEDGER = "BENCHMARK_LEDGER"
 HANG = "BENCHMARK_HANG"
 

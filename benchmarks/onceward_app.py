@@ -5,11 +5,13 @@ import time
 from pathlib import Path
 
 from benchmarks import effects
-from onceward import Agent, Context, Done, Fleet, Flow, Limits, NotDone, tool, workflow
+from benchmarks.effects import ALLOWED
+from onceward import Agent, Context, Done, Fleet, Flow, Limits, NotDone, Rate, tool, workflow
 from onceward.testing import Call, ScriptedModel
 
 SPILL_BYTES = 60 * 2**20
 NAP_SECONDS = 0.5
+BRIEF_SECONDS = 0.4
 
 
 @tool
@@ -86,5 +88,18 @@ fleet = Fleet(
         agent("exporting", Call(export)),
     ],
     workflows=[five_steps, sleeping, long],
+)
+tenants = Fleet(
+    [
+        agent("standard", Call(nothing), Call(nothing)),
+        agent("brief", Call(nap, seconds=BRIEF_SECONDS)),
+        Agent("closed", model=ScriptedModel(["done"]), gates=[Rate("closed", 1, per=86400)]),
+    ]
+)
+limited = Fleet(
+    [
+        Agent("unpaced", model="openai-chat:gpt-4o"),
+        Agent("paced", model="openai-chat:gpt-4o", gates=[Rate("provider", ALLOWED, per=1)]),
+    ]
 )
 streaming = Fleet([Agent("streaming", model="openai-chat:gpt-4o")])
