@@ -1,9 +1,11 @@
 """Admitting an attempt through its gates. With none, this is `Execution.admit`."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from math import inf
+from operator import attrgetter
 
 from onceward.core.definitions.gates import Gate
 from onceward.core.engine import events as ev
@@ -63,7 +65,11 @@ def admit(
         tokens=tokens,
         quiet_in=execution.quiet_in(attempt),
     )
-    execution.decide("gate", partial(_decide, execution, attempt, entry, [*checks.values()]))
+    most_shared = max(entry.checks, key=attrgetter("rank"), default=None)
+    turn = execution.runtime.turnstiles.turn
+    was_called = effect.id in draft.progress.queued
+    with turn(most_shared.id, first=was_called) if most_shared else nullcontext():
+        execution.decide("gate", partial(_decide, execution, attempt, entry, [*checks.values()]))
 
 
 def _decide(

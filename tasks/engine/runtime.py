@@ -20,6 +20,7 @@ from onceward.tasks.engine.attempts import Attempt
 from onceward.tasks.engine.borrowed import Borrowed
 from onceward.tasks.engine.notifications import Notifier
 from onceward.tasks.engine.observer import Executing, Observer
+from onceward.tasks.engine.turnstiles import Turnstiles
 from onceward.tasks.engine.warm import Warm
 
 log = logging.getLogger("onceward.tasks")
@@ -64,6 +65,7 @@ class Runtime:
         self.paced: dict[str, float] = {}
         """Until when each model is asked only at its pace, by the id of its gate."""
         self._paced_lock = threading.Lock()
+        self.turnstiles = Turnstiles()
         self.observer = Observer()
         self.may_take_over: Callable[[], bool] = lambda: True
         self.isolate: Callable[[str, str], None] | None = None

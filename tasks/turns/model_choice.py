@@ -32,9 +32,11 @@ def choose(execution: Execution, effect: Effect, models: Sequence[Model]) -> lis
     rotated = [(current + n) % count for n in range(1, count + 1)]
     cooling = [seconds_cooling(runtime, model) for model in models]
     ready = [n for n in untried if cooling[n] <= 0] or [n for n in rotated if cooling[n] <= 0][:1]
+    patience = runtime.settings.provider_wait_seconds
+    if count == 1 and pace_for(runtime, models[0]) and effect.waited + cooling[0] <= patience:
+        return [*models]  # It waits in the queue of the pace, so that not all come back at once.
     if not ready:
         soonest = min(order, key=cooling.__getitem__)
-        patience = runtime.settings.provider_wait_seconds
         wait_for_cooldown(draft, effect, cooling[soonest], models[soonest].name, patience)
     elif ready[0] != draft.progress.model_index:
         draft.add(ev.ModelChosen(effect.id, ready[0], models[ready[0]].name))

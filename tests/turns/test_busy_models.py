@@ -11,6 +11,7 @@ from onceward.core.conversation.inference import (
 )
 from onceward.models.turns import cooldowns
 from onceward.testing import Call, ScriptedModel
+from tests.tenants.parts import called
 from tests.turns.chats import failing, run_family
 from tests.turns.parts import LEASE, Act, Recorded, agent_of, finish, results
 
@@ -89,7 +90,8 @@ def test_a_run_that_wakes_heeds_a_newer_cool_down(rig):
         "waiting",
         2,
     )
-    assert rig.resume(agent, early.id, after=600).text == "hi"
+    assert called(rig, [early.id], after=600) == [early.id]
+    assert rig.resume(agent, early.id).text == "hi"
 
 
 def test_cool_downs_count_toward_the_wait_that_the_setting_bounds(any_rig):

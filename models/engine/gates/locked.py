@@ -137,11 +137,15 @@ class Locked:
 
     def close(self, *, joined: bool = False) -> None:
         """Call as many as there is room for. A queue that is left over always has a `check_at`."""
+        if joined and self.check_at and self.check_at > self.now and not self._changed():
+            return  # One more behind a queue that already knows when to look again.
         if joined or self.check_at:
             self.check_at = self._call()
-        values = {name: getattr(self, name) for name in _SAVED}
-        if any(value != self._read[name] for name, value in values.items()):
-            self._tx.execute(_SAVE, {"gate": self.id, **values})
+        if self._changed():
+            self._tx.execute(_SAVE, {"gate": self.id, **{it: getattr(self, it) for it in _SAVED}})
+
+    def _changed(self) -> bool:
+        return any(getattr(self, name) != self._read[name] for name in _SAVED)
 
     def _call(self) -> datetime | None:
         count, reserved, lapse = self.called()

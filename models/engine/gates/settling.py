@@ -80,6 +80,9 @@ def _correct(gate: Locked, check: Check, holder: str, used: Used) -> None:
 
 def _slow_down(gate: Locked, holder: str, refusal: Refused) -> None:
     pace, sent, opens_at = gate.pace or Pace(), gate.used, gate.opens_at or gate.now
+    if gate.check_at and pace.ceiling:
+        # With a queue, the pace was used up. Some of its passes may have run out since.
+        sent = max(sent, pace.ceiling + 1)
     if gate.remove(holder, refusal.attempt):
         pace = pace.after_another() if opens_at > gate.now else pace.after_refusal(sent)
     gate.set_pace(pace, max(opens_at, gate.after(max(refusal.seconds, _SHORTEST_PAUSE))))

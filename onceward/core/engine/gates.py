@@ -34,12 +34,13 @@ class Check:
         return sha256(repr((self.kind, measure, name, self.key)).encode()).hexdigest()[:32]
 
     @property
-    def rank(self) -> tuple[bool, bool, str]:
+    def rank(self) -> tuple[bool, bool, bool, str]:
         """A run keeps its turn at one gate only while it waits at a later one, so none deadlocks.
 
-        A tenant's own gates come first, so that waiting at those keeps nothing from others.
+        A tenant's own gates come first, so that waiting at those keeps nothing from others. A pace
+        comes last, so that the queues of the others stay as they are when one begins.
         """
-        return self.key is None or self.kind == "pace", self.kind == "concurrency", self.id
+        return self.kind == "pace", self.key is None, self.kind == "concurrency", self.id
 
     @property
     def window(self) -> float:
