@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from benchmarks import adopted, caching, footprint, scale, tenants, versus, workflows
+from benchmarks import adopted, caching, footprint, scale, sessions, tenants, versus, workflows
 from benchmarks.engines import private_servers
 from benchmarks.results import Row, draw, markdown
 
@@ -30,6 +30,7 @@ BENCHMARKS = {
         scale.length,
         scale.workers,
         scale.tables,
+        sessions.sessions,
     )
 }
 

@@ -78,7 +78,7 @@ def catch_up(tx: Tx, ledger: Ledger, run: RunRecord) -> None:
 
 def effect_keys(tx: Tx, run: RunRecord) -> EffectKeys:
     if run.kind != KIND or not (run.config and run.config.needs):
-        return EffectKeys(run.id)
+        return EffectKeys(run.origin)
     query = sa.select(EVENTS).where(EVENTS.c.run_id == run.id, EVENTS.c.type == ScriptKeyKept.type)
     return EffectKeys(run.id, map(journal.to_event, tx.execute(query)))
 

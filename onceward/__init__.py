@@ -16,6 +16,7 @@ from onceward.core.definitions.agents import Agent, Fleet
 from onceward.core.definitions.context import Context
 from onceward.core.definitions.current import current_context
 from onceward.core.definitions.gates import Budget, Concurrency, Rate
+from onceward.core.definitions.pending import Pending
 from onceward.core.definitions.tools import Done, NotDone, tool
 from onceward.core.definitions.workflows import workflow
 from onceward.core.delegates.launches import Delegate, DelegateError
@@ -63,12 +64,14 @@ if TYPE_CHECKING:
     from onceward.adapters.mcp.server import MCPServer
     from onceward.client.async_client import AsyncClient
     from onceward.client.client import Client
+    from onceward.core.questions.tool import ask_user
 else:
     # These load the database and broker libraries, which `onceward --help` does not need.
     _LAZY = {
         "AsyncClient": "client.async_client",
         "Client": "client.client",
         "MCPServer": "adapters.mcp.server",
+        "ask_user": "core.questions.tool",
     }
 
     def __getattr__(name):
@@ -114,6 +117,7 @@ __all__ = [
     "Notification",
     "OncewardError",
     "OutcomeUnknown",
+    "Pending",
     "Plan",
     "Policy",
     "Rate",
@@ -143,6 +147,7 @@ __all__ = [
     "WaitTimeout",
     "adopt",
     "alembic_include_name",
+    "ask_user",
     "current_context",
     "tool",
     "workflow",

@@ -10,8 +10,8 @@ from onceward.core.api.views import AdmissionRecord
 from onceward.core.engine.draft import Admission
 from onceward.core.engine.runs import RunRecord
 from onceward.models.db.columns import now
-from onceward.models.db.tx import Tx
-from onceward.models.tables.engine import ADMISSIONS
+from onceward.models.db.tx import Row, Tx
+from onceward.models.tables.engine import ADMISSIONS, RUNS
 
 _INSERT = ADMISSIONS.insert().values(
     dispatch_by=now(sa.bindparam("dispatch_in")), quiet_at=now(sa.bindparam("quiet_in"))
@@ -38,11 +38,19 @@ def insert(tx: Tx, run: RunRecord, admissions: Sequence[Admission]) -> None:
             "recovery": admission.recovery,
             "dispatch_in": admission.dispatch_in,
             "quiet_in": admission.quiet_in,
+            "effect_key": admission.effect_key,
         }
         for admission in admissions
     ]
     if rows:
         tx.execute(_INSERT, rows)
+
+
+def find_by_key(tx: Tx, owner: str, effect_key: str) -> Row | None:
+    """The latest admission under this key. Runs that go on from one another may share it."""
+    owner_of = sa.select(RUNS.c.owner).where(RUNS.c.id == ADMISSIONS.c.run_id).scalar_subquery()
+    query = sa.select(ADMISSIONS).where(ADMISSIONS.c.effect_key == effect_key, owner_of == owner)
+    return tx.execute(query.order_by(ADMISSIONS.c.dispatch_by.desc()).limit(1)).first()
 
 
 def quiet(tx: Tx, run_id: str, effect: str) -> Quiet:
@@ -68,6 +76,6 @@ def postpone_quiet(tx: Tx, effects: Collection[tuple[str, str]], seconds: float)
 
 
 def of_run(tx: Tx, run_id: str) -> list[AdmissionRecord]:
-    query = sa.select(*(c for c in ADMISSIONS.c if c.name != "run_id"))
+    query = sa.select(*(c for c in ADMISSIONS.c if c.name not in ("run_id", "effect_key")))
     query = query.where(ADMISSIONS.c.run_id == run_id).order_by(ADMISSIONS.c.dispatch_by)
     return [AdmissionRecord(**row._mapping) for row in tx.execute(query)]

@@ -79,7 +79,7 @@ WITH batch AS (
         cached_tokens bigint, reasoning_tokens bigint, cost_nanos bigint, usage_checksum bigint,
         active_seconds float8, more_bytes bigint, read_seq int, types text, texts text,
         effect text, attempt int, name text, recovery text, dispatch_in float8, quiet_in float8,
-        ending bool, session_id uuid, position int
+        effect_key uuid, ending bool, session_id uuid, position int
     ) WHERE one = 1
 ), free AS (
     SELECT * FROM batch
@@ -113,9 +113,10 @@ WITH batch AS (
         WITH ORDINALITY AS event (type, data, number)
 ), admission AS (
     INSERT INTO onceward_admissions
-        (run_id, effect, attempt, name, recovery, epoch, worker, dispatch_by, quiet_at)
+        (run_id, effect, attempt, name, recovery, epoch, worker, dispatch_by, quiet_at, effect_key)
     SELECT run_id, effect, attempt, name, recovery, epoch, worker,
-           now() + dispatch_in * interval '1 second', now() + quiet_in * interval '1 second'
+           now() + dispatch_in * interval '1 second', now() + quiet_in * interval '1 second',
+           effect_key
     FROM run WHERE effect IS NOT NULL
 ), idle AS (
     UPDATE onceward_sessions s SET head = s.head + 1

@@ -23,6 +23,12 @@ _OPEN = RUNS.c.ended_at.is_(None)  # Implied by the status, but it is what the i
 _PAUSED = RUNS.c.status.in_(["waiting", "reconciling"]) & RUNS.c.lease_until.is_(None) & _OPEN
 # A held run's own `wake_at` is its next look-up, which a due wait need not bring forward.
 _WAIT_DUE = RUNS.c.id.in_(sa.select(WAITS.c.run_id).where(waits.DUE)) & _PAUSED & _NOT_STAMPED
+# An older worker leaves the stop of a run that it cannot read, and may be handed it every time.
+_STOP = (CHORES.c.chore == "stop") & (CHORES.c.ref == "")
+_OLD_STOPS = sa.select(CHORES.c.run_id).where(
+    _STOP, CHORES.c.wake_at <= now(REPUBLISH_SECONDS), CHORES.c.created_at <= now(-5.0)
+)
+_STOP_LEFT = RUNS.c.id.in_(_OLD_STOPS) & _PAUSED & RUNS.c.wake_at.is_(None)
 _RESUMING = _DUE & _PAUSED
 _QUEUED = _DUE & (RUNS.c.status == "queued")
 
@@ -54,6 +60,7 @@ class Survey:
             for what, condition in (
                 ("resuming", _EXPIRED),
                 ("resuming", _WAIT_DUE),
+                ("resuming", _STOP_LEFT),
                 ("late", lines.LATE),
             )
         ]
@@ -83,18 +90,19 @@ class Survey:
 
 
 def sweep_resuming(tx: Tx, agent: str, limit: int, *, takeovers: bool) -> None:
-    """Due waits, lost wake-ups of waiting runs, and expired leases."""
+    """Due waits, lost wake-ups of waiting runs, expired leases, and stops that nobody does."""
     woken = _RESUMING & (RUNS.c.status == "waiting")
     for condition in (_WAIT_DUE, woken, _EXPIRED) if takeovers else (_WAIT_DUE, woken):
         _stamp(tx, agent, _ids_where((RUNS.c.agent == agent) & condition, limit), urgent=True)
+    stopped = _ids_where((RUNS.c.agent == agent) & _STOP_LEFT, limit)
+    if ids := _stamp(tx, agent, stopped, urgent=True):
+        tx.execute(CHORES.delete().where(_STOP, CHORES.c.run_id.in_(ids)))
 
 
 def sweep_holds(tx: Tx, agent: str, limit: int) -> int:
     """Holds that are due another look, the longest due first. Says how many."""
     due = (RUNS.c.agent == agent) & _RESUMING & (RUNS.c.status == "reconciling")
-    before = len(tx.outbox.wakeups)
-    _stamp(tx, agent, _ids_where(due, limit).order_by(RUNS.c.wake_at), urgent=True)
-    return len(tx.outbox.wakeups) - before
+    return len(_stamp(tx, agent, _ids_where(due, limit).order_by(RUNS.c.wake_at), urgent=True))
 
 
 def sweep_queued(tx: Tx, agent: str, limit: int, *, urgent: bool = False) -> None:
@@ -130,8 +138,9 @@ def _ids_where(condition: sa.ColumnElement[bool], limit: int) -> sa.Select[str]:
     return sa.select(RUNS.c.id).where(condition).limit(limit)
 
 
-def _stamp(tx: Tx, agent: str, chosen: sa.Select[str], *, urgent: bool) -> None:
+def _stamp(tx: Tx, agent: str, chosen: sa.Select[str], *, urgent: bool) -> list[str]:
     ids = list(tx.execute(chosen.with_for_update(skip_locked=True, of=RUNS)).scalars())
     if ids:
         tx.execute(RUNS.update().where(RUNS.c.id.in_(ids)).values(wake_at=now(REPUBLISH_SECONDS)))
         tx.outbox.wakeups += [TurnWakeUp(run_id, agent, urgent) for run_id in ids]
+    return ids

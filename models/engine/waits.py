@@ -1,5 +1,8 @@
 """The one table of waits. Answering a wait takes no lock on its run."""
 
+from dataclasses import asdict
+from typing import Any
+
 import sqlalchemy as sa
 
 from onceward.core import codec
@@ -11,6 +14,13 @@ from onceward.models.tables.engine import RUNS, WAITS
 
 DUE = WAITS.c.due_at <= now()
 OPEN = WAITS.c.answer.is_(None) & (WAITS.c.due_at.is_(None) | ~DUE)
+
+_EDITED = "edited"
+"""How an approval with changes is stored until it is journalled.
+
+The first release cannot read it. So a worker of that release which already holds the run fails as
+it takes the answer, where it would otherwise make the call unchanged.
+"""
 
 
 def open_wait(tx: Tx, run_id: str, wait: WaitStart) -> None:
@@ -26,10 +36,11 @@ def open_wait(tx: Tx, run_id: str, wait: WaitStart) -> None:
     )
 
 
-def open_kind(tx: Tx, run_id: str, wait_id: str) -> str | None:
-    """The kind of this wait, if it can still be answered."""
-    query = sa.select(WAITS.c.kind).where(WAITS.c.run_id == run_id, WAITS.c.id == wait_id, OPEN)
-    return tx.execute(query).scalar()
+def find_open(tx: Tx, run_id: str, wait_id: str) -> tuple[str, dict[str, Any]] | None:
+    """The kind and the data of this wait, if it can still be answered."""
+    query = sa.select(WAITS).where(WAITS.c.run_id == run_id, WAITS.c.id == wait_id, OPEN)
+    row = tx.execute(query).first()
+    return (row.kind, codec.decode(dict[str, Any], row.data)) if row else None
 
 
 def answer(tx: Tx, run_id: str, end: WaitEnd) -> bool:
@@ -37,7 +48,7 @@ def answer(tx: Tx, run_id: str, end: WaitEnd) -> bool:
     answered = tx.execute(
         WAITS.update()
         .where(WAITS.c.run_id == run_id, WAITS.c.id == end.id, OPEN)
-        .values(answer=codec.encode(end), due_at=now())
+        .values(answer=_encode(end), due_at=now())
         .returning(WAITS.c.id)
     ).first()
     if answered:
@@ -65,7 +76,7 @@ def take_due(tx: Tx, run_id: str) -> list[WaitEnd]:
     delete = WAITS.delete().where(WAITS.c.run_id == run_id, DUE)
     rows = tx.execute(delete.returning(WAITS.c.due_at, WAITS.c.id, WAITS.c.answer)).all()
     return [
-        WaitEnd(wait_id, "elapsed") if text is None else codec.decode(WaitEnd, text)
+        WaitEnd(wait_id, "elapsed") if text is None else _decode(text)
         for _, wait_id, text in sorted(rows, key=lambda it: (it[0], len(it[1]), it[1]))
     ]
 
@@ -74,8 +85,20 @@ def take(tx: Tx, run_id: str, wait_id: str) -> WaitEnd:
     """End the wait now, due or not, with its answer if it has one."""
     delete = WAITS.delete().where(WAITS.c.run_id == run_id, WAITS.c.id == wait_id)
     text = tx.execute(delete.returning(WAITS.c.answer)).scalar()
-    return codec.decode(WaitEnd, text) if text else WaitEnd(wait_id, "elapsed", reason="Withdrawn.")
+    return _decode(text) if text else WaitEnd(wait_id, "elapsed", reason="Withdrawn.")
 
 
 def drop_all(tx: Tx, run_id: str) -> None:
     tx.execute(WAITS.delete().where(WAITS.c.run_id == run_id))
+
+
+def _encode(end: WaitEnd) -> str:
+    is_edit = end.outcome == "approved" and end.value
+    return codec.encode({**asdict(end), "outcome": _EDITED} if is_edit else end)
+
+
+def _decode(text: str) -> WaitEnd:
+    stored = codec.decode(dict[str, Any], text)
+    if stored["outcome"] == _EDITED:
+        text = codec.encode({**stored, "outcome": "approved"})
+    return codec.decode(WaitEnd, text)

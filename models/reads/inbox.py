@@ -4,7 +4,10 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
+from onceward.core import codec
+from onceward.core.api.staff import Staff
 from onceward.core.engine.waits import kinds_taking
+from onceward.core.plans.views import Plan
 from onceward.models.db.tx import Tx
 from onceward.models.engine import waits
 from onceward.models.tables.engine import RUNS, WAITS
@@ -19,13 +22,32 @@ def count(tx: Tx, need: Need, most: int) -> int:
     return int(tx.execute(sa.select(sa.func.count()).select_from(found)).scalar_one())
 
 
-def held_runs(tx: Tx, skip: int, limit: int) -> list[str]:
-    return list(tx.execute(query_for("hold").offset(skip).limit(limit)).scalars())
+def seen_by(staff: Staff | None, owner: sa.ColumnElement[str]) -> list[sa.ColumnElement[bool]]:
+    if staff is None or staff.everyone:
+        return []
+    listed, prefix = owner.in_(list(staff.owners)), staff.prefix
+    # Not LIKE, which ignores case on SQLite.
+    return [listed | (sa.func.substr(owner, 1, len(prefix)) == prefix) if prefix else listed]
 
 
-def open_waits(tx: Tx, kind: Need, skip: int, limit: int) -> list[tuple[str, str]]:
+def held_runs(tx: Tx, skip: int, limit: int, staff: Staff | None = None) -> list[str]:
+    query = query_for("hold").where(*seen_by(staff, RUNS.c.owner))
+    return list(tx.execute(query.offset(skip).limit(limit)).scalars())
+
+
+def pending_plans(tx: Tx, skip: int, limit: int, staff: Staff | None = None) -> list[Plan]:
+    query = query_for("plan").with_only_columns(PLANS.c.snapshot).order_by(PLANS.c.id)
+    query = query.where(*seen_by(staff, PLANS.c.owner)).offset(skip).limit(limit)
+    return [codec.decode(Plan, text) for text in tx.execute(query).scalars()]
+
+
+def open_waits(
+    tx: Tx, kind: Need, skip: int, limit: int, staff: Staff | None = None
+) -> list[tuple[str, str]]:
     """The ids of each wait's run, and of the wait."""
-    return [(row.run_id, row.id) for row in tx.execute(query_for(kind).offset(skip).limit(limit))]
+    owner = sa.select(RUNS.c.owner).where(RUNS.c.id == WAITS.c.run_id).scalar_subquery()
+    query = query_for(kind).where(*seen_by(staff, owner))
+    return [(row.run_id, row.id) for row in tx.execute(query.offset(skip).limit(limit))]
 
 
 def query_for(need: Need) -> sa.Select[*tuple[Any, ...]]:

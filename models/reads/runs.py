@@ -13,7 +13,7 @@ from onceward.core.engine import needs
 from onceward.core.engine.events import ToolCalled, TurnEnd
 from onceward.core.engine.priorities import BY_RANK
 from onceward.core.engine.runs import ENDED, RunSpec, Status, session_id
-from onceward.core.engine.waits import StartWait, WorkerWait, kinds_taking
+from onceward.core.engine.waits import JobWait, StartWait, WorkerWait, kinds_taking
 from onceward.core.workflows.runs import WORKFLOW
 from onceward.models import scripts
 from onceward.models.db.tx import Row, Tx
@@ -48,6 +48,10 @@ class RunFilter:
 
 def find(tx: Tx, run_id: str) -> Run | None:
     return next(iter(_views(tx, tx.execute(_ONE, {"id": run_id}).all())), None)
+
+
+def find_all(tx: Tx, run_ids: Sequence[str]) -> list[Run]:
+    return _views(tx, tx.execute(_SELECT.where(RUNS.c.id.in_(run_ids))).all()) if run_ids else []
 
 
 def page(tx: Tx, wanted: RunFilter, limit: int) -> list[Run]:
@@ -137,8 +141,11 @@ def _needing_person_below(tx: Tx, run_id: str) -> list[str]:
 
 def _waits(tx: Tx, rows: Sequence[Row]) -> dict[str, list[Wait]]:
     found = defaultdict(list)
-    if started := [row.id for row in rows if row.epoch and row.stop_requested_at is None]:
-        query = sa.select(WAITS).where(WAITS.c.run_id.in_(started), waits.OPEN)
+    if started := [row.id for row in rows if row.epoch]:
+        # Nobody may answer a stopped run, but its jobs are still to be completed.
+        stopped = [row.id for row in rows if row.stop_requested_at]
+        matters = WAITS.c.run_id.not_in(stopped) | (WAITS.c.kind == JobWait.kind)
+        query = sa.select(WAITS).where(WAITS.c.run_id.in_(started), waits.OPEN, matters)
         # Ids are "w" and a sequence number, so this is the order in which they began.
         for wait in tx.execute(query.order_by(sa.func.length(WAITS.c.id), WAITS.c.id)):
             data = codec.decode(dict[str, Any], wait.data)

@@ -72,6 +72,7 @@ class RunRow(Table, table=True):
             "onceward_runs_line", "agent", "priority", "owner", "created_at", where=IN_LINE
         ),
         partial_index("onceward_runs_held", "created_at", "id", where="status = 'reconciling'"),
+        partial_index("onceward_runs_failed", "ended_at", "id", where="status = 'failed'"),
         sa.CheckConstraint(
             "(ended_at IS NOT NULL) = (status IN ('completed', 'failed', 'cancelled'))", "ended"
         ),
@@ -143,6 +144,9 @@ class AdmissionRow(Table, table=True):
     """One worker's leave to make one attempt. The journal says what became of it."""
 
     __tablename__ = "onceward_admissions"
+    __table_args__ = (
+        partial_index("onceward_admissions_keys", "effect_key", where="effect_key IS NOT NULL"),
+    )
 
     run_id: str = column(ID, primary_key=True)
     effect: str = column(primary_key=True)
@@ -153,6 +157,8 @@ class AdmissionRow(Table, table=True):
     worker: str = column()
     dispatch_by: datetime = column(INSTANT)
     quiet_at: datetime = column(INSTANT)
+    effect_key: str | None = column(ID, null=True)
+    """A tool call's, by which its job is completed."""
 
 
 class WaitRow(Table, table=True):

@@ -19,21 +19,24 @@ _TURNS = (
     sa.select(*RUNS.c["id", "position", "status", "kind", "message_bytes", "spilled_bytes"])
     .where(_IN_SESSION, _IN_RANGE, RUNS.c.message_bytes > 0)
     .order_by(RUNS.c.position.desc())
+    .limit(sa.bindparam("most"))
 )
 _OF_TYPE = (
     sa.select(EVENTS.c.data, RUNS.c.status)
     .join(EVENTS, EVENTS.c.run_id == RUNS.c.id)
     .where(_IN_SESSION, _IN_RANGE, EVENTS.c.type == sa.bindparam("type"))
-    .where(RUNS.c.agent == sa.bindparam("agent"))
+    .where(RUNS.c.agent == sa.bindparam("agent"), RUNS.c.message_bytes > 0)
     .order_by(RUNS.c.position.desc(), EVENTS.c.seq.desc())
     .limit(_MOST_WINDOWS)
 )
 _OLDEST = sa.select(sa.func.min(RUNS.c.position)).where(_IN_SESSION, RUNS.c.position > 0)
 
 
-def turns(tx: Tx, run: RunRecord, first: int, before: int) -> list[PastTurn]:
+def turns(
+    tx: Tx, run: RunRecord, first: int, before: int, most: int | None = None
+) -> list[PastTurn]:
     """Of the run's session, newest first."""
-    rows = tx.execute(_TURNS, _range(run, first, before)).all()
+    rows = tx.execute(_TURNS, {**_range(run, first, before), "most": most or before}).all()
     weights: Counter[str] = Counter()
     for file in files(tx, [row.id for row in rows if row.spilled_bytes and row.status != "failed"]):
         weights[file.run_id] += file_weight(file.media_type, file.size)

@@ -18,6 +18,7 @@ from onceward.cli import (
     requests,
     schedules,
     scripts,
+    sessions,
     stack,
     tenants,
     tickets,
@@ -33,7 +34,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for _commands in (stack, turns, reading, requests, ops, console, data):
+for _commands in (stack, turns, sessions, reading, requests, ops, console, data):
     app.add_typer(_commands.app)
 for _group in (delegates, tickets, plans, scripts, workflows, schedules, tenants):
     app.add_typer(_group.app, name=_group.__name__.rpartition(".")[2])

@@ -211,10 +211,15 @@ def approve(
     reason: Reason = None,
     owner: AnyOwner = None,
     key: Key = None,
+    arguments: Annotated[
+        str | None, typer.Option(metavar="JSON", help="Change these: '{\"cents\": 450}'.")
+    ] = None,
 ) -> None:
     """Let a tool call that awaits approval go ahead."""
-    client = common.client_for_run(run_id, owner)
-    receipt = client.approve(run_id, wait_id, key=common.key_or_new(key), by=by, reason=reason)
+    changes = None if arguments is None else common.parse_json(arguments, "--arguments")
+    receipt = common.client_for_run(run_id, owner).approve(
+        run_id, wait_id, key=common.key_or_new(key), by=by, reason=reason, arguments=changes
+    )
     emit(receipt, f"Approved {wait_id} of run {receipt.run_id}.")
 
 
@@ -248,3 +253,26 @@ def answer(
         run_id, wait_id, text, key=common.key_or_new(key), by=by, reason=reason
     )
     emit(receipt, f"Answered {wait_id} of run {receipt.run_id}.")
+
+
+@command(app)
+def complete(
+    effect_key: Annotated[str, typer.Argument(metavar="EFFECT_KEY", help="`show` gives it.")],
+    result: Annotated[
+        str | None, typer.Argument(metavar="[TEXT]", help="The job's result.")
+    ] = None,
+    value: Annotated[
+        str | None, typer.Option(metavar="JSON", help="A result that is not text.")
+    ] = None,
+    error: Annotated[str | None, typer.Option(help="Why it failed, having done nothing.")] = None,
+    by: By = None,
+    owner: Owner = common.DEFAULT_OWNER,
+    key: Key = None,
+) -> None:
+    """Give the result of a job that a tool began."""
+    if result is not None and value is not None:
+        raise InvalidCommand("Give TEXT or --value, not both.")
+    given = result if value is None else common.parse_json(value, "--value")
+    client = common.client(owner)
+    receipt = client.complete(effect_key, given, key=common.key_or_new(key), error=error, by=by)
+    emit(receipt, f"The result for run {receipt.run_id} is {receipt.outcome}.")

@@ -26,6 +26,7 @@ from onceward.core.api.commands import (
     TurnCommand,
     TurnReceipt,
 )
+from onceward.core.api.jobs import CompleteCommand, CompleteReceipt
 from onceward.core.api.message_imports import ImportCommand, ImportReceipt
 from onceward.core.api.removal import Removed
 from onceward.core.api.streaming import StreamItem
@@ -37,9 +38,21 @@ from onceward.core.engine.events import Decision, Event
 from onceward.core.engine.priorities import Priority
 from onceward.core.engine.runs import Status
 from onceward.core.limits import Limits
+from onceward.core.sessions.commands import ForkCommand, ForkReceipt, Retried, RetryCommand
+from onceward.core.sessions.views import SessionSummary
 from onceward.core.settings import load_settings
 from onceward.models.reads.runs import RunFilter
-from onceward.service import artifacts, conversations, decisions, reads, requests, turns
+from onceward.service import (
+    artifacts,
+    conversations,
+    decisions,
+    jobs,
+    reads,
+    requests,
+    retries,
+    sessions,
+    turns,
+)
 from onceward.service.backend import Backend
 from onceward.service.caller_transactions import Transaction
 from onceward.service.cleanup import erasure
@@ -192,6 +205,53 @@ class Client:
         command = self._scope.command(ImportCommand, key=key, session=session, messages=messages)
         return conversations.import_messages(self._scope.backend, command)
 
+    def retry(
+        self,
+        run_id: str,
+        *,
+        key: str,
+        limits: Limits | None = None,
+        by: str | None = None,
+        reason: str | None = None,
+    ) -> TurnReceipt:
+        """Go on from where a failed or stopped run ended. No recorded effect is made again."""
+        command = self._scope.command(
+            RetryCommand, key=key, run_id=run_id, limits=limits, by=by, reason=reason
+        )
+        return retries.retry(self._scope.backend, command)
+
+    def retry_failed(
+        self,
+        code: str,
+        *,
+        since: datetime,
+        key: str,
+        agent: str | None = None,
+        by: str | None = None,
+        reason: str | None = None,
+    ) -> Retried:
+        """Retry each run that has failed with this error code, unless its session has moved on."""
+        return retries.retry_failed(
+            self._scope.backend, self.owner, code, since, key=key, agent=agent, by=by, reason=reason
+        )
+
+    def fork(
+        self, source: str, *, session: str, key: str, before: str | None = None
+    ) -> ForkReceipt:
+        """Copy the turns before a run into a new session. What later turns did still stands."""
+        command = self._scope.command(
+            ForkCommand, key=key, source=source, session=session, before=before
+        )
+        return sessions.fork(self._scope.backend, command)
+
+    def sessions(
+        self, *, agent: str | None = None, before: str | None = None, limit: int = 100
+    ) -> list[SessionSummary]:
+        """The newest first. For the next page, give the last one's `run_id` as `before`."""
+        return sessions.list_sessions(
+            self._scope.backend, self.owner, agent=agent, before=before, limit=limit
+        )
+
     def usage(self, *, since: datetime | None = None) -> Usage:
         """The sum over the owner's runs, or over those accepted at or after `since`."""
         return conversations.usage(self._scope.backend, self.owner, since)
@@ -226,8 +286,12 @@ class Client:
         key: str,
         by: str | None = None,
         reason: str | None = None,
+        arguments: Mapping[str, Any] | None = None,
     ) -> Receipt:
-        return self._answer(run_id, wait_id, key, outcome="approved", by=by, reason=reason)
+        """`arguments` replace those of the call that have the same names. The model is told."""
+        return self._answer(
+            run_id, wait_id, key, outcome="approved", by=by, reason=reason, arguments=arguments
+        )
 
     def deny(
         self,
@@ -255,6 +319,21 @@ class Client:
         return self._answer(
             run_id, wait_id, key, outcome="answered", value=value, by=by, reason=reason
         )
+
+    def complete(
+        self,
+        effect_key: str,
+        result: Any = None,
+        *,
+        key: str,
+        error: str | None = None,
+        by: str | None = None,
+    ) -> CompleteReceipt:
+        """Give the result of a job that a tool began, or the `error` with which it failed."""
+        command = self._scope.command(
+            CompleteCommand, key=key, effect_key=effect_key, result=result, error=error, by=by
+        )
+        return jobs.complete(self._scope.backend, command)
 
     def resolve(
         self,

@@ -8,6 +8,7 @@ from importlib import import_module
 MODULES = (
     "onceward.core.adopted.agents",
     "onceward.core.delegates.launches",
+    "onceward.core.questions.waits",
     "onceward.core.scripts.records",
     "onceward.core.tickets.views",
     "onceward.core.workflows.runs",

@@ -19,6 +19,7 @@ PARALLEL_CALLS = 32
 REPLAYED_CALLS = 50_000
 OUTPUT_RETRIES = 2
 EARLY_STOP_SECONDS = 3600.0
+LONGEST_WAIT_SECONDS = 3650 * 86400
 ISOLATE_AT_TAKEOVER = 2
 """From this takeover without progress on, a run executes in a process of its own."""
 GIVE_UP_AT_TAKEOVER = ISOLATE_AT_TAKEOVER + 3
@@ -31,6 +32,12 @@ def positive_seconds(name: str, duration: float | timedelta) -> float:
             f"{name} must be a positive number of seconds or a timedelta, not {duration!r}."
         )
     return float(seconds)
+
+
+def wait_seconds(name: str, duration: float | timedelta) -> float:
+    if (seconds := positive_seconds(name, duration)) > LONGEST_WAIT_SECONDS:
+        raise ConfigurationError(f"{name} must be at most ten years, not {duration!r}.")
+    return seconds
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,15 +1,16 @@
 """The broker-only way in: the same use cases as the client's, with refusals kept for operators."""
 
 from onceward.core.api.commands import SpillCommand, StopCommand, TurnCommand, parse
+from onceward.core.api.jobs import CompleteCommand
 from onceward.core.engine.results import clean_text
 from onceward.core.errors import InvalidCommand, NotMigrated, OncewardError, Unavailable
 from onceward.core.limits import NAME_BYTES
 from onceward.core.workflows.commands import SendEvent, StartWorkflow
 from onceward.models.engine import commands
-from onceward.service import artifacts, turns, workflows
+from onceward.service import artifacts, jobs, turns, workflows
 from onceward.service.backend import Backend
 
-ACTIONS = ("turn", "stop", "spill", "workflow", "event")
+ACTIONS = ("turn", "stop", "spill", "workflow", "event", "complete")
 ADVICE = f"Send one of: {', '.join(f'onceward.{action}' for action in ACTIONS)}."
 
 
@@ -27,6 +28,8 @@ def take_in(backend: Backend, action: str, message: object) -> str:
                 return workflows.start(backend, parse(StartWorkflow, message)).run_id
             case "event":
                 return workflows.send(backend, parse(SendEvent, message), may_be_early=True).run_id
+            case "complete":
+                return jobs.complete(backend, parse(CompleteCommand, message)).run_id
         raise InvalidCommand(ADVICE)
     except (Unavailable, NotMigrated):
         raise

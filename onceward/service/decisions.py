@@ -2,20 +2,23 @@
 
 import logging
 from math import ceil
+from typing import Any
 
 from onceward.core.api.commands import AnswerCommand, Receipt, ResolveCommand
-from onceward.core.engine import recovery
+from onceward.core.engine import needs, recovery
 from onceward.core.engine.draft import Draft
 from onceward.core.engine.events import EffectNotDone, LateResult, ToolResulted, WaitEnd
 from onceward.core.engine.notes import Note
 from onceward.core.engine.outcomes import Outcome, Returned, settle
 from onceward.core.engine.results import Encoded, encode_result
-from onceward.core.engine.waits import answers_to
+from onceward.core.engine.runs import RunRecord
+from onceward.core.engine.waits import Approval, answers_to, read_wait
 from onceward.core.errors import Conflict, InvalidCommand
 from onceward.models.db.tx import Tx
 from onceward.models.engine import admissions, commits, journal, notes, runs, waits
 from onceward.service.access import check_not_ended, owned_run
 from onceward.service.backend import Backend
+from onceward.service.edits import checked_changes
 from onceward.service.idempotency import Applied, record
 
 log = logging.getLogger("onceward.runs")
@@ -23,23 +26,40 @@ log = logging.getLogger("onceward.runs")
 
 def answer(backend: Backend, command: AnswerCommand) -> Receipt:
     """Approve, deny or answer one wait."""
-    end = WaitEnd(command.wait_id, command.outcome, command.value, command.by, command.reason)
 
     def apply(tx: Tx) -> Applied[Receipt]:
-        run = owned_run(tx, command.owner, command.run_id)
+        run = owned_run(tx, command.owner, command.run_id, lock=bool(command.arguments))
         check_not_ended(run)
-        kind = None if run.stopped else waits.open_kind(tx, run.id, end.id)
-        if kind is not None and end.outcome not in answers_to(kind):
-            raise InvalidCommand(f"A wait of kind {kind!r} cannot be {end.outcome}.")
-        if kind is None or not waits.answer(tx, run.id, end):
+        wait = None if run.stopped else waits.find_open(tx, run.id, command.wait_id)
+        if wait is None or not waits.answer(tx, run.id, _end_of(tx, run, command, *wait)):
             raise Conflict(
-                f"Run {run.id} is not waiting for {end.id!r}. It may have been answered, have "
-                "expired or been stopped. Read the run's waits again.",
+                f"Run {run.id} is not waiting for {command.wait_id!r}. It may have been answered, "
+                "have expired or been stopped. Read the run's waits again.",
                 code="wait_closed",
             )
         return Applied(Receipt(key=command.key, run_id=run.id), run.session_id, run.id)
 
     return record(backend, command, Receipt, apply)
+
+
+def _end_of(
+    tx: Tx, run: RunRecord, command: AnswerCommand, kind: str, data: dict[str, Any]
+) -> WaitEnd:
+    if command.outcome not in answers_to(kind):
+        raise InvalidCommand(f"A wait of kind {kind!r} cannot be {command.outcome}.")
+    value = None
+    if command.outcome == "answered":
+        wait = read_wait(kind, data)
+        value = wait.accept(command.value) if wait else command.value
+    elif command.arguments:
+        if kind != Approval.kind:
+            raise InvalidCommand(f"arguments: a wait of kind {kind!r} has none to change.")
+        draft = runs.draft_of(tx, run)
+        if value := checked_changes(draft, command.wait_id, command.arguments) or None:
+            draft.require(needs.EDITS)
+            draft.requeue()
+            commits.write(tx, draft)
+    return WaitEnd(command.wait_id, command.outcome, value, command.by, command.reason)
 
 
 def resolve(backend: Backend, command: ResolveCommand) -> Receipt:
@@ -94,7 +114,7 @@ def record_late(
             return False
         if effect is None or not effect.is_open(attempt, epoch, happened=happened):
             if isinstance(outcome, Returned):
-                _keep_if_dismissed(tx, draft, LateResult(effect_id, attempt), outcome.value)
+                keep_if_dismissed(tx, draft, LateResult(effect_id, attempt), outcome.value)
             return False
         settle(draft, effect, outcome)
         draft.requeue()
@@ -104,7 +124,7 @@ def record_late(
     return backend.commit("late result", work)
 
 
-def _keep_if_dismissed(tx: Tx, draft: Draft, late: LateResult, result: Encoded) -> None:
+def keep_if_dismissed(tx: Tx, draft: Draft, late: LateResult, result: Encoded) -> bool:
     """Keep the result of an attempt that was judged not to have happened, or was abandoned."""
     run, tool, dismissed = draft.run, "", False
     for event in journal.read(tx, run.id):
@@ -112,14 +132,14 @@ def _keep_if_dismissed(tx: Tx, draft: Draft, late: LateResult, result: Encoded) 
         if getattr(data, "effect", None) != late.effect:
             continue
         if isinstance(data, LateResult) and data == late:
-            return
+            return False
         if isinstance(data, EffectNotDone) and data.attempt >= late.attempt:
             dismissed |= data.source != "runtime"
         elif isinstance(data, ToolResulted):
             dismissed |= data.status == "abandoned"
         tool = getattr(data, "tool", tool)
     if not dismissed:
-        return
+        return False
     log.error(
         "Attempt %d at tool %s of run %s succeeded after it was given up. It may have been "
         "repeated; see `onceward show`.",
@@ -137,3 +157,4 @@ def _keep_if_dismissed(tx: Tx, draft: Draft, late: LateResult, result: Encoded) 
         draft.add(late)
         draft.requeue()
         commits.write(tx, draft)
+    return True

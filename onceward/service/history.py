@@ -35,8 +35,8 @@ def inherited(tx: Tx, run: RunRecord, bounds: History) -> Window:
 
 
 def recent_turns(tx: Tx, run: RunRecord, bounds: History) -> list[PastTurn]:
-    """One more than may be shown, to tell whether all fit."""
-    return history.turns(tx, run, run.position - bounds.turns - 1, run.position)
+    """One more than may be shown, to tell whether all fit. Turns left behind do not count."""
+    return history.turns(tx, run, 0, run.position, min(bounds.turns + 1, run.position))
 
 
 def advance(

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import get_args
 
+from onceward.core.api.staff import Staff
 from onceward.core.api.views import Held, Run, Wait
 from onceward.core.engine.events import TurnStart
 from onceward.core.plans.views import Plan, PlanAddress
@@ -38,14 +39,16 @@ def counts(backend: Backend) -> dict[Need, int]:
     return backend.read(lambda tx: {it: inbox.count(tx, it, DEEPEST + 1) for it in NEEDS})
 
 
-def oldest(backend: Backend, need: Need, skip: int, limit: int) -> list[Case]:
+def oldest(
+    backend: Backend, need: Need, skip: int, limit: int, staff: Staff | None = None
+) -> list[Case]:
     def work(tx: Tx) -> list[Case]:
         if need == "plan":
-            return [_of_plan(tx, plan) for plan in plans.pending(tx, None, skip + limit)[skip:]]
+            return [_of_plan(tx, plan) for plan in inbox.pending_plans(tx, skip, limit, staff)]
         if need == "hold":
-            held = inbox.held_runs(tx, skip, limit)
+            held = inbox.held_runs(tx, skip, limit, staff)
             return [case for run_id in held for case in _of_id(tx, run_id) if case.need == need]
-        wanted = inbox.open_waits(tx, need, skip, limit)
+        wanted = inbox.open_waits(tx, need, skip, limit, staff)
         run_ids = {run_id for run_id, _ in wanted}
         found = {(run_id, case.id): case for run_id in run_ids for case in _of_id(tx, run_id)}
         return [found[it] for it in wanted if it in found]

@@ -1,5 +1,7 @@
 """Onceward over HTTP. It needs the extra `web`."""
 
+from onceward.core.api.staff import Staff
 from onceward.web.routing import router
+from onceward.web.staff import staff_router
 
-__all__ = ["router"]
+__all__ = ["Staff", "router", "staff_router"]

@@ -4,10 +4,10 @@ A route takes `client: AsyncClient = access.client`, and a command also `key: Ke
 It returns a typed value and lets an `OncewardError` pass, which becomes problem+json.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Container, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from fastapi import Header
 from pydantic import BaseModel, ConfigDict, model_validator
@@ -25,6 +25,10 @@ Key = Annotated[
 ]
 
 
+Extra = Literal["answer", "edit", "retry", "fork"]
+"""What a router offers only if the application says so."""
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Access:
     """What the application allows. Use each of the dependencies as a parameter's default."""
@@ -35,10 +39,13 @@ class Access:
     """Depends: the name to journal as `by`. It refuses whoever may not approve or answer."""
     metadata: Any
     """Depends: the metadata for a run that this request starts."""
-    agents: Collection[str]
+    agents: Container[str]
     """The agents that a browser may address."""
     grants: Mapping[str, Grant]
     """By planner: the most that a browser's approval of its plan may grant."""
+    allowed: Collection[Extra] = ()
+    answerer: Any = None
+    """Depends: like `decider`, for answering questions, if that is for others."""
 
     def check_agent(self, agent: str) -> None:
         if agent not in self.agents:

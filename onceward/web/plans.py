@@ -52,7 +52,7 @@ class PlanFeedback(Body):
 
 def add_routes(routes: APIRouter, access: Access) -> None:
     _add_reads(routes, access)
-    _add_decisions(routes, access)
+    add_decisions(routes, access)
 
 
 def _add_reads(routes: APIRouter, access: Access) -> None:
@@ -85,7 +85,7 @@ def _add_reads(routes: APIRouter, access: Access) -> None:
         raise NotFound("No command with this key has committed on this plan.")
 
 
-def _add_decisions(routes: APIRouter, access: Access) -> None:
+def add_decisions(routes: APIRouter, access: Access) -> None:
     async def planner_of(client: AsyncClient, id: str) -> str:
         planner = (await client.plans.find(id)).planner
         if planner not in access.agents:

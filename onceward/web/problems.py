@@ -9,7 +9,7 @@ from collections.abc import Callable, Coroutine
 from http import HTTPStatus
 from typing import Any
 
-from fastapi import Request, Response
+from fastapi import APIRouter, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
 from pydantic import BaseModel
@@ -89,6 +89,18 @@ class GuardedRoute(APIRoute):
             return response
 
         return guarded
+
+
+def guarded_router(guard: Any) -> APIRouter:
+    """`guard` is a `Depends` that every route passes, so that none can forget it."""
+    schema = Problem.model_json_schema()
+    refusal = {"description": "A refusal", "content": {MEDIA_TYPE: {"schema": schema}}}
+    return APIRouter(
+        route_class=GuardedRoute,
+        dependencies=[guard],
+        responses={"4XX": refusal},
+        tags=["onceward"],
+    )
 
 
 class _CountedRequest(Request):

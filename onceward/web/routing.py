@@ -1,16 +1,16 @@
 """The router that an application mounts."""
 
 from collections.abc import Callable, Collection, Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 from fastapi import APIRouter, Depends
 
 from onceward.client.async_client import AsyncClient
 from onceward.core.errors import ConfigurationError
 from onceward.core.plans.views import Grant
-from onceward.web import delegates, downloads, plans, runs, streams, tickets
-from onceward.web.common import Access
-from onceward.web.problems import MEDIA_TYPE, GuardedRoute, Problem
+from onceward.web import delegates, downloads, plans, runs, sessions, streams, tickets
+from onceward.web.common import Access, Extra
+from onceward.web.problems import guarded_router
 
 Dependency = Callable[..., Any]
 
@@ -27,6 +27,7 @@ def router(
     metadata: Dependency = _no_metadata,
     decider: Dependency | None = None,
     grants: Mapping[str, Grant] | None = None,
+    allow: Collection[Extra] = (),
 ) -> APIRouter:
     """Routes for a browser. `owner`, `metadata` and `decider` are FastAPI dependencies.
 
@@ -34,6 +35,8 @@ def router(
     browser may address, and `metadata` returns what their tools find in `ctx.metadata`. `decider`
     returns the name of who approves, denies or answers, or raises if they may not. By default
     that is the owner. `grants` says, by planner, the most that approving its plan may grant.
+    `allow` adds any of "edit" (a call, as it is approved), "retry", "fork" and "answer" (the owner
+    answers questions, whoever the decider is).
     """
     if not isinstance(client, AsyncClient):
         raise ConfigurationError("router() takes an AsyncClient.")
@@ -41,6 +44,8 @@ def router(
         raise ConfigurationError("owner must be a dependency that returns the owner's name.")
     if isinstance(agents, str):
         raise ConfigurationError(f"agents must be a list of names, such as [{agents!r}].")
+    if isinstance(allow, str) or not set(allow) <= set(get_args(Extra)):
+        raise ConfigurationError(f"allow takes a list of any of {get_args(Extra)}.")
 
     async def owners_client(name: Annotated[Any, Depends(owner)]) -> AsyncClient:
         if not isinstance(name, str) or not name:
@@ -55,17 +60,10 @@ def router(
         metadata=Depends(metadata),
         agents=frozenset(agents),
         grants=dict(grants or {}),
+        allowed=frozenset(allow),
+        answerer=Depends(owner) if "answer" in allow else None,
     )
-    refusal = {
-        "description": "A refusal",
-        "content": {MEDIA_TYPE: {"schema": Problem.model_json_schema()}},
-    }
-    routes = APIRouter(
-        route_class=GuardedRoute,
-        dependencies=[access.client],
-        responses={"4XX": refusal},
-        tags=["onceward"],
-    )
-    for part in (runs, streams, downloads, delegates, plans, tickets):
+    routes = guarded_router(access.client)
+    for part in (runs, sessions, streams, downloads, delegates, plans, tickets):
         part.add_routes(routes, access)
     return routes

@@ -7,6 +7,7 @@ from fastapi import APIRouter
 from onceward.client.async_client import AsyncClient
 from onceward.core.api.commands import Attachments, Receipt, StopReceipt, TurnReceipt
 from onceward.core.engine.runs import Status
+from onceward.core.errors import InvalidCommand
 from onceward.service.conversations import SessionMessage
 from onceward.web.common import Access, Body, Key, Reasoned, RunView
 
@@ -26,12 +27,17 @@ class Answer(Reasoned):
     value: Any
 
 
-_NO_REASON = Reasoned()
+class Approval(Reasoned):
+    arguments: dict[str, Any] | None = None
+
+
+_NO_REASON, _UNCHANGED = Reasoned(), Approval()
 
 
 def add_routes(routes: APIRouter, access: Access) -> None:
     _add_reads(routes, access)
-    _add_commands(routes, access)
+    _add_submit(routes, access)
+    add_decisions(routes, access)
 
 
 def _add_reads(routes: APIRouter, access: Access) -> None:
@@ -62,7 +68,7 @@ def _add_reads(routes: APIRouter, access: Access) -> None:
         return await client.transcript(session, before=before, turns=turns)
 
 
-def _add_commands(routes: APIRouter, access: Access) -> None:
+def _add_submit(routes: APIRouter, access: Access) -> None:
     @routes.post("/runs", status_code=202)
     async def submit_turn(
         turn: Turn,
@@ -88,16 +94,22 @@ def _add_commands(routes: APIRouter, access: Access) -> None:
     ) -> StopReceipt:
         return await client.stop(run_id, key=key, by=client.owner, reason=body.reason)
 
+
+def add_decisions(routes: APIRouter, access: Access) -> None:
     @routes.post("/runs/{run_id}/waits/{wait_id}/approve", status_code=202)
     async def approve_call(
         run_id: str,
         wait_id: str,
         key: Key,
-        body: Reasoned = _NO_REASON,
+        body: Approval = _UNCHANGED,
         client: AsyncClient = access.client,
         by: str = access.decider,
     ) -> Receipt:
-        return await client.approve(run_id, wait_id, key=key, by=by, reason=body.reason)
+        if body.arguments is not None and "edit" not in access.allowed:
+            raise InvalidCommand("arguments: the application lets nobody change a call here.")
+        return await client.approve(
+            run_id, wait_id, key=key, by=by, reason=body.reason, arguments=body.arguments
+        )
 
     @routes.post("/runs/{run_id}/waits/{wait_id}/deny", status_code=202)
     async def deny_call(
@@ -117,6 +129,6 @@ def _add_commands(routes: APIRouter, access: Access) -> None:
         key: Key,
         body: Answer,
         client: AsyncClient = access.client,
-        by: str = access.decider,
+        by: str = access.answerer or access.decider,
     ) -> Receipt:
         return await client.answer(run_id, wait_id, body.value, key=key, by=by, reason=body.reason)

@@ -8,13 +8,20 @@ from contextvars import copy_context
 from dataclasses import replace
 from typing import Any
 
+from pydantic import ValidationError
+
 from onceward.core.adopted import carrying
 from onceward.core.adopted.hosts import Invocation
 from onceward.core.adopted.policies import Policy
+from onceward.core.conversation.inference import ToolSchema
 from onceward.core.definitions.context import Context
 from onceward.core.definitions.current import CURRENT
+from onceward.core.definitions.pending import Pending
+from onceward.core.definitions.signatures import invalid_arguments
 from onceward.core.definitions.tools import Tool
+from onceward.core.engine.progress import Effect
 from onceward.core.engine.results import Encoded, encode_result
+from onceward.core.errors import ToolError
 from onceward.core.limits import INLINE_RESULT_BYTES, INPUT_BYTES
 from onceward.core.turns.screening import SCREENED
 from onceward.tasks.engine.application.event_loop import current
@@ -40,6 +47,7 @@ class FrameworkTool(Tool[[], Any]):
 
     def __init__(self, invocation: Invocation, policy: Policy, deps: object) -> None:
         self.name, self._invocation, self._deps = invocation.name, invocation, deps
+        self._asked = invocation
         self._rules = rules = policy._for(invocation.name, invocation.named)
         self.recovery = "read_only" if invocation.is_gate else rules.recovery
         self.fails_with, self.gates = rules.fails_with, rules.gates
@@ -54,8 +62,30 @@ class FrameworkTool(Tool[[], Any]):
         self._variables = copy_context()
 
     def validate(self, arguments: dict[str, Any] | str) -> dict[str, Any]:
-        """The framework validates. This only tells one call from another."""
+        """The framework has validated the model's. Only a person's changes are checked here."""
+        if self.has_validators and isinstance(arguments, dict):
+            try:
+                self._with(arguments).validated()
+            except ValidationError as error:
+                raise invalid_arguments([(it["loc"], it["msg"]) for it in error.errors()]) from None
         return arguments if isinstance(arguments, dict) else {"": arguments}
+
+    @property
+    def schema(self) -> ToolSchema:  # type: ignore[override]
+        return ToolSchema(self.name, "", self._asked.schema())
+
+    def heed(self, effect: Effect) -> None:
+        """Take in what a person has decided."""
+        approval = effect.approval
+        self.approved = approval is not None and approval.outcome == "approved"
+        self.has_validators = bool(approval and approval.value)
+        if effect.edit:
+            self._invocation = self._with(effect.edit.arguments)
+
+    def _with(self, arguments: dict[str, Any]) -> Invocation:
+        if self._asked.edited is None:
+            raise ToolError("Its arguments cannot be changed. Approve or deny it as it is.")
+        return self._asked.edited(arguments)
 
     def look_up(self, ctx: Context, validated: Mapping[str, Any]) -> Any:
         return self._rules.look_up(ctx, self._named())
@@ -74,7 +104,7 @@ class FrameworkTool(Tool[[], Any]):
         enter(self._variables)
         return bool(await _value(ours) or await _value(theirs()))
 
-    async def invoke(self, ctx: Context, validated: Mapping[str, Any]) -> Encoded:
+    async def invoke(self, ctx: Context, validated: Mapping[str, Any]) -> Encoded | Pending:
         enter(self._variables)
         before = carrying.snapshot(self._deps)
         opaque: dict[str, Any] = {}
@@ -85,6 +115,8 @@ class FrameworkTool(Tool[[], Any]):
                 opaque["deps"] = assigned
                 self._opaque_of_failure = opaque
             self.has_run = True
+        if answer.pending:
+            return answer.pending
         said = encode_result(answer.text)
         is_wanted = answer.needs_native or len(said.data) <= INLINE_RESULT_BYTES
         # As text, so that no depth of nesting and no odd character can keep it from being stored.

@@ -1,8 +1,9 @@
 """A turn whose loop is another framework's."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any
 
 from onceward.core.adopted.agents import AdoptedAgent
@@ -37,8 +38,8 @@ class AdoptedTurn(Replayed, Turn):
         assert isinstance(self.agent, AdoptedAgent)
         return self.agent
 
-    def check_loop(self, config: RunConfig) -> None:
-        if self._adopted._framework.need not in config.needs:
+    def check_loop(self, stated: Collection[str]) -> None:
+        if self._adopted._framework.need not in stated:
             raise Lacking(self.another_loop())
 
     def configure(self) -> RunConfig:
@@ -94,8 +95,8 @@ class AdoptedTurn(Replayed, Turn):
 
     def tool_for(self, call: ev.ToolCalled) -> AnyTool | None:
         tool, effect = super().tool_for(call), self.draft.progress.effects.get(call.effect)
-        if isinstance(tool, FrameworkTool) and effect and effect.approval:
-            tool.approved = effect.approval.outcome == "approved"
+        if isinstance(tool, FrameworkTool) and effect:
+            tool.heed(effect)
         return tool
 
     def whole(self, event: ev.ToolResulted | ev.AssistantMessage) -> Recorded | None:
@@ -145,7 +146,16 @@ class AdoptedTurn(Replayed, Turn):
     def _journal_told(self, told: list[Told | ev.ToolShown]) -> None:
         """Later turns are shown these calls too, so each needs its result."""
         self.draft.add(*(it for it in told if isinstance(it, ev.ToolShown)))
+        progress = self.draft.progress
+        # A retry has those that were journalled with the request that failed.
+        latest = takewhile(
+            lambda it: not isinstance(it, ev.AssistantMessage),
+            progress.entries[::-1] if progress.copied_steps else (),
+        )
+        known = {it.call_id for it in latest if isinstance(it, ev.ToolResulted)}
         for call, text, is_error in (it for it in told if isinstance(it, Told)):
+            if call.id in known:
+                continue
             effect = super().open(Ask(call.tool, call.arguments, _NO_TOOL, call.id))
             said = replace(encode_result(clean_text(text)), opaque=_BY_ITSELF)
             status: ev.ResultStatus = "error" if is_error else "ok"

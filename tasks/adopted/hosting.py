@@ -101,6 +101,7 @@ class TurnHost(Host):
         self._told: list[Told | ev.ToolShown] = []
         self._unscreened: dict[str, ev.ToolResulted] = {}
         self.untold: set[str] = set()
+        self.notices: dict[str, str] = {}
 
     async def run(self, program: AsyncProgram) -> Finished:
         self._program, deps = program, self._agent._deps
@@ -132,9 +133,16 @@ class TurnHost(Host):
         policies = self._agent._policies
         policy = policies.get(invocation.name) or policies.get(invocation.alias, NO_POLICY)
         tool = FrameworkTool(invocation, policy, self.deps)
+        if invocation.is_gate and any(gate.kind == "concurrency" for gate in tool.gates):
+            raise ConfigurationError(
+                f"The tool {invocation.name!r} is an agent, which Concurrency cannot bound. Give "
+                "the gate to that agent's tools, or to adopt(gates=) for model requests."
+            )
         tool.is_screened = self._agent._framework.screens_results
         arguments = (tool.approval and invocation.as_run) or invocation.arguments
         result = await self._ask(invocation.name, arguments, tool, invocation.call_id)
+        if result.notice and invocation.inner_id:
+            self.notices[invocation.inner_id] = result.notice
         opaque = result.opaque or {}
         if not tool.has_run:
             carrying.restore(self.deps, opaque.get("deps", {}))
@@ -192,6 +200,8 @@ class TurnHost(Host):
         result = (await self._program.ask(Ask(name, arguments, tool, call_id))).event
         assert isinstance(result, ev.ToolResulted)
         self._has_artifact |= result.artifact_id is not None
+        if call_id and result.notice:
+            self.notices[call_id] = result.notice
         if call_id and self._agent._framework.screens_results:
             self._unscreened[call_id] = result
             self.untold.add(call_id)

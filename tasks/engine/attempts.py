@@ -9,6 +9,7 @@ from onceward.core import clock
 from onceward.core.engine.notes import Note
 from onceward.core.engine.outcomes import NotStarted, Outcome, Unknown
 from onceward.core.engine.progress import Effect
+from onceward.tasks.engine.reports import Reports
 
 
 class Attempt(ABC):
@@ -37,6 +38,8 @@ class Attempt(ABC):
         self.response_id: str | None = None
         self.note: Note | None = None
         """Where it failed or was stuck."""
+        self.reports: Reports | None = None
+        """A tool's, once it is admitted."""
 
     def dispatch(self) -> None:
         self.dispatched, self._dispatched_at = True, clock.now()

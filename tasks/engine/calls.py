@@ -2,17 +2,20 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 from weakref import WeakMethod
 
-from onceward.core.definitions.signatures import invalid_arguments
+from onceward.core.definitions.signatures import INVALID_HEADING, invalid_arguments
 from onceward.core.definitions.tools import Tool
+from onceward.core.definitions.waiting_tools import WaitingTool
 from onceward.core.engine import events as ev
 from onceward.core.engine import needs
+from onceward.core.engine.edits import as_object
 from onceward.core.engine.moves import limit_reached
-from onceward.core.engine.outcomes import give_error
+from onceward.core.engine.outcomes import give_error, give_result
 from onceward.core.engine.progress import Effect, Progress
-from onceward.core.engine.results import describe_exception
+from onceward.core.engine.results import describe_exception, encode_result
 from onceward.core.engine.waits import Approval
 from onceward.core.errors import ToolError
 from onceward.core.numbers import maybe_rounded
@@ -119,6 +122,9 @@ class Calls:
         if effect.approval and effect.approval.outcome != "approved":
             self._deny(effect, effect.approval)
             return
+        if isinstance(tool, Tool) and effect.approval and effect.approval.value:
+            self._edit(effect, tool, effect.approval)
+            return
         try:
             if isinstance(tool, Builtin):
                 tool.prepare(self._execution)
@@ -133,6 +139,8 @@ class Calls:
             return
         if isinstance(tool, Builtin):
             call_builtin(self._execution, effect, tool, arguments)
+        elif isinstance(tool, WaitingTool):
+            self._wait(effect, tool, arguments)
         elif self._was_abandoned(tool, arguments):
             message = "The same call was made before, and its outcome is unknown. Do not repeat it."
             give_error(draft, effect, "repeats_abandoned_call", message)
@@ -167,12 +175,40 @@ class Calls:
                     if self.lacks_approval(effect, tool, self.validate(tool, call)):
                         self._ask_for_approval(effect, tool)
 
-    def _ask_for_approval(self, effect: Effect, tool: Tool[..., Any]) -> None:
+    def _ask_for_approval(
+        self, effect: Effect, tool: Tool[..., Any], problem: str | None = None
+    ) -> None:
         draft, call = self._execution.draft, effect.call
         assert call is not None
         if effect.attempt:  # The first release heeds a denial only before the first admission.
             draft.require(needs.LATE_APPROVAL)
-        draft.wait(effect.id, Approval(call.tool, call.arguments, expires_in=tool.approval_expires))
+        approval = Approval(call.tool, call.arguments, problem, expires_in=tool.approval_expires)
+        draft.wait(effect.id, approval, tool.schema.parameters)
+
+    def _edit(self, effect: Effect, tool: Tool[..., Any], approval: ev.WaitEnd) -> None:
+        """Changes that the tool refuses go back to the person, and never to the model."""
+        assert effect.call is not None
+        arguments = as_object(effect.call.arguments) | approval.value
+        edited = replace(effect.call, arguments=arguments)
+        try:
+            _refuse_rounded(edited, self.validate(tool, edited))
+        except ToolError as error:
+            problems = error.message.removeprefix(INVALID_HEADING).replace("\n- ", " ").strip()
+            self._ask_for_approval(effect, tool, f"The tool refused the changes: {problems}")
+        else:
+            edit = ev.ToolEdited(effect.id, arguments, approval.by, approval.reason)
+            self._execution.draft.add(edit)
+
+    def _wait(self, effect: Effect, tool: WaitingTool, arguments: Mapping[str, Any]) -> None:
+        draft = self._execution.draft
+        if effect.answer is None:
+            draft.require(tool.need)
+            draft.wait(effect.id, tool.begin(arguments))
+            return
+        try:
+            give_result(draft, effect, "ok", encode_result(tool.finish(effect.answer)))
+        except ToolError as error:
+            give_error(draft, effect, error.code, error.message)
 
     def _deny(self, effect: Effect, answer: ev.WaitEnd) -> None:
         if answer.outcome == "elapsed":

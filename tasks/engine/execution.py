@@ -26,6 +26,7 @@ from onceward.models.engine import commits, notes, runs, sessions, waits
 from onceward.models.engine.commits import CommitHook, Stale, Write
 from onceward.models.tables.engine import RUNS
 from onceward.tasks.engine.attempts import Attempt
+from onceward.tasks.engine.reports import Reports
 from onceward.tasks.engine.runtime import Runtime
 
 T = TypeVar("T")
@@ -53,7 +54,7 @@ class Execution:
         self.busy_since = clock.now()
         """Since when it has been in our own code and SQL. Infinite while it waits for others."""
         self.stopping = threading.Event()
-        self.effect_key: Callable[[str], str] = partial(derived_id, self.run_id)
+        self.effect_key: Callable[[str], str] = partial(derived_id, draft.run.origin)
         self.encode_result: Callable[[Tool[..., Any], object], Encoded] = _encode_result
         """How what a tool or its reconciler gives is stored. It must not raise."""
         self.hooks = hooks
@@ -69,16 +70,17 @@ class Execution:
         return [effect for effect, attempt in self._attempts.items() if attempt.outcome is None]
 
     def context(self, effect_id: str, seconds: float) -> Context:
-        run = self.draft.run
+        run, attempt = self.draft.run, self._attempts.get(effect_id)
         return Context(
             run_id=run.id,
             owner=run.owner,
             session=run.session,
             metadata=run.spec.metadata,
             effect_key=self.effect_key(effect_id),
-            epoch=run.epoch,
+            epoch=run.fencing_epoch,
             deadline=datetime.now(UTC) + timedelta(seconds=seconds),
             _stop=self.stopping,
+            _report=attempt.reports.add if attempt and attempt.reports else None,
         )
 
     def with_next_commit(self, write: Write) -> None:
@@ -103,11 +105,13 @@ class Execution:
         settings, epoch, number = self.runtime.settings, self.draft.run.epoch, attempt.number
         if effect.call:
             self.draft.add(ev.ToolAdmitted(effect.id, number, epoch, attempt.recovery))
+            attempt.reports = Reports(partial(self._bell.put, None))
         else:
             self.draft.add(ev.ModelRequested(effect.id, number, epoch, attempt.name))
         window, quiet_in = settings.dispatch_seconds, self.quiet_in(attempt)
+        key = self.effect_key(effect.id) if effect.call and not effect.is_step else None
         self.draft.changes.admissions.append(
-            Admission(effect.id, number, attempt.name, attempt.recovery, window, quiet_in)
+            Admission(effect.id, number, attempt.name, attempt.recovery, window, quiet_in, key)
         )
         attempt.epoch, attempt.seconds_before = epoch, self.draft.run.active_seconds
         attempt.alone = not (self.draft.run.config and self.draft.run.config.parallel_tools)
@@ -146,6 +150,8 @@ class Execution:
             self._write(tx)
             return result
 
+        if self.draft.changes.gates:  # Runs are locked before gates, and `work` may lock others.
+            self.commit()
         with self._committing():
             result = self._commit(name, fenced)
         self._dispatch()
@@ -176,7 +182,9 @@ class Execution:
     def wait(self, seconds: float | None = None) -> None:
         """Block until there is news, or an attempt times out."""
         started = clock.now()
-        ends = [a.times_out_at - started for a in self._attempts.values() if a.outcome is None]
+        awaited = [a for a in self._attempts.values() if a.outcome is None]
+        ends = [a.times_out_at - started for a in awaited]
+        ends += [at - started for a in awaited if a.reports and (at := a.reports.due_at) < inf]
         ends += [] if seconds is None else [seconds]
         self.busy_since = inf
         with suppress(Empty):
@@ -217,6 +225,9 @@ class Execution:
             elif attempt.response_id and effect.response_id is None:
                 self.draft.add(ev.ModelAccepted(effect.id, attempt.number, attempt.response_id))
             self._charge(attempt.seconds_before + attempt.seconds)
+            if attempt.reports and (call := effect.call):
+                for text in attempt.reports.take(last=attempt.outcome is not None):
+                    self.draft.add(ev.ToolProgress(effect.id, call.call_id, call.tool, text))
             if attempt.outcome is None:
                 continue
             if isinstance(attempt.outcome, Unknown) and (attempt.alive or not answered):
@@ -246,6 +257,8 @@ class Execution:
             effect = draft.progress.effects.get(attempt.effect)
             if effect is None or (effect.attempt, effect.phase) != (attempt.number, "admitted"):
                 del self._attempts[attempt.effect]  # Never admitted, or already settled.
+                if attempt.dispatched and attempt.outcome is None:  # Its job was completed early.
+                    self.runtime.leave(self.run_id, attempt)
             elif attempt.outcome is not None:
                 self._settle(effect, attempt)
         if draft.run.stopped:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from onceward.core.definitions.pending import Pending
 from onceward.core.definitions.tools import Done, NotDone, Tool
 from onceward.core.engine.progress import Effect
 from onceward.core.engine.recovery import Finding
@@ -61,6 +62,8 @@ def _ask(
         said = None
         with call.inside(runtime.fleet.around_tool, context):
             said = call.invoke(lambda: tool.look_up(context, arguments))
+            if isinstance(job := said.result if isinstance(said, Done) else said, Pending):
+                return Finding("pending", job=(job.seconds, context.effect_key))
             if isinstance(said, Done):
                 return Finding("done", execution.encode_result(tool, said.result))
         if isinstance(said, NotDone):

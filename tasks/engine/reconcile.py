@@ -6,12 +6,13 @@ from onceward.core.engine import events as ev
 from onceward.core.engine import recovery
 from onceward.core.engine.draft import Draft
 from onceward.core.engine.moves import attempts_exhausted, end
-from onceward.core.engine.outcomes import give_reply
+from onceward.core.engine.outcomes import give_place_back, give_reply
 from onceward.core.engine.progress import Effect
 from onceward.core.engine.refusals import back_off, retry_delay
 from onceward.core.engine.results import encode_result
 from onceward.core.errors import Failure, ToolError
 from onceward.core.limits import ATTEMPTS
+from onceward.models.engine import admissions
 from onceward.tasks.engine.driver import Driver
 from onceward.tasks.engine.hooks import HookTimedOut
 from onceward.tasks.engine.look_ups import look_up
@@ -21,6 +22,8 @@ def reconcile(driver: Driver, effect: Effect) -> None:
     execution, draft = driver.execution, driver.draft
     if effect.phase == "admitted":  # By a commit whose reply was lost, and then not dispatched.
         draft.add(ev.EffectUnknown(effect.id, effect.attempt, "worker_lost"))
+    elif effect.phase == "pending":
+        _time_out_job(driver, effect)
     if effect.call:
         _reconcile_call(driver, effect, effect.call)
     else:
@@ -28,6 +31,18 @@ def reconcile(driver: Driver, effect: Effect) -> None:
     if effect.hold and effect.id in draft.progress.effects:
         execution.looked_up.add(effect.attempt_id)
         _abandon_if_overdue(draft, effect)
+
+
+def _time_out_job(driver: Driver, effect: Effect) -> None:
+    """As after a tool's own timeout, it may yet land within the grace."""
+    execution = driver.execution
+    job, grace = [(execution.run_id, effect.id)], execution.runtime.settings.grace_seconds
+    execution.with_next_commit(lambda tx: admissions.postpone_quiet(tx, job, grace))
+    _doubt_job(driver.draft, effect)
+
+
+def _doubt_job(draft: Draft, effect: Effect) -> None:
+    draft.add(ev.EffectUnknown(effect.id, effect.attempt, "timeout", "Its job was not completed"))
 
 
 def _hold_for(draft: Draft) -> float | None:
@@ -55,6 +70,8 @@ def give_up(draft: Draft, failure: Failure | None = None) -> None:
     for effect in draft.progress.effects.values():
         if effect.phase == "ready":
             continue
+        if effect.phase == "pending":
+            _doubt_job(draft, effect)
         if effect.recovery == "read_only":
             draft.add(ev.EffectNotDone(effect.id, effect.attempt, "runtime"))
         elif effect.call or _holds_requests(draft, effect):
@@ -122,6 +139,7 @@ def _reconcile_request(driver: Driver, effect: Effect) -> None:
         driver.execution.commit()
         try:
             if reply := driver.retrieve(effect):
+                give_place_back(draft, effect)
                 give_reply(draft, effect, reply)
                 return
         except ReplyPending as pending:

@@ -7,11 +7,12 @@ from typing import Any
 from onceward.core import clock
 from onceward.core.credentials import without_credentials
 from onceward.core.definitions.context import Context
+from onceward.core.definitions.pending import Pending
 from onceward.core.definitions.tools import Tool
-from onceward.core.engine.outcomes import Declined, NotStarted, Outcome, Returned, Unknown
+from onceward.core.engine.outcomes import Declined, Deferred, NotStarted, Outcome, Returned, Unknown
 from onceward.core.engine.progress import Effect
 from onceward.core.engine.recovery import strictest
-from onceward.core.engine.results import Encoded, clean_text, describe_exception
+from onceward.core.engine.results import Encoded, clean_text, describe_exception, encode_result
 from onceward.core.engine.tracebacks import class_name
 from onceward.core.errors import ToolError
 from onceward.tasks.engine.application.call import Call, NotBegun
@@ -38,6 +39,7 @@ class ToolAttempt(Attempt):
         self.tool = tool
         self.arguments = arguments
         self._context, self._encode = context, encode
+        self._is_step = effect.is_step
         self._run_out = effect.attempt - effect.tries
         self._call: Call[Outcome] | None = None
 
@@ -90,7 +92,7 @@ class ToolAttempt(Attempt):
         try:
             with call.inside(self._runtime.fleet.around_tool, context):
                 try:
-                    outcome = Returned(self._encode(self.tool, self.invoke(call, context)))
+                    outcome = self._returned(self.invoke(call, context), context)
                 except NotBegun:
                     outcome = self._not_begun(call)
                 except BaseException as error:
@@ -102,6 +104,11 @@ class ToolAttempt(Attempt):
             return self._after_hook(call, outcome, error)
         assert outcome is not None
         return outcome
+
+    def _returned(self, value: object, context: Context) -> Returned:
+        if isinstance(value, Pending) and not self._is_step:
+            return Deferred(encode_result(repr(value)), value.seconds, context.effect_key)
+        return Returned(self._encode(self.tool, value))
 
     def _not_begun(self, call: Call[Outcome]) -> Outcome:
         window = self._runtime.settings.dispatch_seconds

@@ -43,6 +43,8 @@ class PlanRun(Turn):
 
     def offer_tools(self) -> Mapping[str, AnyTool]:
         known = {**super().offer_tools(), REPORT_TOOL: ReportStep(_address(self.draft.run))}
+        if self._tools_error:  # The run is about to fail with it.
+            return known
         granted = (*self.mandate.grant.tools, REPORT_TOOL)
         if missing := [name for name in granted if name not in known]:
             raise Lacking(*missing)

@@ -9,9 +9,9 @@ from onceward.core.engine import events as ev
 from onceward.core.engine.results import encode_result
 from onceward.core.engine.runs import RunRecord
 from onceward.core.engine.waits import WaitFor
+from onceward.core.questions.waits import QuestionWait
 from onceward.core.tickets.assignments import Assignee
 from onceward.core.tickets.commands import Ask, AssigneeCommand, AssigneeReceipt, PlanUpdate, Submit
-from onceward.core.tickets.views import QuestionWait
 from onceward.models.db.tx import Tx
 from onceward.service import assignments
 from onceward.tasks.engine.builtins import Builtin, Invocation, Result

@@ -1,6 +1,6 @@
 """An agent's turn: ask the model, make the calls that it wants, and ask again until it answers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from pydantic import ValidationError
@@ -56,8 +56,9 @@ class Turn(Driver):
         return self.builtins_of(self.agent, self.draft.run)
 
     def offer_tools(self) -> Mapping[str, AnyTool]:
-        if config := self.draft.run.config:
-            self.check_loop(config)
+        run = self.draft.run
+        if run.config or self.draft.progress.copied_steps:
+            self.check_loop((run.config or run.spec).needs)
         own: list[AnyTool] = [it for it in self.agent._listed_tools if isinstance(it, Tool)]
         own += self.builtins()
         self._own_names = {tool.name for tool in own}
@@ -66,9 +67,9 @@ class Turn(Driver):
         tools: tuple[AnyTool, ...] = (reader, *self._servers.beside(self._own_names), *own)
         return {tool.name: tool for tool in tools}
 
-    def check_loop(self, config: RunConfig) -> None:
+    def check_loop(self, stated: Collection[str]) -> None:
         """A deploy may give an agent's name to one of another framework."""
-        if needs.REPLAY in config.needs:
+        if needs.REPLAY in stated:
             raise Lacking(self.another_loop())
 
     def another_loop(self) -> str:

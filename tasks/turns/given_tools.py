@@ -19,7 +19,7 @@ def with_given_tools(
     assert callable(agent.tools)
     fleet = execution.runtime.fleet
     try:
-        own = agent._with_tools(evaluate(execution, agent, "tools", agent.tools))
+        own = agent._with_tools(evaluate(execution, agent, "tools", agent.tools), fleet._gates)
         for item in own._listed_tools:
             if isinstance(item, DelegateSpec) and item.agent.name not in fleet.agents:
                 raise agent._invalid(f"list its delegate {item.agent.name!r} in the Fleet")

@@ -5,6 +5,8 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from time import monotonic
 
+from onceward.core.conversation.estimates import prompt_tokens
+from onceward.core.conversation.history import BYTES_PER_TOKEN
 from onceward.core.conversation.inference import (
     ContextOverflow,
     Model,
@@ -83,7 +85,9 @@ class ModelAttempt(Attempt):
     def stop(self) -> None:
         super().stop()
         if self._reply and self._reply.cancel():
-            self.finish(Aborted("".join(self._text)))
+            text = "".join(self._text)
+            written = len(text.encode()) // BYTES_PER_TOKEN
+            self.finish(Aborted(text, prompt_tokens(self.request), written))
 
     def abandon(self) -> None:
         self.stop()

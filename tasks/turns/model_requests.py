@@ -112,7 +112,10 @@ class ModelRequests:
             remedies = Alternatives(
                 remedy=lambda code: conversation.remedy_for(code, window, shown)
             )
-            recovery, request = self._config.model_recovery, self.bare_request()
+            # The loop sends its own messages. These are what its tokens are estimated from.
+            since = self._execution.draft.progress.transcript.messages[1:]
+            request = self._request("", [*shown, *since], {}, inf)
+            recovery = self._config.model_recovery
             chosen = Alternatives() if aside else remedies
             self._admit(effect, model, request, recovery, chosen, aside=aside)
         return True

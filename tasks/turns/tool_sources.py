@@ -46,7 +46,8 @@ def _ask(execution: Execution, source: ToolSource) -> list[Tool[..., Any]]:
         return execution.runtime.draining.is_set()
 
     try:
-        return list(source._tools_unless(give_up))
+        with execution.runtime.borrowed.listing(execution.draft.run.owner, source) as overdue:
+            return list(source._tools_unless(lambda: give_up() or overdue()))
     except Stale:
         raise
     except Exception as error:

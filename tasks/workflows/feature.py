@@ -39,7 +39,7 @@ def _continue(tx: Tx, draft: Draft, continued: Continued) -> None:
         run.owner,
         run.agent,
         continued.arguments,
-        replace(run.spec, details=origin.details),
+        replace(run.spec, details=origin.details, lineage=None),
         session=run.session,
         # Below this run, whose lock is held, a Stop that is on its way down cannot miss it.
         parent_id=run.id if origin.waiter else None,

@@ -10,6 +10,7 @@ from itertools import count
 from typing import Any, NoReturn
 
 from onceward.core.definitions.agents import Agent
+from onceward.core.definitions.pending import FROM_JOB
 from onceward.core.definitions.tools import Tool, inside_workflow
 from onceward.core.definitions.workflows import Workflow
 from onceward.core.engine import events as ev
@@ -69,7 +70,7 @@ class _Flow(Flow):
         self, workflow: Workflow, program: Program, run: RunRecord, skipped: Callable[[], float]
     ) -> None:
         self._workflow = workflow
-        self.run_id, self.owner, self.session = run.id, run.owner, run.session
+        self.run_id, self.owner, self.session = run.origin, run.owner, run.session
         self.metadata = deepcopy(run.spec.metadata)
         self._program, self._skipped, self._ids = program, skipped, count()
 
@@ -125,7 +126,8 @@ class _Flow(Flow):
             is_step = isinstance(ask.tool, Step) and result.code == ToolError.code
             code = "step_failed" if is_step else result.code or ToolError.code
             raise exception_for(result, recorded.data.decode(errors="replace"), code)
-        decode = values.decode_typed_in if result.source == "operator" else values.decode
+        is_given = result.source == "operator" or FROM_JOB in (result.opaque or ())
+        decode = values.decode_typed_in if is_given else values.decode
         try:
             return decode(recorded.data, result.media_type, ask.payload)
         except Exception as error:

@@ -43,6 +43,8 @@ def test_no_method_reaches_another_owners_things(rig, database_url, redis_url, k
         **dict.fromkeys(("get", "wait", "events", "stream", "stop", "request"), (run.id,)),
         **dict.fromkeys(("artifact", "read_artifact"), (run.artifacts[0].id,)),
         **dict.fromkeys(("approve", "deny"), (run.id, wait)),
+        "retry": (run.id,),
+        "complete": (str(uuid4()),),  # tests/people tries a key that exists.
         "answer": (run.id, wait, "yes"),
         "resolve": (run.id, "1.0@1", "abandon"),
     }
@@ -57,7 +59,11 @@ def test_no_method_reaches_another_owners_things(rig, database_url, redis_url, k
     # A session's name is its owner's own, so these find or make a session of Bob's.
     assert call("runs") == call("runs", session="s") == call("transcript", "s") == []
     assert call("usage").requests == 0
-    for name, arguments in (("runs", ()), ("transcript", ("s",))):
+    assert call("sessions") == []
+    assert not call("retry_failed", "any", since=run.created_at).retried
+    with pytest.raises(NotFound):
+        call("fork", "s", session="copy")
+    for name, arguments in (("runs", ()), ("sessions", ()), ("transcript", ("s",))):
         with pytest.raises(NotFound):
             call(name, *arguments, before=run.id)
     call("import_messages", "s", [{"role": "user", "content": "mine"}])
@@ -71,7 +77,7 @@ def test_no_method_reaches_another_owners_things(rig, database_url, redis_url, k
     call("close")
 
     by_name = {"runs", "transcript", "usage", "import_messages", "submit", "close", "for_owner"}
-    by_name |= {"erase_session", "erase_owner"}
+    by_name |= {"erase_session", "erase_owner", "sessions", "retry_failed", "fork"}
     assert by_id.keys() | by_name == methods(kind).keys()
 
 

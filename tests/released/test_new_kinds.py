@@ -60,3 +60,18 @@ def test_a_released_worker_takes_no_run_past_its_gate_and_serves_any_priority(re
     cluster.worker("tests.released.new_app:gated")
     assert cluster.ended(run_id).text == "Did gated"
     assert len({it.epoch for it in cluster.data(run_id, "model/request")}) == 2
+
+
+@pytest.mark.parametrize("paused_by", ["released", "ours"])
+def test_a_released_worker_never_makes_a_call_that_a_person_changed(release, cluster, paused_by):
+    first = released_worker(release, cluster) if paused_by == "released" else cluster.worker(HERE)
+    run = cluster.run("asks", "unchanged")
+    if paused_by == "ours":
+        first.stop()
+        released_worker(release, cluster)
+    (name,) = [k for k, v in run.waits[0].data["arguments"].items() if v == "unchanged"]
+    cluster.client.approve(run.id, run.waits[0].id, arguments={name: "changed"}, key=key())
+    until(lambda: [wait.kind for wait in cluster.client.get(run.id).waits] == ["worker"])
+    cluster.worker(HERE)
+    assert cluster.ended(run.id).status == "completed"
+    assert (cluster.world.count("unchanged"), bool(cluster.world.count("changed"))) == (0, True)

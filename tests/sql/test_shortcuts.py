@@ -26,6 +26,7 @@ def nothing() -> str:
 
 AGENT = Agent("a", model=ScriptedModel([Call(nothing), Call(nothing), "done"]), tools=[nothing])
 UNALIKE = {"id", "run_id", "session_id", "session", "name", "claim", "worker", "active_seconds"}
+UNALIKE |= {"effect_key"}
 
 
 @pytest.fixture

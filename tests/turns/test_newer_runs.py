@@ -23,7 +23,7 @@ def amend(rig, column, field, value):
 
 
 NOVELTIES = {
-    "event tool/edited": lambda rig, run_id: append(rig, run_id, "tool/edited", {"effect": "1.0"}),
+    "event tool/undone": lambda rig, run_id: append(rig, run_id, "tool/undone", {"effect": "1.0"}),
     "wait webhook": lambda rig, run_id: append(
         rig, run_id, "wait/start", {"id": "w9", "kind": "webhook", "effect": "1.0"}
     ),

@@ -14,6 +14,7 @@ from tests.client.agents import CAREFUL
 from tests.support.cluster import key
 
 GRANT = Grant(agent="plain", tools=[])
+EXTRAS = ["answer", "edit", "retry", "fork"]
 # These take names, not ids, and each owner has names of its own.
 BY_NAME = {"POST /runs", "GET /tickets"}
 
@@ -21,11 +22,14 @@ BY_NAME = {"POST /runs", "GET /tickets"}
 def turns(rig):
     run = rig.run(CAREFUL, session="s", attachments=[Attachment(data=b"x", media_type="a/b")])
     ids = {"run_id": run.id, "wait_id": run.waits[0].id, "artifact_id": run.artifacts[0].id}
-    return ids | {"session": "s"}, {
+    return ids | {"session": "s", "source": "s"}, {
         "GET /runs": {"before": run.id},
         "GET /runs/{run_id}": {},
         "GET /runs/{run_id}/stream": {"after": "nonsense"},  # Its owner is then refused at once.
         "GET /sessions/{session}/transcript": {"before": run.id},
+        "GET /sessions": {"before": run.id},
+        "POST /sessions/{source}/fork": {"session": "copy"},
+        "POST /runs/{run_id}/retry": {},
         "GET /artifacts/{artifact_id}": {},
         "POST /runs/{run_id}/stop": {},
         "POST /runs/{run_id}/waits/{wait_id}/approve": {},
@@ -108,7 +112,7 @@ def send(browser, route, url, fields, user=None):
 
 
 def test_another_owner_finds_nothing_on_any_route(any_rig, mount):
-    app, table = mount(any_rig, grants={"plain": GRANT}), requests(any_rig)
+    app, table = mount(any_rig, grants={"plain": GRANT}, allow=EXTRAS), requests(any_rig)
     assert table.keys() | BY_NAME == routes_of(app)
     with TestClient(app) as browser:
         for route, request in table.items():
@@ -131,7 +135,7 @@ def test_another_owners_session_of_the_same_name_is_another_session(any_rig, bro
 
 
 def test_every_route_asks_the_application_who_is_calling(any_rig, mount):
-    app = mount(any_rig)
+    app = mount(any_rig, allow=EXTRAS)
     with TestClient(app) as browser:
         for route in routes_of(app):
             url = re.sub(r"\{\w+\}", "x", route.partition(" ")[2])

@@ -92,9 +92,10 @@ def _queue(
     earlier: Mapping[str, Row],
     closed: Check,
 ) -> None:
-    """It keeps its turns at the gates before the closed one, and its seniority at those after.
+    """It keeps its seniority at its other gates, and if need be its turns at the earlier ones.
 
-    With neither, a call that needs two busy gates might never find both open.
+    With neither, a call that needs two busy gates might never find both open. A turn that is kept
+    is lost to others, so only a run that is already at the closed gate's front keeps any.
     """
     gate, run = gates[closed.id], draft.run
     party = f"{run.spec.priority}:{run.owner}"
@@ -105,7 +106,8 @@ def _queue(
         if check is not closed:
             if mine is None:
                 continue
-            keeps = check.rank < closed.rank and _has_turn(gates[check.id], mine)
+            may_keep = closed.id in earlier and check.rank < closed.rank
+            keeps = may_keep and _has_turn(gates[check.id], mine)
             turn_until = _end_of_hold(tx, gate) if keeps else gate.after(-1)
         rows.append(
             {

@@ -21,7 +21,10 @@ _MOST_CALLED = 64
 _NOW = sa.select(now())
 _LOCK = sa.text(
     "INSERT INTO onceward_gates (id, name, kind, used) VALUES (:id, :name, :kind, 0) "
-    "ON CONFLICT (id) DO UPDATE SET used = onceward_gates.used "
+    # One that was removed just as a place was given back has been made again with neither.
+    "ON CONFLICT (id) DO UPDATE SET "
+    "name = COALESCE(NULLIF(onceward_gates.name, ''), excluded.name), "
+    "kind = COALESCE(NULLIF(onceward_gates.kind, ''), excluded.kind) "
     f"RETURNING {', '.join(GATES.c.keys())}"
 ).columns(*GATES.c)
 _ID = sa.bindparam("gate", type_=sa.Text)

@@ -43,15 +43,17 @@ class SchemaArguments:
         try:
             text = arguments if isinstance(arguments, str) else json.dumps(arguments)
             parsed = from_json(text.strip() or "{}", allow_inf_nan=False)
-            problems = [
-                (tuple(each.absolute_path), _problem(each))
-                for each in self._validator.iter_errors(parsed)
-            ]
+            problems = self.problems(parsed)
         except Exception as error:  # not JSON, or the server's schema is itself broken
             raise invalid_arguments([((), describe_exception(error))]) from None
         if problems or not isinstance(parsed, dict):
             raise invalid_arguments(problems or [((), "must be an object")])
         return parsed
+
+    def problems(self, parsed: Any) -> list[tuple[tuple[str | int, ...], str]]:
+        """Where each is, and what it is."""
+        found = self._validator.iter_errors(parsed)
+        return [(tuple(each.absolute_path), _problem(each)) for each in found]
 
 
 def _problem(error: Any) -> str:

@@ -21,7 +21,7 @@ from onceward.adapters.event_loop import Loop
 from onceward.core import clock
 from onceward.core.definitions.bindings import Binding, ContextParameter
 from onceward.core.definitions.context import Context
-from onceward.core.definitions.gates import Gate, gate_list
+from onceward.core.definitions.gates import Gate, call_gate_list
 from onceward.core.definitions.tools import Approval, Duration, Recovery, Tool, ToolSource
 from onceward.core.errors import ConfigurationError, ToolError, Unavailable
 
@@ -66,9 +66,9 @@ class MCPServer(ToolSource):
         try:
             given = options.get("gates", ())
             self._gates = (
-                {name: gate_list(each) for name, each in given.items()}
+                {name: call_gate_list(each) for name, each in given.items()}
                 if isinstance(given, Mapping)
-                else gate_list(given)
+                else call_gate_list(given)
             )
         except ValueError as error:
             raise ConfigurationError(f"{self._label}: {error}.") from None

@@ -7,6 +7,7 @@ from typing import Any
 
 from onceward.core.conversation.inference import Listener, ModelReply, ModelRequest, ToolSchema
 from onceward.core.conversation.messages import Message
+from onceward.core.definitions.pending import Pending
 from onceward.core.engine.events import AssistantMessage
 
 Send = Callable[[ModelRequest, Listener], Awaitable[ModelReply]]
@@ -43,6 +44,8 @@ class Answer:
     """A code, if the call is known to have failed."""
     needs_native: bool = False
     """Whether the run cannot go on with the text alone, or with the receipt of a large one."""
+    pending: Pending | None = None
+    """What the tool returned, if its result is yet to come."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -61,6 +64,11 @@ class Invocation:
     """Those of them that the tool would be given in another form. It may raise."""
     as_run: dict[str, Any] | None = None
     """The arguments as a hook has left them. A person must approve these, not the model's."""
+    schema: Callable[[], dict[str, Any]] = dict
+    edited: Callable[[dict[str, Any]], "Invocation"] | None = None
+    """The same call with the arguments that a person gave it, if it can take others."""
+    inner_id: str = ""
+    """The id of a call that an inner agent's model made."""
     alias: str = ""
     """Another name under which its policy may be given."""
     approval: bool | Callable[[], Any] = False
@@ -80,6 +88,8 @@ class Host(ABC):
     """Only its `read_file` is of use."""
     untold: Collection[str]
     """The ids of the model's calls for which the host must be `told` what the model reads."""
+    notices: Mapping[str, str]
+    """By the id of a call that a person changed, what the model must read before its result."""
 
     @abstractmethod
     async def request(self, request: Request) -> AssistantMessage: ...

@@ -221,6 +221,16 @@ class AnswerCommand(DecisionCommand):
     wait_id: Name
     outcome: Literal["approved", "denied", "answered"]
     value: Json = None
+    arguments: Annotated[dict[str, JsonValue], plain_json(INPUT_BYTES, "The arguments")] | None = (
+        None
+    )
+    """Changes to the call that is approved."""
+
+    @model_validator(mode="after")
+    def _check_arguments(self) -> Self:
+        if self.arguments is not None and self.outcome != "approved":
+            raise ValueError("arguments go only with an approval")
+        return self
 
 
 class SpillCommand(Command):

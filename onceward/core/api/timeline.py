@@ -113,6 +113,8 @@ def describe(event: ev.Event, width: int | None = QUOTE_CHARACTERS) -> str:
             return data.decision + credit(data.by, data.reason, width)
         case ev.RunTakenOver():
             return f"by {data.worker}, epoch {data.epoch}"
+        case ev.RunRetried():
+            return f"all above is from run {data.run_id}" + credit(data.by, data.reason, width)
         case ev.StopRequested():
             return "Stop" + credit(data.by, data.reason, width)
         case ev.RunFailing():

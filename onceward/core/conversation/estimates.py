@@ -11,10 +11,14 @@ _FILE_TOKENS = 1600
 
 def estimate_tokens(request: ModelRequest) -> int:
     """Its prompt by size, and `max_tokens` if that is set."""
+    most = request.settings.get("max_tokens")
+    return prompt_tokens(request) + (most if isinstance(most, int) else 0)
+
+
+def prompt_tokens(request: ModelRequest) -> int:
     parts = (part for message in request.messages for part in message.parts)
     size = len(request.instructions.encode()) + len(to_json(request.tools)) + sum(map(_size, parts))
-    most = request.settings.get("max_tokens")
-    return size // BYTES_PER_TOKEN + 1 + (most if isinstance(most, int) else 0)
+    return size // BYTES_PER_TOKEN + 1
 
 
 def _size(part: Part) -> int:

@@ -117,13 +117,13 @@ class Agent:
         if repeated := _repeated(self._tool_names):
             raise self._invalid(f"two tools are named {repeated!r}. Rename one")
 
-    def _with_tools(self, given: object) -> Self:
+    def _with_tools(self, given: object, fleet_gates: Sequence[Gate] = ()) -> Self:
         """A copy that has what its `tools` function gave for one run."""
         own = copy(self)
         vars(own).update(tools=given)
         own._check_tools()
         try:
-            distinct(own._all_gates)
+            distinct(chain(fleet_gates, own._all_gates))
         except ValueError as error:
             raise self._invalid(str(error)) from None
         return own
@@ -268,7 +268,7 @@ class Fleet:
         if repeated := _repeated(item.name for item in offered):
             raise ConfigurationError(f"Two script tools are named {repeated!r}. Rename one.")
         self.script_tools: Mapping[str, Tool[..., Any]] = {item.name: item for item in offered}
-        _check_gates(served, offered)
+        self._gates = _distinct_gates(served, offered)
         hooks = {"on_start": on_start, "around_tool": around_tool, "on_event": on_event}
         for name, hook in hooks.items():
             if hook is not None and not callable(hook):
@@ -278,9 +278,9 @@ class Fleet:
         self.on_event = on_event
 
 
-def _check_gates(agents: Sequence[Agent], tools: Sequence[Tool[..., Any]]) -> None:
+def _distinct_gates(agents: Sequence[Agent], tools: Sequence[Tool[..., Any]]) -> tuple[Gate, ...]:
     try:
-        distinct(chain(*(it._all_gates for it in agents), *(it.gates for it in tools)))
+        return distinct(chain(*(it._all_gates for it in agents), *(it.gates for it in tools)))
     except ValueError as error:
         raise ConfigurationError(f"In this fleet, {error}.") from None
 

@@ -1,7 +1,7 @@
 """What a tool is told about the attempt that it is making."""
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -25,6 +25,7 @@ class Context:
     deadline: datetime
     """When the attempt times out and its outcome counts as unknown."""
     _stop: threading.Event = field(default_factory=threading.Event, repr=False, compare=False)
+    _report: Callable[[str], None] | None = field(default=None, repr=False, compare=False)
 
     @classmethod
     def __get_pydantic_core_schema__(cls, *_: object) -> core_schema.CoreSchema:
@@ -35,3 +36,11 @@ class Context:
     def stopping(self) -> bool:
         """Whether a Stop has been heard. The tool may still finish; its result is recorded."""
         return self._stop.is_set()
+
+    def progress(self, text: str) -> None:
+        """Tell the run's stream how the tool is getting on. It never blocks.
+
+        Call it as often as you like: only a few reports are kept, the last among them.
+        """
+        if self._report:
+            self._report(str(text))

@@ -168,6 +168,15 @@ def gate_list(given: object) -> tuple[Gate, ...]:
     return distinct(gates)
 
 
+def call_gate_list(given: object) -> tuple[Gate, ...]:
+    """The same, for a tool's calls."""
+    gates = gate_list(given)
+    for gate in gates:
+        if gate.kind == "rate" and gate.unit == "tokens":
+            raise ValueError(f"the rate {gate.name!r} counts a model's tokens. Give it to an agent")
+    return gates
+
+
 def distinct(gates: Iterable[Gate]) -> tuple[Gate, ...]:
     """Raises `ValueError` if two have one name and cannot be one gate."""
     found: dict[str, Gate] = {}

@@ -24,6 +24,7 @@ from onceward.core.engine.results import clean_text, describe_exception
 from onceward.core.errors import ToolError
 from onceward.core.numbers import TOO_PRECISE, is_kept_as_text
 
+INVALID_HEADING = "The tool did not run. Correct these arguments and call it again:"
 _PROBLEMS_SHOWN = 20
 _SENTINEL = re.compile(r"(?i)(sentinel|missing|unset|notgiven|omit|undefined)(_?type)?'>")
 
@@ -115,8 +116,7 @@ def invalid_arguments(problems: list[tuple[tuple[str | int, ...], str]]) -> Tool
     ]
     if len(problems) > _PROBLEMS_SHOWN:
         lines.append(f"- and {len(problems) - _PROBLEMS_SHOWN} more")
-    heading = "The tool did not run. Correct these arguments and call it again:"
-    message = without_credentials(clean_text("\n".join([heading, *lines])))
+    message = without_credentials(clean_text("\n".join([INVALID_HEADING, *lines])))
     return ToolError(message, code="invalid_arguments")
 
 

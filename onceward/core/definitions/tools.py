@@ -16,7 +16,7 @@ from typing import Any, Generic, Literal, ParamSpec, TypeVar, get_args, overload
 from onceward.core.conversation.inference import ToolSchema
 from onceward.core.definitions.bindings import Binding, bind
 from onceward.core.definitions.context import Context
-from onceward.core.definitions.gates import Gate, gate_list
+from onceward.core.definitions.gates import Gate, call_gate_list
 from onceward.core.definitions.signatures import Arguments, SignatureArguments
 from onceward.core.definitions.wrappers import is_cached, layers, uncached
 from onceward.core.errors import ConfigurationError
@@ -97,7 +97,7 @@ class Tool(Generic[P, R]):
                 raise ValueError(f"recovery must be one of {get_args(Recovery)}, not {recovery!r}")
             self.timeout = _seconds("timeout", timeout)
             self.fails_with = _exception_types(fails_with)
-            self.gates = gate_list(gates)
+            self.gates = call_gate_list(gates)
             self.approval = _approval(name, approval, scope or {}, argument_names)
             self.approval_expires: float | None = None
             if approval_expires is not None:

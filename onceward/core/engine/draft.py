@@ -8,6 +8,7 @@ moved on: its maker reads again and decides again.
 from collections.abc import Iterable
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from onceward.core.engine import events as ev
 from onceward.core.engine import needs
@@ -37,6 +38,8 @@ class Admission:
     recovery: str
     dispatch_in: float
     quiet_in: float
+    effect_key: str | None = None
+    """A tool call's. Its job is completed by this."""
 
 
 @dataclass(slots=True)
@@ -95,12 +98,10 @@ class Draft:
         """Named after the event that starts the wait, so no two waits of a run share an id."""
         return f"w{self.run.seq + len(self.changes.events) + 1}"
 
-    def wait(self, effect_id: str, wait: WaitFor) -> None:
+    def wait(self, effect_id: str, wait: WaitFor, schema: dict[str, Any] | None = None) -> None:
         """Pause the effect. When the wait ends, it has its `answer` and is started again."""
-        seconds, outlasts = wait.expires_in, wait.outlasts_stop
-        self.add(
-            ev.WaitStart(self.next_wait_id, wait.kind, effect_id, wait.data, seconds, outlasts)
-        )
+        terms = (wait.expires_in, wait.outlasts_stop, schema)
+        self.add(ev.WaitStart(self.next_wait_id, wait.kind, effect_id, wait.data, *terms))
 
     @property
     def at_gates(self) -> GateChanges:

@@ -9,6 +9,7 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any, ClassVar, Literal
 
+from onceward.core import quoting
 from onceward.core.codec import decode
 from onceward.core.conversation.history import Window
 from onceward.core.conversation.messages import Message
@@ -256,6 +257,20 @@ class ToolCalled(EventData):
 
 
 @dataclass(frozen=True, slots=True)
+class ToolEdited(EventData):
+    """A person approved the call with changes. It is made with these arguments instead."""
+
+    type = "tool/edited"
+    effect: str
+    arguments: dict[str, Any]
+    by: str | None = None
+    reason: str | None = None
+
+    def describe(self, width: int | None) -> str:
+        return quoting.fields(self.arguments, width) + quoting.credit(self.by, self.reason, width)
+
+
+@dataclass(frozen=True, slots=True)
 class ToolAdmitted(EventData):
     """One attempt at a tool call was admitted, under this recovery policy."""
 
@@ -273,6 +288,33 @@ class ToolNotStarted(EventData):
     type = "tool/effect-not-started"
     effect: str
     reason: Literal["fenced", "expired"]
+
+
+@dataclass(frozen=True, slots=True)
+class ToolProgress(EventData):
+    """What a running tool gave `ctx.progress`. No model reads it."""
+
+    type = "tool/progress"
+    effect: str
+    call_id: str
+    tool: str
+    text: str
+
+    def describe(self, width: int | None) -> str:
+        return quoting.quote(self.text, width)
+
+
+@dataclass(frozen=True, slots=True)
+class JobCompleted(EventData):
+    """The result that follows came from `complete`. `digest` tells a repeat from another result."""
+
+    type = "job/completed"
+    effect: str
+    digest: str
+    by: str | None = None
+
+    def describe(self, width: int | None) -> str:
+        return "completed" + quoting.credit(self.by, None, width)
 
 
 @dataclass(frozen=True, slots=True)
@@ -299,6 +341,13 @@ class ToolResulted(EventData):
     ends_turn: bool = False
     images: tuple[ResultImage, ...] = ()
     """Those that the model is shown with the result."""
+    notice: str | None = None
+    """What else the model is told: that a person changed the call."""
+
+    @property
+    def for_model(self) -> str:
+        return f"{self.notice}\n{self.content}" if self.notice else self.content
+
     opaque: dict[str, Any] | None = None
     """What an adopted agent's framework needs back at a replay, and nobody else reads."""
 
@@ -393,6 +442,16 @@ class RunTakenOver(EventData):
 
 
 @dataclass(frozen=True, slots=True)
+class RunRetried(EventData):
+    """The events before this one are copied from the run that this one goes on from."""
+
+    type = "run/retried"
+    run_id: str
+    by: str | None = None
+    reason: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class StopRequested(EventData):
     type = "run/stop-requested"
     by: str | None = None
@@ -419,6 +478,8 @@ class WaitStart(EventData):
     seconds: float | None = None
     outlasts_stop: bool = False
     """Whether a stopped run still needs the answer, as it does from a child."""
+    schema: dict[str, Any] | None = None
+    """Of an approval: what the call's arguments must fit, if a person changes them."""
 
 
 @dataclass(frozen=True, slots=True)

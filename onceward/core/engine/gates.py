@@ -14,6 +14,8 @@ GateKind = Literal["rate", "concurrency", "budget", "pace"]
 Unit = Literal["calls", "tokens", "usd"]
 
 NANOS = 10**9
+_PLACE_RANKS_AS_SECONDS = 60.5
+"""So a place is kept only for a rate of a minute or less, and never for a longer one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,13 +36,15 @@ class Check:
         return sha256(repr((self.kind, measure, name, self.key)).encode()).hexdigest()[:32]
 
     @property
-    def rank(self) -> tuple[bool, bool, bool, str]:
+    def rank(self) -> tuple[bool, bool, float, str]:
         """A run keeps its turn at one gate only while it waits at a later one, so none deadlocks.
 
-        A tenant's own gates come first, so that waiting at those keeps nothing from others. A pace
-        comes last, so that the queues of the others stay as they are when one begins.
+        A tenant's own gates come first, so that waiting at those keeps nothing from others. Then
+        the slowest to open does, so that a quick gate is not kept idle for it. A pace comes last,
+        so that the queues of the others stay as they are when one begins.
         """
-        return self.kind == "pace", self.key is None, self.kind == "concurrency", self.id
+        seconds = self.per if isinstance(self.per, float) else _PLACE_RANKS_AS_SECONDS
+        return self.kind == "pace", self.key is None, -seconds, self.id
 
     @property
     def window(self) -> float:

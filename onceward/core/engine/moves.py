@@ -61,8 +61,8 @@ def next_move(
 
     for effect in effects:
         unaccounted = effect.phase != "ready" and effect.id not in in_flight
-        backing_off = effect.wait is not None and not closing
-        if unaccounted and not backing_off and effect.attempt_id not in looked_up:
+        waiting = effect.wait is not None and (not closing or effect.wait.outlasts_stop)
+        if unaccounted and not waiting and effect.attempt_id not in looked_up:
             return Reconcile(effect)
 
     held = any(effect.hold for effect in effects)
@@ -96,7 +96,7 @@ def limit_reached(draft: Draft, effect: Effect) -> Failure | None:
     if limits.tokens is not None and tokens >= limits.tokens:
         return past_limit("token_limit", limits.tokens, "tokens")
     if effect.call is None:
-        if limits.steps is not None and progress.step > limits.steps:
+        if limits.steps is not None and progress.step - progress.copied_steps > limits.steps:
             return past_limit("step_limit", limits.steps, "steps")
     elif limits.tool_calls is not None and progress.tool_calls >= limits.tool_calls:
         is_free = effect.attempt or effect.is_step

@@ -28,11 +28,20 @@ LATE_APPROVAL = declare("late-approval")
 SUMMARY = declare("summary")
 """The run makes a model request whose reply is no part of the conversation."""
 
+JOBS = declare("jobs")
+"""A call's tool has returned, and its job goes on."""
+
+EDITS = declare("edited-arguments")
+"""A person changed a call's arguments as they approved it."""
+
 REPLAY = declare("replay")
 """The run is the application's own code, which decides which of a reply's calls are made."""
 
 GATES = declare("gates")
 """The run's agent or one of its tools has a gate, or it counts against an ancestor's budget."""
+
+RETRY = declare("retry")
+"""The run's journal begins as a copy, and its effects have the keys of an earlier run."""
 
 _UNFROZEN = "unfrozen"
 

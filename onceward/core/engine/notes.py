@@ -7,7 +7,7 @@ from typing import Literal
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Note:
-    kind: Literal["traceback", "late_result"]
+    kind: Literal["traceback", "late_result", "completion"]
     """A late result came from an attempt that had been judged not to have happened."""
     subject: str
     """Whose it is, such as "tool refund" or "instructions of support"."""
@@ -22,6 +22,8 @@ class Note:
         place = f" at {self.effect}, attempt {self.attempt}" if self.effect else ""
         if self.kind == "traceback":
             return f"Traceback of the {self.subject}{place}"
+        if self.kind == "completion":
+            return f"The job of the {self.subject}{place} was completed after the call had a result"
         return (
             f"The {self.subject}{place} succeeded after it was given up, so the effect may have "
             "been repeated. It returned"

@@ -9,7 +9,7 @@ from onceward.core.conversation.history import SummaryPlace, summary_bytes
 from onceward.core.conversation.images import LARGEST_IMAGE
 from onceward.core.conversation.inference import ModelReply
 from onceward.core.conversation.messages import Message, Part, Text, ToolCall
-from onceward.core.engine import artifacts, needs, replies
+from onceward.core.engine import artifacts, edits, needs, replies
 from onceward.core.engine import events as ev
 from onceward.core.engine.draft import Draft
 from onceward.core.engine.gates import Used
@@ -17,7 +17,7 @@ from onceward.core.engine.progress import Effect
 from onceward.core.engine.refusals import TurnedAway, turn_away
 from onceward.core.engine.results import Encoded, clean_text, encode_result
 from onceward.core.engine.runs import RunRecord, derived_id
-from onceward.core.engine.waits import Approval
+from onceward.core.engine.waits import Approval, JobWait
 from onceward.core.limits import DEFAULT_LIMITS, INLINE_RESULT_BYTES, KIB
 
 PREVIEW_BYTES = 2 * KIB
@@ -30,6 +30,14 @@ _USAGE = ("input_tokens", "output_tokens", "cached_tokens", "reasoning_tokens", 
 @dataclass(frozen=True, slots=True)
 class Returned:
     value: Encoded
+
+
+@dataclass(frozen=True, slots=True)
+class Deferred(Returned):
+    """The tool began a job, whose result is to come within `seconds`."""
+
+    seconds: float
+    effect_key: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +62,9 @@ class Aborted:
     """A Stop cut the model's stream after this much text."""
 
     text: str
+    input_tokens: int | None = None
+    """An estimate, like the next: the provider had not said, but will charge."""
+    output_tokens: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,9 +83,11 @@ Outcome = Returned | Declined | Replied | TurnedAway | Aborted | NotStarted | Un
 
 def settle(draft: Draft, effect: Effect, outcome: Outcome) -> None:
     """Journal the outcome of the effect's latest attempt. A Stop never prevents this."""
-    if not isinstance(outcome, Unknown):
+    if not isinstance(outcome, Unknown) or _is_broken_request(effect, outcome):
         give_place_back(draft, effect)
     match outcome:
+        case Deferred():
+            await_job(draft, effect, outcome.seconds, outcome.effect_key)
         case Returned():
             give_result(draft, effect, "ok", outcome.value)
         case Replied():
@@ -100,13 +113,42 @@ def settle(draft: Draft, effect: Effect, outcome: Outcome) -> None:
         case NotStarted():
             not_started = ev.ToolNotStarted if effect.call else ev.ModelNotStarted
             draft.add(not_started(effect.id, "expired"))
-        case Aborted(text=""):
-            draft.add(ev.ModelLost(effect.id, effect.attempt, "The run was stopped."))
         case Aborted():
-            partial = Message("assistant", (Text(outcome.text),), partial=True)
-            give_reply(draft, effect, ModelReply(message=partial))
+            _give_partial_reply(draft, effect, outcome)
         case TurnedAway():
             turn_away(draft, effect, outcome)
+
+
+def _is_broken_request(effect: Effect, outcome: Unknown) -> bool:
+    """Its connection is gone, and the provider keeps no reply for us to fetch."""
+    return outcome.cause == "exception" and not (effect.call or effect.response_id)
+
+
+def _give_partial_reply(draft: Draft, effect: Effect, aborted: Aborted) -> None:
+    used = Used(effect.id, effect.attempt, aborted.input_tokens, aborted.output_tokens, None)
+    if aborted.text:
+        partial = Message("assistant", (Text(aborted.text),), partial=True)
+        give_reply(draft, effect, ModelReply(message=partial), metered=used)
+    else:
+        _meter(draft, used)
+        draft.add(ev.ModelLost(effect.id, effect.attempt, "The run was stopped."))
+
+
+def _meter(draft: Draft, used: Used) -> None:
+    if draft.run.config and draft.run.config.meters:
+        draft.at_gates.used.append(used)
+
+
+def await_job(draft: Draft, effect: Effect, seconds: float, effect_key: str) -> None:
+    call = effect.call
+    assert call is not None
+    draft.require(needs.JOBS)
+    draft.run.takeovers = 0
+    data = JobWait(call.tool, call.arguments, effect_key).data
+    outlasts_stop = effect.recovery != "read_only"  # A read is nothing to account for.
+    draft.add(
+        ev.WaitStart(draft.next_wait_id, JobWait.kind, effect.id, data, seconds, outlasts_stop)
+    )
 
 
 def give_place_back(draft: Draft, effect: Effect) -> None:
@@ -115,16 +157,22 @@ def give_place_back(draft: Draft, effect: Effect) -> None:
         draft.at_gates.settled.append((effect.id, effect.attempt))
 
 
-def give_reply(draft: Draft, effect: Effect, reply: ModelReply, *, aside: bool = False) -> None:
+def give_reply(
+    draft: Draft,
+    effect: Effect,
+    reply: ModelReply,
+    *,
+    aside: bool = False,
+    metered: Used | None = None,
+) -> None:
     """Journal the reply, and fix the position of each call that it asks for."""
     message = reply.message
     if (parts := tuple(map(_storable, message.parts))) != message.parts:
         message = replace(message, parts=parts)
     draft.run.takeovers = 0
     used = {name: getattr(reply, name) for name in _USAGE}
-    if draft.run.config and draft.run.config.meters:
-        counts = (reply.input_tokens, reply.output_tokens, reply.cost)
-        draft.at_gates.used.append(Used(effect.id, effect.attempt, *counts))
+    counts = (reply.input_tokens, reply.output_tokens, reply.cost)
+    _meter(draft, metered or Used(effect.id, effect.attempt, *counts))
     if effect.is_summary:
         _give_summary(draft, effect, replace(reply, message=message), used)
         return
@@ -244,6 +292,7 @@ def give_result(
                 for image in images
                 if image.size <= LARGEST_IMAGE
             ),
+            edits.notice_of(effect),
             opaque,
         )
     )

@@ -1,6 +1,6 @@
 """Where a run stands, folded from its journal."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from decimal import Decimal
 from typing import Any, Literal, TypeVar, get_args
@@ -10,7 +10,7 @@ from onceward.core.conversation.inference import ModelBusy
 from onceward.core.engine import events as ev
 from onceward.core.engine.gates import GateWait
 from onceward.core.engine.transcript import Transcript
-from onceward.core.engine.waits import Approval
+from onceward.core.engine.waits import Approval, JobWait
 from onceward.core.errors import Failure
 
 SUMMARY_STEP = 0
@@ -28,7 +28,11 @@ class Effect:
     id: str
     call: ev.ToolCalled | None = None
     """None for a model request."""
-    phase: Literal["ready", "admitted", "unknown"] = "ready"
+    asked: ev.ToolCalled | None = None
+    """The call as it was asked for, if a person has changed it since."""
+    edit: ev.ToolEdited | None = None
+    phase: Literal["ready", "admitted", "pending", "unknown"] = "ready"
+    """It is `pending` while the job that its tool began goes on."""
     attempt: int = 0
     epoch: int = 0
     tries: int = 0
@@ -96,6 +100,21 @@ class Effect:
         elif wait.seconds and self.queued_at:  # It was the provider that kept it waiting.
             self.waited += (at - self.queued_at).total_seconds()
 
+    def begin_wait(self, wait: ev.WaitStart) -> None:
+        if wait.kind == JobWait.kind:
+            self.clear()
+            self.phase, self.dismissed = "pending", False
+        elif wait.kind == Approval.kind:
+            self.approval = None
+        self.wait, self.answer = wait, None
+        self.waited += wait.seconds or 0
+
+    def take_edit(self, edit: ev.ToolEdited) -> None:
+        assert self.call is not None
+        self.asked, self.edit = self.asked or self.call, edit
+        self.call = replace(self.call, arguments=edit.arguments)
+        self.approval = self.approval and replace(self.approval, value=None)
+
     def clear(self) -> None:
         """Nothing is unknown any more."""
         self.phase = "ready"
@@ -105,6 +124,8 @@ class Effect:
 @dataclass(slots=True)
 class Progress:
     step: int = 0
+    copied_steps: int = 0
+    """Those that a retry began with. They count toward no limit."""
     effects: dict[str, Effect] = field(default_factory=dict)
     """Only those without a result, in the order that they were asked for."""
     results: dict[str, ev.ToolResulted] = field(default_factory=dict)
@@ -193,10 +214,10 @@ class Progress:
                 self.own_steps += data.attempt == 1 and effect.is_step
                 self.queued.discard(data.effect)
             case ev.ToolResulted():
-                call = self.effects.pop(data.effect).call
+                effect = self.effects.pop(data.effect)
                 self.results[data.effect] = data
-                if call and data.status == "abandoned":
-                    self.abandoned.append(call)
+                if data.status == "abandoned":
+                    self.abandoned += filter(None, (effect.call, effect.asked))
                 self.finished |= data.ends_turn
                 self.spilled |= data.artifact_id not in (
                     None,
@@ -216,9 +237,7 @@ class Progress:
                 self.effects[data.effect].wait, self.effects[data.effect].queued_at = data, at
             case ev.WaitStart():
                 self.open_waits.add(data.id)
-                effect = self.effects[data.effect]
-                effect.wait, effect.answer = data, None
-                effect.waited += data.seconds or 0
+                self.effects[data.effect].begin_wait(data)
             case ev.WaitEnd():
                 self.open_waits.discard(data.id)
                 for effect in self.effects.values():
@@ -242,8 +261,12 @@ class Progress:
                 del self.effects[data.effect]
                 self.entries.append(data.reply)
                 self._count(data.reply)
+            case ev.RunRetried():
+                self.copied_steps, self.cut_replies, self.corrections = self.step, 0, 0
             case ev.ModelChosen():
                 self.model_index = data.index
+            case ev.ToolEdited():
+                self.effects[data.effect].take_edit(data)
             case ev.ToolsOffered():
                 self.tool_set = data.digest
             case _:

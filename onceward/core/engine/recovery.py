@@ -7,7 +7,7 @@ from onceward.core.conversation.inference import ModelReply
 from onceward.core.conversation.messages import Message, Text
 from onceward.core.engine import events as ev
 from onceward.core.engine.draft import Draft
-from onceward.core.engine.outcomes import give_error, give_reply, give_result
+from onceward.core.engine.outcomes import await_job, give_error, give_reply, give_result
 from onceward.core.engine.progress import Effect
 from onceward.core.engine.results import Encoded
 from onceward.core.errors import Conflict, Failure
@@ -22,10 +22,12 @@ _POLICIES = ("", "read_only", "idempotent", "reconcile")
 class Finding:
     """What a reconciler said. `quiet_in` was read before it was asked."""
 
-    verdict: Literal["done", "not_done", "cannot_tell", "no_reconciler"]
+    verdict: Literal["done", "pending", "not_done", "cannot_tell", "no_reconciler"]
     result: Encoded | None = None
     detail: str = ""
     quiet_in: float = 0.0
+    job: tuple[float, str] | None = None
+    """With `pending`: how long the job may yet take, and its effect key."""
 
 
 def plan_recovery(
@@ -62,6 +64,9 @@ def apply_finding(draft: Draft, effect: Effect, finding: Finding) -> None:
         case "done":
             assert finding.result is not None
             give_result(draft, effect, "ok", finding.result, source="reconciler")
+        case "pending":
+            assert finding.job is not None
+            await_job(draft, effect, *finding.job)
         case "not_done" if finding.quiet_in <= 0:
             draft.add(ev.EffectNotDone(effect.id, effect.attempt, "reconciler"))
         case "not_done":

@@ -26,6 +26,14 @@ def derived_id(run_id: str, name: str) -> str:
     return str(uuid5(UUID(run_id), name))
 
 
+@dataclass(frozen=True, slots=True)
+class Lineage:
+    """What a retry has from the runs before it: the first one's id, and the sum of their epochs."""
+
+    origin: str
+    epochs: int
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class RunSpec:
     """What the run was accepted with."""
@@ -41,6 +49,7 @@ class RunSpec:
     """What even its first worker must know of: see `needs.py`."""
     budgets: tuple[Check, ...] = ()
     """Its ancestors', which its own requests count against too."""
+    lineage: Lineage | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -112,6 +121,16 @@ class RunRecord:
 
     now: datetime
     """The database's clock when the row was read."""
+
+    @property
+    def origin(self) -> str:
+        """What effect keys are derived from, so that a call keeps its key in a retry."""
+        return self.spec.lineage.origin if self.spec.lineage else self.id
+
+    @property
+    def fencing_epoch(self) -> int:
+        """The epoch that tools see. Under one effect key it never falls."""
+        return self.epoch + (self.spec.lineage.epochs if self.spec.lineage else 0)
 
     @property
     def ended(self) -> bool:

@@ -51,7 +51,7 @@ class Transcript:
         """Results stand in the order of their calls, whatever order they arrived in."""
         parts: list[Part] = []
         for _, result in sorted(self._results.items()):
-            parts.append(ToolResult(result.call_id, result.tool, result.content, result.is_error))
+            parts.append(ToolResult(result.call_id, result.tool, result.for_model, result.is_error))
             if images:
                 parts += [File(image.artifact_id, image.media_type) for image in result.images]
         return [Message("tool", tuple(parts))] if parts else []

@@ -44,7 +44,17 @@ class WaitFor:
 
     @property
     def data(self) -> dict[str, Any]:
-        return {it.name: getattr(self, it.name) for it in fields(self) if it.name != "expires_in"}
+        """An optional field that is not set is left out."""
+        return {
+            it.name: value
+            for it in fields(self)
+            if it.name != "expires_in"
+            and ((value := getattr(self, it.name)) is not None or it.default is not None)
+        }
+
+    def accept(self, value: Any) -> Any:
+        """A person's answer, as it is recorded. An `InvalidCommand` leaves the wait open."""
+        return value
 
     def describe(self) -> str:
         """What is awaited, for operators. It may quote users' text."""
@@ -60,9 +70,27 @@ class Approval(WaitFor):
 
     tool: str
     arguments: dict[str, Any] | str
+    problem: str | None = None
+    """Why the tool refused the changes with which the call was last approved."""
 
     def describe(self) -> str:
-        return quoting.call(self.tool, self.arguments, None)
+        problem = f", again. {self.problem}" if self.problem else ""
+        return quoting.call(self.tool, self.arguments, None) + problem
+
+
+@dataclass(frozen=True)
+class JobWait(WaitFor):
+    """A call whose tool returned `Pending`. Expiring makes its outcome unknown."""
+
+    kind = "job"
+    outlasts_stop = True
+
+    tool: str
+    arguments: dict[str, Any] | str
+    effect_key: str
+
+    def describe(self) -> str:
+        return f"{quoting.call(self.tool, self.arguments, None)}, effect key {self.effect_key}"
 
 
 @dataclass(frozen=True)
@@ -118,9 +146,14 @@ def kinds_ending_by_time() -> list[str]:
     return [kind for kind, wait in _BY_KIND.items() if wait.ends_by_time]
 
 
-def describe(kind: str, data: dict[str, Any]) -> str:
-    """A wait that another version wrote, and this one cannot read, is given field by field."""
+def read_wait(kind: str, data: dict[str, Any]) -> WaitFor | None:
+    """None for a wait that another version wrote, and that this one cannot read."""
     if kind in _BY_KIND:
         with suppress(ValidationError):
-            return codec.decode(_BY_KIND[kind], codec.encode(data)).describe()
-    return quoting.fields(data, None)
+            return codec.decode(_BY_KIND[kind], codec.encode(data))
+    return None
+
+
+def describe(kind: str, data: dict[str, Any]) -> str:
+    wait = read_wait(kind, data)
+    return wait.describe() if wait else quoting.fields(data, None)

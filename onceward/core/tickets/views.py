@@ -10,7 +10,6 @@ from pydantic import AfterValidator, ConfigDict, Field
 from onceward.core.api.commands import Content, Name
 from onceward.core.engine.waits import WaitFor
 from onceward.core.limits import KIB
-from onceward.core.quoting import quote
 
 PACKET_BYTES = 64 * KIB
 PLAN_UPDATE_BYTES = 16 * KIB
@@ -144,20 +143,6 @@ class TicketChange:
     reason: str | None
     run_id: str | None
     """The run of the ticket's assignment at the time."""
-
-
-@dataclass(frozen=True)
-class QuestionWait(WaitFor):
-    """An assignee's question, for a person or its supervisor."""
-
-    kind = "question"
-    answers = ("answered",)
-
-    question: str
-    ticket_id: str
-
-    def describe(self) -> str:
-        return f"{quote(self.question, None)}, on ticket {self.ticket_id}"
 
 
 @dataclass(frozen=True)

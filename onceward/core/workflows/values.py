@@ -7,13 +7,16 @@ import inspect
 import json
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
-from functools import lru_cache
-from typing import Any, get_args, get_origin
+from functools import lru_cache, reduce
+from operator import or_
+from types import UnionType
+from typing import Any, Union, get_args, get_origin
 from zoneinfo import ZoneInfo
 
 from pydantic import ConfigDict, PydanticUserError, TypeAdapter
 
 from onceward.core.definitions.annotations import Names
+from onceward.core.definitions.pending import Pending
 from onceward.core.definitions.wrappers import layers, namespace_of
 from onceward.core.engine.results import Encoded, encode_result, fields_of
 from onceward.core.workflows import tagged
@@ -85,7 +88,11 @@ def returned_by(function: Callable[..., Any]) -> Any:
             hint = _evaluated(source, hint)
         except Exception:
             return Any
-    return get_args(hint)[-1] if get_origin(hint) in (Awaitable, Coroutine) else hint
+    hint = get_args(hint)[-1] if get_origin(hint) in (Awaitable, Coroutine) else hint
+    if hint is Pending or (get_origin(hint) in (Union, UnionType) and Pending in get_args(hint)):
+        others = [it for it in get_args(hint) if it is not Pending]  # What its job will give.
+        return reduce(or_, others) if others else Any
+    return hint
 
 
 @lru_cache(maxsize=1024)

@@ -9,6 +9,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 
 from onceward.core.api.commands import AnswerCommand, ResolveCommand, StopCommand, build
+from onceward.core.engine.events import WaitStart
 from onceward.core.errors import (
     ConfigurationError,
     IdempotencyConflict,
@@ -88,6 +89,24 @@ def _answer(backend: Backend, form: Fields, signed: dict[str, object]) -> None:
     decisions.answer(backend, build(AnswerCommand, **signed, **_on_run(backend, form), **fields))
 
 
+def _edit(backend: Backend, form: Fields, signed: dict[str, object]) -> None:
+    """Where the call has text, what is typed is text. Anything else is read as JSON."""
+    on_run = _on_run(backend, form)
+    events = reads.events(backend, None, str(on_run["run_id"]))
+    waits = (it.data for it in events if isinstance(it.data, WaitStart))
+    asked = next((it.data.get("arguments") for it in waits if it.id == form.get("id")), None)
+    typed = {k.removeprefix("argument."): v for k, v in form.items() if k.startswith("argument.")}
+    if not typed:
+        raise InvalidCommand("Give at least one new value, or approve the call as it is.")
+    changes: dict[str, object] = dict(typed)
+    for name, text in typed.items():
+        if not (isinstance(asked, dict) and isinstance(asked.get(name), str)):
+            with suppress(ValueError, RecursionError):
+                changes[name] = json.loads(text)
+    fields = {"wait_id": form.get("id"), "outcome": "approved", "arguments": changes}
+    decisions.answer(backend, build(AnswerCommand, **signed, **on_run, **fields))
+
+
 def _stop(backend: Backend, form: Fields, signed: dict[str, object]) -> None:
     turns.stop(backend, build(StopCommand, **signed, **_on_run(backend, form)))
 
@@ -127,6 +146,7 @@ _CHOICES: dict[tuple[str, str], Decide] = {
     ("hold", "not_done"): _resolve,
     ("hold", "abandon"): _resolve,
     ("approval", "approved"): _answer,
+    ("approval", "edited"): _edit,
     ("approval", "denied"): _answer,
     ("question", "answered"): _answer,
     ("plan", "approve"): _approve_plan,

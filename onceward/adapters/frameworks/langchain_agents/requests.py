@@ -1,7 +1,7 @@
 """LangChain's model requests."""
 
 import copy
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, field
 from typing import Any
@@ -90,10 +90,11 @@ def _hosted(current: Pass, model: Any) -> Any:
         async def send(_: ModelRequest, listener: Listener) -> ModelReply:
             exchange = sdk_requests.Exchange(name, clients, listener)
             async with exchange.watching():
-                stream = _once(model, clients).astream(messages, config, **options)
+                stream = _once(model, clients).astream(noticed, config, **options)
                 return await _follow(exchange, name, stream, is_watched=bool(clients))
 
         report_answers(current.host, messages)
+        noticed = [_with_notice(it, current.host.notices) for it in messages]
         current.gated.clear()
         key = sdk_requests.cooldown_key(name, clients)
         asked = Request(model=name, send=send, cooldown_key=key, falls_back=current.falls_back)
@@ -105,6 +106,14 @@ def _hosted(current: Pass, model: Any) -> Any:
     own = copy.copy(model)
     vars(own)["ainvoke"] = ainvoke
     return own
+
+
+def _with_notice(message: Any, notices: Mapping[str, str]) -> Any:
+    if not (notice := isinstance(message, lc.ToolMessage) and notices.get(message.tool_call_id)):
+        return message
+    said, first = message.content, {"type": "text", "text": notice}
+    content = [first, *said] if isinstance(said, list) else f"{notice}\n{said}"
+    return message.model_copy(update={"content": content})
 
 
 def _once(model: Any, clients: dict[str, Any]) -> Any:

@@ -5,6 +5,7 @@ import traceback
 from base64 import b64decode, b64encode
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import wraps
 from typing import Any
 
 from langchain_core import messages as lc
@@ -18,6 +19,7 @@ from onceward.adapters.frameworks import shared
 from onceward.adapters.frameworks.langchain_agents.middleware import usable
 from onceward.adapters.frameworks.langchain_agents.passes import PASS
 from onceward.core.adopted.hosts import UNSUPPORTED, Answer, Host, Invocation
+from onceward.core.definitions.pending import Pending
 from onceward.core.errors import ToolError
 from onceward.core.workflows.plain import as_plain
 
@@ -67,40 +69,69 @@ async def _call(request: Any, execute: Execute) -> Any:
     if tool is None:
         return await execute(request)
 
-    async def run(approved: bool) -> Answer:
-        update = {"handle_tool_error": False, "handle_validation_error": False}
-        raising = tool.model_copy(update=update)
-        try:
-            return _answer(await execute(request.override(tool=raising)))
-        except ToolInvocationError as error:
-            frames = traceback.walk_tb(error.source.__traceback__)
-            parsing = (it for it, _ in frames if it.f_code.co_name == "_parse_input")
-            if any(it.f_locals.get("self") is raising for it in parsing):
-                raise ToolError(error.message, code="invalid_arguments") from None
-            raise error.source from None  # It came from the tool's body.
-        except ToolException as error:
-            if "mcp" in type(error).__module__:  # `isError` does not say that nothing happened.
-                raise
-            raise ToolError(str(error)) from None
-        except GraphInterrupt:
-            message = f"Tool {name!r} called interrupt(). Use Policy(approval=True) in its place."
-            raise ToolError(message, code=UNSUPPORTED) from None
-
-    answer = await host.call(
-        Invocation(
+    def invocation(given: Any) -> Invocation:
+        return Invocation(
             name=name,
             arguments=arguments,
             call_id=call["id"],
-            named=shared.with_defaults({"properties": tool.args}, arguments),
-            validated=lambda: _validated(tool, call["args"]),
-            approval=_is_gated(current.gated, name, asked, call["args"]),
-            run=run,
+            named=shared.with_defaults({"properties": tool.args}, as_plain(given)),
+            validated=lambda: _validated(tool, given),
+            schema=lambda: _schema_of(tool),
+            edited=invocation,
+            approval=is_gated,
+            run=lambda _: _run(request.override(tool_call={**call, "args": given}), execute),
         )
-    )
+
+    is_gated = _is_gated(current.gated, name, asked, call["args"])
+    answer = await host.call(invocation(call["args"]))
     if answer.native is None:
         return _message(call, answer)
     kind, data = answer.native
     return _SERIALIZER.loads_typed((kind, b64decode(data)))
+
+
+async def _run(request: Any, execute: Execute) -> Answer:
+    update = {"handle_tool_error": False, "handle_validation_error": False}
+    raising, jobs = request.tool.model_copy(update=update), []
+    sync_body, async_body = raising._run, raising._arun
+
+    def without_job(value: Any) -> Any:
+        """The framework would make text of a `Pending`."""
+        if not isinstance(value, Pending):
+            return value
+        jobs.append(value)
+        return ("", None) if raising.response_format == "content_and_artifact" else ""
+
+    @wraps(sync_body)
+    def run(*args: Any, **kwargs: Any) -> Any:
+        return without_job(sync_body(*args, **kwargs))
+
+    @wraps(async_body)
+    async def arun(*args: Any, **kwargs: Any) -> Any:
+        return without_job(await async_body(*args, **kwargs))
+
+    vars(raising).update(_run=run, _arun=arun)
+    try:
+        result = await execute(request.override(tool=raising))
+    except ToolInvocationError as error:
+        frames = traceback.walk_tb(error.source.__traceback__)
+        parsing = (it for it, _ in frames if it.f_code.co_name == "_parse_input")
+        if any(it.f_locals.get("self") is raising for it in parsing):
+            raise ToolError(error.message, code="invalid_arguments") from None
+        raise error.source from None  # It came from the tool's body.
+    except ToolException as error:
+        if "mcp" in type(error).__module__:  # `isError` does not say that nothing happened.
+            raise
+        raise ToolError(str(error)) from None
+    except GraphInterrupt:
+        message = f"Tool {raising.name!r} called interrupt(). Use Policy(approval=True) instead."
+        raise ToolError(message, code=UNSUPPORTED) from None
+    return Answer("", pending=jobs[0]) if jobs else _answer(result)
+
+
+def _schema_of(tool: Any) -> dict[str, Any]:
+    schema = tool.tool_call_schema
+    return dict(schema if isinstance(schema, dict) else schema.model_json_schema())
 
 
 def _validated(tool: Any, arguments: Any) -> dict[str, Any]:

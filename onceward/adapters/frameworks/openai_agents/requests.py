@@ -1,6 +1,6 @@
 """The SDK's model requests."""
 
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import aclosing
 from dataclasses import replace
 from typing import Any
@@ -54,7 +54,7 @@ class HostedModel(agents.Model):
         if not self._aside:
             report_answers(self._host, kwargs["input"])
         if not isinstance(kwargs["input"], str):
-            kwargs["input"] = list(map(_sendable, kwargs["input"]))
+            kwargs["input"] = [_sendable(it, self._host.notices) for it in kwargs["input"]]
         if kwargs["model_settings"].include_usage is None:  # Or a stream would not be counted.
             kwargs["model_settings"] = replace(kwargs["model_settings"], include_usage=True)
 
@@ -106,10 +106,15 @@ class HostedModel(agents.Model):
         return exchange.reply(list(_parts(items)), {_OPAQUE: kept}, ending, usage)
 
 
-def _sendable(item: Any) -> Any:
-    """A provider may refuse a history in which a call's arguments are no JSON object."""
-    is_call = isinstance(item, dict) and item.get("type") == "function_call"
-    if is_call and isinstance(sdk_requests.tool_call("", "", item["arguments"]).arguments, str):
+def _sendable(item: Any, notices: Mapping[str, str]) -> Any:
+    kind = item.get("type") if isinstance(item, dict) else None
+    if kind == "function_call_output" and (notice := notices.get(item["call_id"])):
+        said, first = item["output"], {"type": "input_text", "text": notice}
+        return {**item, "output": [first, *said] if isinstance(said, list) else f"{notice}\n{said}"}
+    # A provider may refuse a history in which a call's arguments are no JSON object.
+    if kind == "function_call" and isinstance(
+        sdk_requests.tool_call("", "", item["arguments"]).arguments, str
+    ):
         return {**item, "arguments": "{}"}
     return item
 

@@ -19,6 +19,7 @@ from onceward.adapters.frameworks.sdk_requests import tool_call
 from onceward.core.adopted import carrying
 from onceward.core.adopted.hosts import Answer, Host, Invocation
 from onceward.core.conversation.inference import ToolSchema
+from onceward.core.definitions.pending import Pending
 from onceward.core.errors import ToolError
 from onceward.core.workflows.plain import Unstorable, as_plain
 
@@ -39,12 +40,20 @@ def admitted(
     hint = Any if hint is inspect.Signature.empty else hint
 
     async def invoke(context: ToolContext[Any], text: str) -> Any:
-        async def run(approved: bool) -> Answer:
-            output = await _invoke(inner, context, text)
-            return _answer(output, hint, is_needed=is_final or bool(tool.tool_output_guardrails))
+        def invocation(text: str) -> Invocation:
+            async def run(approved: bool) -> Answer:
+                output = await _invoke(inner, context, text)
+                return _answer(
+                    output, hint, is_needed=is_final or bool(tool.tool_output_guardrails)
+                )
 
-        call_id = "" if aside else context.tool_call_id
-        answer = await host.call(_invocation(tool, context, text, call_id, run))
+            return replace(
+                _invocation(tool, context, text, "" if aside else context.tool_call_id, run),
+                inner_id=context.tool_call_id if aside else "",
+                edited=lambda arguments: invocation(json.dumps(arguments)),
+            )
+
+        answer = await host.call(invocation(text))
         if answer.native is None:
             return answer.text
         if "rich" in answer.native:
@@ -140,6 +149,7 @@ def _invocation(
         call_id=call_id,
         named=shared.with_defaults(tool.params_json_schema, arguments),
         validated=validated,
+        schema=lambda: tool.params_json_schema,
         approval=needs_approval if callable(asks) else bool(asks),
         timeout=tool.timeout_seconds,
         run=run,
@@ -148,6 +158,8 @@ def _invocation(
 
 def _answer(output: Any, hint: Any, *, is_needed: bool) -> Answer:
     """The SDK gives the model `str(output)`, unless that is content of its own kinds."""
+    if isinstance(output, Pending):
+        return Answer("", pending=output)
     items = output if isinstance(output, list | tuple) else [output]
     kinds = [it.get("type") if isinstance(it, dict) else getattr(it, "type", None) for it in items]
     if items and all(kind in ("text", "image", "file") for kind in kinds):

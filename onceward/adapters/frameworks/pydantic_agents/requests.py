@@ -1,6 +1,6 @@
 """Pydantic AI's model requests, sent as those of our own agents are."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
@@ -33,7 +33,7 @@ _ATTEMPT: ContextVar[_Attempt | None] = ContextVar("onceward_model_attempt", def
 
 
 async def request(
-    current: Pass, params: durable_exec.ModelRequestParams, handle: Callable[[], Awaitable[Any]]
+    current: Pass, params: durable_exec.ModelRequestParams, handle: Callable[[Any], Awaitable[Any]]
 ) -> ai.ModelResponse:
     host = current.host
     report_answers(host, params.messages)
@@ -48,7 +48,7 @@ async def request(
     async def send(request: ModelRequest, listener: Listener) -> ModelReply:
         _ATTEMPT.set(attempt := _Attempt(request, listener))
         try:
-            result = await handle()
+            result = await handle(_with_notices(params, host.notices))
         except ai.ModelAPIError as error:  # From one of the agent's own wrappers, around ours.
             raise classify(error, model=name, attempted=False, replying=False, keys=()) from None
         response: ai.ModelResponse = getattr(result, "response", result)
@@ -65,6 +65,21 @@ async def request(
     if reply.finish_reason == PASSED_OVER:
         raise ai.ModelAPIError(name, reply.finish_detail or "")
     return _response(reply)
+
+
+def _with_notices(params: Any, notices: Mapping[str, str]) -> Any:
+    def noticed(part: Any) -> Any:
+        notice = notices.get(getattr(part, "tool_call_id", ""))
+        if notice and isinstance(part, ai.ToolReturnPart | ai.RetryPromptPart):
+            said: Any = part.content
+            said = f"{notice}\n{said}" if isinstance(said, str) else [notice, said]
+            return replace(part, content=said)
+        return part
+
+    if not notices:
+        return params
+    messages = [replace(it, parts=[*map(noticed, it.parts)]) for it in params.messages]
+    return replace(params, messages=messages)
 
 
 def _response(reply: AssistantMessage | ModelReply) -> ai.ModelResponse:

@@ -1,0 +1,1 @@
+"""Sessions as wholes: copying their runs, and listing them."""

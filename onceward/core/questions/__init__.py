@@ -1,0 +1,1 @@
+"""Questions that a run puts to a person."""

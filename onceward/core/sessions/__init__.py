@@ -1,0 +1,1 @@
+"""Going back to what a session holds: retrying a run, forking, and the list of sessions."""

@@ -1,0 +1,35 @@
+"""Turns that fail between two effects, or are stopped, and are retried until they complete."""
+
+from contextlib import suppress
+
+from onceward import Agent, Limits
+from onceward.testing import Call, ScriptedModel
+from tests.chaos.customers import Stopped
+from tests.chaos.tools import email, refund
+
+WEIGHT = 1
+MAY_FAIL_WITH = ("tool_call_limit",)
+AGENTS = [
+    Agent(
+        "retried",
+        model=ScriptedModel([[Call(email), Call(refund)], "All done."]),
+        tools=[email, refund],
+        limits=Limits(tool_calls=1),
+    )
+]
+
+
+def play(turn):
+    client, session = turn.client, f"retried-{turn.number}"
+    # Under one label, a second effect of either tool counts as a repeat, whatever its key.
+    receipt = client.submit(
+        "retried", "go", key=turn.key, session=session, metadata={"turn": turn.key}
+    )
+    while True:
+        with suppress(Stopped):
+            if turn.finish(receipt.run_id).status == "completed":
+                break
+        receipt = client.retry(receipt.run_id, key=f"retry-{receipt.run_id}")
+    assert client.fork(session, session=f"{session}-fork", key=f"{turn.key}-fork").turns == 1
+    roles = [message.role for message in client.transcript(f"{session}-fork")]
+    assert roles == ["user", "assistant", "tool", "assistant"], roles
