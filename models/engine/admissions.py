@@ -53,6 +53,11 @@ def find_by_key(tx: Tx, owner: str, effect_key: str) -> Row | None:
     return tx.execute(query.order_by(ADMISSIONS.c.dispatch_by.desc()).limit(1)).first()
 
 
+def runs_with_key(tx: Tx, effect_key: str) -> list[str]:
+    query = sa.select(ADMISSIONS.c.run_id).where(ADMISSIONS.c.effect_key == effect_key)
+    return list(tx.execute(query.distinct()).scalars())
+
+
 def quiet(tx: Tx, run_id: str, effect: str) -> Quiet:
     at, current = tx.execute(
         sa.select(sa.func.max(ADMISSIONS.c.quiet_at), now()).where(

@@ -153,6 +153,14 @@ def attach(tx: Tx, artifact: StagedArtifact) -> None:
     artifacts.stage(tx, artifact)
 
 
+def next_retry(tx: Tx, run: RunRecord) -> str | None:
+    """The next run of its session whose calls have the same effect keys."""
+    later = (RUNS.c.session_id == run.session_id) & (RUNS.c.position > run.position)
+    query = sa.select(RUNS.c.id).where(later, RUNS.c.spec.contains(run.origin))
+    ids = tx.execute(query.order_by(RUNS.c.position)).scalars().all()
+    return next((id for id in ids if (it := find(tx, id)) and it.origin == run.origin), None)
+
+
 def children(tx: Tx, run_id: str) -> list[str]:
     query = sa.select(RUNS.c.id).where(RUNS.c.parent_id == run_id)
     return list(tx.execute(query.order_by(RUNS.c.created_at, RUNS.c.id)).scalars())

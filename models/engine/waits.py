@@ -1,5 +1,6 @@
 """The one table of waits. Answering a wait takes no lock on its run."""
 
+from collections.abc import Collection
 from dataclasses import asdict
 from typing import Any
 
@@ -86,6 +87,15 @@ def take(tx: Tx, run_id: str, wait_id: str) -> WaitEnd:
     delete = WAITS.delete().where(WAITS.c.run_id == run_id, WAITS.c.id == wait_id)
     text = tx.execute(delete.returning(WAITS.c.answer)).scalar()
     return _decode(text) if text else WaitEnd(wait_id, "elapsed", reason="Withdrawn.")
+
+
+def take_answered(tx: Tx, run_id: str, wait_ids: Collection[str]) -> list[WaitEnd]:
+    """Those of these waits that have an answer."""
+    if not wait_ids:
+        return []
+    chosen = (WAITS.c.run_id == run_id, WAITS.c.id.in_(wait_ids), WAITS.c.answer.is_not(None))
+    rows = tx.execute(WAITS.delete().where(*chosen).returning(WAITS.c.id, WAITS.c.answer)).all()
+    return [_decode(text) for _, text in sorted(rows)]
 
 
 def drop_all(tx: Tx, run_id: str) -> None:

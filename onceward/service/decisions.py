@@ -15,7 +15,8 @@ from onceward.core.engine.runs import RunRecord
 from onceward.core.engine.waits import Approval, answers_to, read_wait
 from onceward.core.errors import Conflict, InvalidCommand
 from onceward.models.db.tx import Tx
-from onceward.models.engine import admissions, commits, journal, notes, runs, waits
+from onceward.models.engine import admissions, commits, journal, runs, waits
+from onceward.service import late_results
 from onceward.service.access import check_not_ended, owned_run
 from onceward.service.backend import Backend
 from onceward.service.edits import checked_changes
@@ -152,7 +153,7 @@ def keep_if_dismissed(tx: Tx, draft: Draft, late: LateResult, result: Encoded) -
         attempt=late.attempt,
         text=result.data.decode(errors="replace"),
     )
-    notes.add(tx, run.id, [note])
+    late_results.keep(tx, run, note, result)
     if not run.ended:  # Nothing follows `turn/end`.
         draft.add(late)
         draft.requeue()

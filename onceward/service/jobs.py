@@ -12,9 +12,11 @@ from onceward.core.engine.notes import Note
 from onceward.core.engine.outcomes import give_place_back, give_result
 from onceward.core.engine.progress import Effect
 from onceward.core.engine.results import Encoded, encode_result
+from onceward.core.engine.runs import RunRecord
 from onceward.core.errors import Conflict
 from onceward.models.db.tx import Tx
 from onceward.models.engine import admissions, commits, journal, notes, runs, waits
+from onceward.service import late_results
 from onceward.service.access import no_such
 from onceward.service.backend import Backend
 from onceward.service.decisions import keep_if_dismissed
@@ -47,15 +49,19 @@ def complete(backend: Backend, command: CompleteCommand) -> CompleteReceipt:
             receipt = CompleteReceipt(key=command.key, run_id=run.id, outcome=outcome)
             return Applied(receipt, run.session_id, run.id)
 
+        if failed and run.spec.lineage and _was_heard(tx, command.effect_key, completed):
+            return applied("repeated")  # It may be about the job before this one.
         if effect := draft.progress.effects.get(found.effect):
             _settle(tx, draft, effect, completed, value, failed=failed)
             return applied("recorded")
-        earlier = journal.read_kinds(tx, [run.id], [ev.JobCompleted])[run.id]
-        first = next((it.data for it in earlier if it.data.effect == found.effect), None)
+        events = journal.read_kinds(tx, [run.id], [ev.JobCompleted, ev.ToolResulted])[run.id]
+        earlier = [it.data for it in events if it.data.effect == found.effect]
+        first = next((it for it in earlier if isinstance(it, ev.JobCompleted)), None)
         if first and first.digest == digest:
             return applied("repeated")
+        said_to_fail = any(isinstance(it, ev.ToolResulted) and it.is_error for it in earlier)
         note = Note(
-            kind="completion",
+            kind="late_result" if said_to_fail and not failed else "completion",
             subject=f"tool {found.name}, under the key {command.key!r},",
             effect=found.effect,
             attempt=found.attempt,
@@ -65,13 +71,13 @@ def complete(backend: Backend, command: CompleteCommand) -> CompleteReceipt:
             raise _Contradicted(run.id, note)
         late = ev.LateResult(found.effect, found.attempt)
         if failed or not keep_if_dismissed(tx, draft, late, value):
-            notes.add(tx, run.id, [note])
+            _add_note(tx, run, note, value)
         return applied("late")
 
     try:
         return record(backend, command, CompleteReceipt, apply)
     except _Contradicted as second:
-        _keep(backend, second.run_id, second.note)
+        _keep(backend, second.run_id, second.note, value)
     raise Conflict(
         f"The job {command.effect_key} was already completed with another result, which stands. "
         "`onceward show` has both.",
@@ -101,9 +107,22 @@ def _settle(
     commits.write(tx, draft)
 
 
-def _keep(backend: Backend, run_id: str, note: Note) -> None:
+def _was_heard(tx: Tx, effect_key: str, completed: ev.JobCompleted) -> bool:
+    journals = journal.read_kinds(tx, admissions.runs_with_key(tx, effect_key), [ev.JobCompleted])
+    heard = (event.data for events in journals.values() for event in events)
+    return any((it.effect, it.digest) == (completed.effect, completed.digest) for it in heard)
+
+
+def _keep(backend: Backend, run_id: str, note: Note, value: Encoded) -> None:
     def keep(tx: Tx) -> None:
-        if runs.find(tx, run_id, lock=True):
-            notes.add(tx, run_id, [note])
+        if run := runs.find(tx, run_id, lock=True):
+            _add_note(tx, run, note, value)
 
     backend.commit("note", keep)
+
+
+def _add_note(tx: Tx, run: RunRecord, note: Note, value: Encoded) -> None:
+    if note.kind == "late_result":
+        late_results.keep(tx, run, note, value)
+    else:
+        notes.add(tx, run.id, [note])

@@ -79,6 +79,7 @@ def _go_on(
         raise SessionBusy(
             f"Session {old.session!r} has an unfinished run. Retry once that has ended."
         )
+    runs.find(tx, old.id, lock=True)  # A late result then comes before the copy, or finds it.
     journal = whole_journal(tx, old)
     children = _children(tx, old, journal)
     again = {wait.effect for wait, _ in children}

@@ -43,8 +43,8 @@ def diagnose(record: Record, witness: Witness, counted: set[str]) -> Iterator[Fi
         for event in record.events
         if isinstance(event.data, ev.EffectNotDone) and event.data.source == "reconciler"
     }
-    key_of = EffectKeys(record.run.id, record.events)
-    for effect, call in record.calls.items():
+    key_of = EffectKeys(record.run.origin, record.events)
+    for effect, call in record.own_calls.items():
         key, result, tool = key_of(effect), results.get(effect), call.tool
         # A script's runs may share a key. Each answers for its own dispatches.
         dispatches = [it for it in witness.dispatches[key] if it.run_id == record.run.id]

@@ -13,6 +13,7 @@ from onceward.core.api.views import AdmissionRecord
 from onceward.core.engine import events as ev
 from onceward.core.engine.recovery import strictest
 from onceward.core.engine.runs import RunRecord
+from onceward.core.sessions.copies import FORK_KIND
 from onceward.models import simulation
 from onceward.models.db.tx import Tx
 from onceward.models.engine import admissions, journal, runs
@@ -35,6 +36,21 @@ class Record:
     @property
     def calls(self) -> dict[str, ev.ToolCalled]:
         return {e.data.effect: e.data for e in self.events if isinstance(e.data, ev.ToolCalled)}
+
+    @property
+    def is_copy(self) -> bool:
+        """Whether it is a retry, or a turn of a fork."""
+        return self.run.kind == FORK_KIND or self.run.spec.lineage is not None
+
+    @property
+    def own_calls(self) -> dict[str, ev.ToolCalled]:
+        """Without those that were copied from another run along with their results."""
+        if self.run.kind == FORK_KIND:
+            return {}
+        marks = (it.seq for it in self.events if isinstance(it.data, ev.RunRetried))
+        before = (it.data for it in self.events[: next(marks, 0)])
+        copied = {it.effect for it in before if isinstance(it, ev.ToolResulted)}
+        return {effect: call for effect, call in self.calls.items() if effect not in copied}
 
     @property
     def results(self) -> dict[str, ev.ToolResulted]:

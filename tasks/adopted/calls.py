@@ -25,6 +25,7 @@ from onceward.core.errors import ToolError
 from onceward.core.limits import INLINE_RESULT_BYTES, INPUT_BYTES
 from onceward.core.turns.screening import SCREENED
 from onceward.tasks.engine.application.event_loop import current
+from onceward.tasks.engine.runtime import log
 
 NO_POLICY = Policy()
 LOST = "lost"
@@ -116,6 +117,8 @@ class FrameworkTool(Tool[[], Any]):
                 self._opaque_of_failure = opaque
             self.has_run = True
         if answer.pending:
+            if assigned:  # The job's result may come before this returns, so none could be kept.
+                log.warning("Tool %s began a job, so its changes to deps are lost.", self.name)
             return answer.pending
         said = encode_result(answer.text)
         is_wanted = answer.needs_native or len(said.data) <= INLINE_RESULT_BYTES

@@ -13,7 +13,7 @@ from onceward.core.engine import events as ev
 from onceward.core.engine import needs
 from onceward.core.engine.edits import as_object
 from onceward.core.engine.moves import limit_reached
-from onceward.core.engine.outcomes import give_error, give_result
+from onceward.core.engine.outcomes import give_denial, give_error, give_result
 from onceward.core.engine.progress import Effect, Progress
 from onceward.core.engine.results import describe_exception, encode_result
 from onceward.core.engine.waits import Approval
@@ -120,7 +120,7 @@ class Calls:
             give_error(draft, effect, "unknown_tool", message)
             return
         if effect.approval and effect.approval.outcome != "approved":
-            self._deny(effect, effect.approval)
+            give_denial(draft, effect, effect.approval)
             return
         if isinstance(tool, Tool) and effect.approval and effect.approval.value:
             self._edit(effect, tool, effect.approval)
@@ -209,18 +209,6 @@ class Calls:
             give_result(draft, effect, "ok", encode_result(tool.finish(effect.answer)))
         except ToolError as error:
             give_error(draft, effect, error.code, error.message)
-
-    def _deny(self, effect: Effect, answer: ev.WaitEnd) -> None:
-        if answer.outcome == "elapsed":
-            code, message = (
-                "approval_expired",
-                "Nobody approved this call in time. It was not made.",
-            )
-        else:
-            code, message = "approval_denied", "A person denied this call. It was not made."
-        if answer.reason:
-            message += f" Their reason: {answer.reason}"
-        give_error(self._execution.draft, effect, code, message, "denied")
 
     def _was_abandoned(self, tool: Tool[..., Any], arguments: Mapping[str, Any]) -> bool:
         """Validated arguments are compared, so that respelling a call does not make it another."""

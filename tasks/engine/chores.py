@@ -1,11 +1,12 @@
 """The short jobs: cancelling a run that nobody executes, moving a spill, calling `on_event`."""
 
 from onceward.core.engine.events import Notification, StopRequested
+from onceward.core.engine.moves import open_approvals
 from onceward.core.engine.recovery import plan_stop
 from onceward.core.engine.wakeups import ChoreWakeUp
 from onceward.core.errors import NotMigrated, Unavailable
 from onceward.models.db.tx import Tx
-from onceward.models.engine import chores, commits, journal, runs, sessions
+from onceward.models.engine import chores, commits, journal, runs, sessions, waits
 from onceward.service import artifacts
 from onceward.tasks.engine.application.caller import note_failure
 from onceward.tasks.engine.feature import Feature
@@ -77,6 +78,7 @@ def _stop(
     if draft.run.lease_until is not None:
         return "left to its worker"
     if cancel and plan_stop(draft) == "cancel":
+        draft.add(*waits.take_answered(tx, draft.run.id, open_approvals(draft)))
         features.drivers[draft.run.kind].wind_up(draft)
     else:
         draft.requeue()

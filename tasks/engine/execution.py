@@ -15,6 +15,7 @@ from onceward.core.definitions.context import Context
 from onceward.core.definitions.tools import Tool, ToolSource
 from onceward.core.engine import events as ev
 from onceward.core.engine.draft import Admission, Draft
+from onceward.core.engine.moves import open_approvals
 from onceward.core.engine.notes import Note
 from onceward.core.engine.outcomes import Unknown, settle
 from onceward.core.engine.progress import Effect
@@ -178,6 +179,14 @@ class Execution:
         if due := self.runtime.backend.read(lambda tx: waits.any_due(tx, run_id)):
             self.transact("take answers", lambda tx: draft.add(*waits.take_due(tx, run_id)))
         return due
+
+    def take_decisions(self) -> None:
+        """Before the run ends, journal what people have decided about its calls."""
+        draft, run_id = self.draft, self.run_id
+        if not (ids := open_approvals(draft)):
+            return
+        if self.runtime.backend.read(lambda tx: waits.any_due(tx, run_id)):
+            self.transact("decisions", lambda tx: draft.add(*waits.take_answered(tx, run_id, ids)))
 
     def wait(self, seconds: float | None = None) -> None:
         """Block until there is news, or an attempt times out."""

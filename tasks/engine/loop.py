@@ -49,6 +49,7 @@ def drive(driver: Driver) -> None:
             case HandBack():
                 hand_back(execution)
             case Close():
+                execution.take_decisions()
                 driver.wind_up(draft)
 
 

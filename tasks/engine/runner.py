@@ -173,6 +173,7 @@ class _Runner:
             execution.take_answers()  # Or the sweeper would wake a held run for ever.
             self._give_up()
         elif self._driver is None:
+            execution.take_decisions()
             self._kind.wind_up(draft)
         elif draft.run.takeovers >= ISOLATE_AT_TAKEOVER and self._may_isolate:
             self._isolate()

@@ -65,7 +65,8 @@ def judge(records, books, desk, *, may_fail_with, errors, acting, gated):
             found[unfinished].append(f"run {run.id} failed: {error.code}: {error.message}")
     found[unadmitted] += [f"no journal has the effect key {key}" for key in requests]
     found[lost] += [f"run {id} is gone" for id in desk.accepted - {r.run.id for r in records}]
-    turns = Counter(r.run.spec.metadata.get("turn") for r in records if r.run.parent_id is None)
+    firsts = [r.run for r in records if not (r.run.parent_id or r.is_copy)]
+    turns = Counter(run.spec.metadata.get("turn") for run in firsts)
     found[lost] += [f"{key} has {n} runs" for key, n in turns.items() if key and n > 1]
     if not any(record.run.status == "completed" for record in records):
         found[unfinished].append("no run completed")
@@ -83,11 +84,11 @@ def judge(records, books, desk, *, may_fail_with, errors, acting, gated):
 
 
 def _calls_by_key(records):
-    """The runs of one script may each have a call with the same key."""
+    """The runs of one script, or a run and its retries, may each have a call with the same key."""
     uses = defaultdict(list)
     for record in records:
-        key_of = EffectKeys(record.run.id, record.events)
-        for effect, call in record.calls.items():
+        key_of = EffectKeys(record.run.origin, record.events)
+        for effect, call in record.own_calls.items():
             uses[key_of(effect)].append((record, call))
     return uses
 

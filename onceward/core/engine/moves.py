@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 from onceward.core.engine import events as ev
 from onceward.core.engine.draft import Draft
-from onceward.core.engine.outcomes import give_error
+from onceward.core.engine.edits import as_object
+from onceward.core.engine.outcomes import give_denial, give_error
 from onceward.core.engine.progress import Effect
+from onceward.core.engine.waits import Approval
 from onceward.core.errors import Failure
 from onceward.core.limits import ATTEMPTS, PARALLEL_CALLS
 
@@ -120,12 +122,25 @@ def past_limit(code: str, limit: float, field: str) -> Failure:
     )
 
 
+def open_approvals(draft: Draft) -> list[str]:
+    """Their answers must be taken before the end, or a retry would not know of them."""
+    waiting = (effect.wait for effect in draft.progress.effects.values())
+    return [wait.id for wait in waiting if wait and wait.kind == Approval.kind]
+
+
 def end(draft: Draft, output: object = None, *, text: str | None = None) -> None:
     """Give every call its result and end the journal. A recorded Stop wins over any other end."""
     progress, stopped = draft.progress, draft.run.stopped
     why = "was stopped" if stopped else "failed" if progress.failure else "ended"
     for effect in list(progress.effects.values()):
         assert effect.phase == "ready", "an effect of unknown outcome may not be closed"
+        if (decided := effect.approval) and effect.call:
+            if decided.outcome == "denied":
+                give_denial(draft, effect, decided)
+                continue
+            if decided.value:
+                arguments = as_object(effect.call.arguments) | decided.value
+                draft.add(ev.ToolEdited(effect.id, arguments, decided.by, decided.reason))
         if stopped and effect.wait is None:
             not_started = ev.ToolNotStarted if effect.call else ev.ModelNotStarted
             draft.add(not_started(effect.id, "fenced"))

@@ -236,6 +236,16 @@ def give_error(
     give_result(draft, effect, status, encode_result(message), source="runtime", code=code)
 
 
+def give_denial(draft: Draft, effect: Effect, answer: ev.WaitEnd) -> None:
+    if answer.outcome == "elapsed":
+        code, message = "approval_expired", "Nobody approved this call in time. It was not made."
+    else:
+        code, message = "approval_denied", "A person denied this call. It was not made."
+    if answer.reason:
+        message += f" Their reason: {answer.reason}"
+    give_error(draft, effect, code, message, "denied")
+
+
 def give_result(
     draft: Draft,
     effect: Effect,

@@ -80,19 +80,26 @@ def for_retry(
 
 
 def failed_on(journal: Sequence[ev.Event], *, only_steps: bool) -> set[str]:
-    """The known failures that replayed code would raise again: it made no call after them."""
+    """The known failures that replayed code would raise again: it made no call after them.
+
+    With them come the calls that were withdrawn as the code failed.
+    """
     found: set[str] = set()
+    withdrawn: set[str] = set()
     steps: set[str] = set()
     for event in journal:
         match data := event.data:
             case ev.ToolCalled() | ev.StepStart():
                 found.clear()
+                withdrawn.clear()
                 if isinstance(data, ev.ToolCalled) and ev.is_step(data):
                     steps.add(data.effect)
             case ev.ToolResulted(status="error") if data.code not in _DID_RUN:
                 found.add(data.effect)
+            case ev.ToolResulted(status="interrupted", code="withdrawn"):
+                withdrawn.add(data.effect)
             case ev.RunFailing():
-                return found & steps if only_steps else found
+                return (found & steps if only_steps else found) | withdrawn
     return set()
 
 
