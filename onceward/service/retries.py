@@ -170,11 +170,13 @@ def _retriable(tx: Tx, command: RetryCommand, only_if_last: bool) -> RunRecord:
         raise Conflict(
             f"Run {run.id} is {what}. Retry or resume whatever started it.", code="not_retriable"
         )
+    # First, since another retry may commit between these reads, and takes it out of the session.
+    shown = rows.turns(tx, run.session_id, range(run.position, run.position + 1), 1)[0].shown
     if runs.find(tx, retry_id(run.id)):
         raise Conflict(
             f"Run {run.id} was already retried, as run {retry_id(run.id)}.", code="already_retried"
         )
-    if not rows.turns(tx, run.session_id, range(run.position, run.position + 1), 1)[0].shown:
+    if not shown:
         why = "was stopped before its time" if run.position < 0 else "is no longer in its session"
         raise Conflict(f"Run {run.id} {why}. Submit it again.", code="not_retriable")
     if only_if_last and rows.has_later_run(tx, run):
