@@ -11,7 +11,7 @@ from onceward.core.definitions.tools import Tool
 from onceward.core.definitions.waiting_tools import WaitingTool
 from onceward.core.engine import events as ev
 from onceward.core.engine import needs
-from onceward.core.engine.edits import as_object
+from onceward.core.engine.edits import edit_of
 from onceward.core.engine.moves import limit_reached
 from onceward.core.engine.outcomes import give_denial, give_error, give_result
 from onceward.core.engine.progress import Effect, Progress
@@ -188,15 +188,14 @@ class Calls:
     def _edit(self, effect: Effect, tool: Tool[..., Any], approval: ev.WaitEnd) -> None:
         """Changes that the tool refuses go back to the person, and never to the model."""
         assert effect.call is not None
-        arguments = as_object(effect.call.arguments) | approval.value
-        edited = replace(effect.call, arguments=arguments)
+        edit = edit_of(effect.call, approval)
+        edited = replace(effect.call, arguments=edit.arguments)
         try:
             _refuse_rounded(edited, self.validate(tool, edited))
         except ToolError as error:
             problems = error.message.removeprefix(INVALID_HEADING).replace("\n- ", " ").strip()
             self._ask_for_approval(effect, tool, f"The tool refused the changes: {problems}")
         else:
-            edit = ev.ToolEdited(effect.id, arguments, approval.by, approval.reason)
             self._execution.draft.add(edit)
 
     def _wait(self, effect: Effect, tool: WaitingTool, arguments: Mapping[str, Any]) -> None:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from onceward.core import quoting
+from onceward.core.engine.events import ToolCalled, ToolEdited, WaitEnd
 from onceward.core.engine.progress import Effect
 from onceward.core.numbers import parse_exactly
 
@@ -11,6 +12,11 @@ def as_object(arguments: dict[str, Any] | str) -> dict[str, Any]:
     """Those of a call that its tool has accepted. Some providers give them as text."""
     parsed = parse_exactly(arguments.strip() or "{}") if isinstance(arguments, str) else arguments
     return dict(parsed)
+
+
+def edit_of(call: ToolCalled, approval: WaitEnd) -> ToolEdited:
+    arguments = as_object(call.arguments) | approval.value
+    return ToolEdited(call.effect, arguments, approval.by, approval.reason)
 
 
 def notice_of(effect: Effect) -> str | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from onceward.core.engine import events as ev
 from onceward.core.engine.draft import Draft
-from onceward.core.engine.edits import as_object
+from onceward.core.engine.edits import edit_of
 from onceward.core.engine.outcomes import give_denial, give_error
 from onceward.core.engine.progress import Effect
 from onceward.core.engine.waits import Approval
@@ -139,8 +139,7 @@ def end(draft: Draft, output: object = None, *, text: str | None = None) -> None
                 give_denial(draft, effect, decided)
                 continue
             if decided.value:
-                arguments = as_object(effect.call.arguments) | decided.value
-                draft.add(ev.ToolEdited(effect.id, arguments, decided.by, decided.reason))
+                draft.add(edit_of(effect.call, decided))
         if stopped and effect.wait is None:
             not_started = ev.ToolNotStarted if effect.call else ev.ModelNotStarted
             draft.add(not_started(effect.id, "fenced"))
