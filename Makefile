@@ -12,6 +12,7 @@ UV := .tools/uv/bin/uv
 BIN := .venv/bin
 # The demo has an environment of its own, with no extras, as a new user's would be.
 DEMO := .tools/demo
+NODE := tests/chat/node
 # Debian keeps PgBouncer in /usr/sbin, which is on root's PATH alone.
 export PATH := $(CURDIR)/.tools/bin:$(PATH):/usr/sbin
 # Else every worker that a test starts may compile its libraries afresh.
@@ -40,7 +41,7 @@ setup: .venv/.installed-dev
 test: setup
 	$(BIN)/pytest $(PARALLEL) -m "not long" $(ARGS)
 
-test-long: setup
+test-long: setup $(NODE)/node_modules/.installed
 	$(BIN)/pytest $(PARALLEL) -m long $(ARGS)
 
 lint: .venv/.installed-dev
@@ -80,4 +81,10 @@ $(DEMO)/.installed: pyproject.toml | $(DEMO)/pyvenv.cfg $(UV)
 
 .venv/.installed-bench: .venv/.installed-dev | $(UV)
 	$(UV) pip install --quiet --python .venv --editable ".[all]" --group dev --group bench
+	@touch $@
+
+# Vercel's AI SDK, which only the long suite needs. A lock file would record the registry.
+$(NODE)/node_modules/.installed: $(NODE)/package.json | .venv/.installed-dev
+	@sh scripts/install_programs.sh npm
+	cd $(NODE) && npm install --no-package-lock --no-audit --no-fund --loglevel=error
 	@touch $@

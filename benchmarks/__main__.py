@@ -31,6 +31,7 @@ BENCHMARKS = {
         scale.workers,
         scale.tables,
         sessions.sessions,
+        sessions.console,
     )
 }
 

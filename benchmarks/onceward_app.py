@@ -37,6 +37,11 @@ def find_charge(ctx: Context) -> Done | NotDone:
 
 
 @tool
+def doubt() -> str:
+    raise ConnectionError
+
+
+@tool
 def export() -> bytes:
     return os.urandom(SPILL_BYTES)
 
@@ -86,6 +91,7 @@ fleet = Fleet(
         agent("in-flight", Call(nap, seconds=8)),
         agent("charging", Call(charge)),
         agent("exporting", Call(export)),
+        Agent("doubtful", model=ScriptedModel([Call(doubt), "done"]), tools=[doubt]),
     ],
     workflows=[five_steps, sleeping, long],
 )

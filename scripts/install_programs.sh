@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: install_programs.sh [redis] [postgresql] [pgbouncer] [chromium] [docker-compose]
+# Usage: install_programs.sh [redis] [postgresql] [pgbouncer] [chromium] [docker-compose] [npm]
 # Installs those that are missing, with apt or Homebrew. The tests start private servers, so no
 # system service is left running. A program found under another name gets its usual one in
 # .tools/bin, which the Makefile puts on PATH.
@@ -22,7 +22,7 @@ found() {
     redis) have redis-server || have valkey-server ;;
     postgresql) .venv/bin/python -c \
         'from tests.support.postgres import find_postgres; raise SystemExit(not find_postgres())' ;;
-    pgbouncer) have pgbouncer ;;
+    pgbouncer | npm) have "$1" ;;
     chromium)
         have chromium && return
         for other in chromium-browser google-chrome \
@@ -73,6 +73,7 @@ with_brew() {
         case $program in
         postgresql) brew install postgresql@17 ;;
         chromium) brew install --cask google-chrome ;;
+        npm) brew install node ;;
         *) brew install "$program" ;;
         esac
     done

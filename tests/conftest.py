@@ -11,6 +11,7 @@ pytest_plugins = [
     "tests.support.server_fixtures",
     "tests.support.compiled_sql",
     "tests.support.cli_fixtures",
+    "tests.support.browser",
 ]
 
 # With every library loaded the heap is large, and the default thresholds walk it far too often.

@@ -10,11 +10,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from onceward.adapters.providers.resolving import resolve_model
-from onceward.core import clock
+from onceward.core import clock, codec
 from onceward.core.definitions.agents import Fleet
 from onceward.core.definitions.tools import ToolSource
 from onceward.core.engine.results import describe_exception
 from onceward.core.errors import ConfigurationError, OncewardError, Unavailable
+from onceward.core.quoting import first_few
 from onceward.core.settings import Settings
 from onceward.models.engine import workers
 from onceward.models.engine.workers import Presence, WorkerState
@@ -23,6 +24,7 @@ from onceward.service.backend import Backend
 from onceward.tasks.engine.application.caller import call_on_start, note_failure
 from onceward.tasks.engine.observer import Observer
 from onceward.tasks.engine.runtime import Runtime
+from onceward.tasks.plans.feature import offers_of
 from onceward.workers.consumer.main import Consumer
 from onceward.workers.dealer import Dealer
 from onceward.workers.deaths import DeathWatch
@@ -30,7 +32,7 @@ from onceward.workers.heartbeat import Heartbeat
 from onceward.workers.isolation import Isolation
 from onceward.workers.loading import load_fleet
 from onceward.workers.monitoring.health import LOOPBACK, StatusServer
-from onceward.workers.monitoring.logs import LogFormat, LogLevel, first_few
+from onceward.workers.monitoring.logs import LogFormat, LogLevel
 from onceward.workers.monitoring.metrics import StuckCalls, WorkerMetrics
 from onceward.workers.monitoring.observers import observe
 from onceward.workers.monitoring.progress import WatchedHandlers
@@ -67,8 +69,9 @@ class Worker:
                 f"{app} has no agent {unknown[0]!r}. It has: {', '.join(self.handlers.agents)}."
             )
         self._agents = list(dict.fromkeys(agents or self.handlers.agents))
+        self._offers = codec.encode(offers_of(self._fleet, self._agents))
         self._concurrency = concurrency
-        self.handlers.dealer = Dealer(self._backend, self._agents, self.handlers.execute)
+        self.handlers.dealer = Dealer(self._backend, self._agents, self._execute)
         self.consumer = Consumer(
             self.handlers,
             broker_url=settings.broker_url,
@@ -153,6 +156,10 @@ class Worker:
         }
         return [problem for problem, passed in checks.items() if not passed]
 
+    def _execute(self, run_id: str) -> str:
+        self.consumer.show_run(run_id)
+        return self.handlers.execute(run_id)
+
     def _sweep(self) -> bool:
         self.handlers.dealer.pass_on_unused()
         return self._sweeper.sweep()
@@ -193,6 +200,7 @@ class Worker:
             state="draining" if runtime.draining.is_set() else state,
             stuck=dict(self.watchdog.stuck),
             broker_id=self._deaths.broker_id,
+            tools=self._offers,
         )
 
     def _announce(self) -> None:

@@ -11,7 +11,7 @@ from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
 from onceward import AsyncClient
-from onceward.web import router
+from onceward.web import chat_router
 
 STATIC = Path(__file__).with_name("static")
 client = AsyncClient("nobody")  # The router acts for each request's owner instead.
@@ -31,7 +31,8 @@ async def lifespan(app: FastAPI):
 
 
 app = FastAPI(lifespan=lifespan, docs_url=None, redoc_url=None)
-app.include_router(router(client, owner=current_visitor, agents=["support"]), prefix="/api")
+chat = chat_router(client, owner=current_visitor, agent="support", sdk_version=7)
+app.include_router(chat, prefix="/api/chat")
 app.mount("/static", StaticFiles(directory=STATIC))
 
 

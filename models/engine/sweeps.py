@@ -105,6 +105,11 @@ def sweep_holds(tx: Tx, agent: str, limit: int) -> int:
     return len(_stamp(tx, agent, _ids_where(due, limit).order_by(RUNS.c.wake_at), urgent=True))
 
 
+def make_due(tx: Tx, run_id: str) -> None:
+    """Unless a worker is looking at the held run just now."""
+    tx.execute(RUNS.update().where(RUNS.c.id == run_id, _PAUSED).values(wake_at=now(-0.01)))
+
+
 def sweep_queued(tx: Tx, agent: str, limit: int, *, urgent: bool = False) -> None:
     chosen = _ids_where((RUNS.c.agent == agent) & _QUEUED, limit).order_by(RUNS.c.wake_at)
     _stamp(tx, agent, chosen, urgent=urgent)

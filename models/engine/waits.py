@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import asdict
+from datetime import datetime
 from typing import Any
 
 import sqlalchemy as sa
@@ -57,6 +58,13 @@ def answer(tx: Tx, run_id: str, end: WaitEnd) -> bool:
         tx.outbox.wakeups.append(TurnWakeUp(run_id, agent, urgent=True))
         tx.outbox.changed.append(run_id)
     return answered is not None
+
+
+def answer_to(tx: Tx, run_id: str, wait_id: str) -> tuple[WaitEnd, datetime] | None:
+    """An answer that the run has yet to take, and when it was given."""
+    query = sa.select(*WAITS.c["answer", "due_at"]).where(WAITS.c.answer.is_not(None))
+    row = tx.execute(query.where(WAITS.c.run_id == run_id, WAITS.c.id == wait_id)).first()
+    return (_decode(row.answer), row.due_at) if row else None
 
 
 def answer_for_child(tx: Tx, run_id: str, child_id: str) -> None:

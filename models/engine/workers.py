@@ -32,6 +32,19 @@ class Presence:
     """For each tool or hook, how many of its calls are stuck."""
     broker_id: str | None = None
     """Set while the worker holds a subscription, on the Redis that this stands for."""
+    tools: str | None = None
+    """An encoded `Offers`. It is written once, and only `offers` reads it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Offer:
+    tools: tuple[str, ...] = ()
+    has_more: bool = True
+    """Whether a server or a function may give others, or the worker's release does not say."""
+
+
+Offers = dict[str, Offer]
+"""By agent."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,6 +104,7 @@ def announce(tx: Tx, presence: Presence, seconds: float) -> None:
     insert = tx.insert(WORKERS).values(
         name=presence.name,
         agents=codec.encode(presence.agents),
+        tools=presence.tools,
         slots=presence.slots,
         started_at=now(),
         **state,
@@ -151,6 +165,7 @@ def retire(tx: Tx, name: str) -> None:
 
 def list_workers(tx: Tx) -> list[WorkerRecord]:
     alive = (WORKERS.c.alive_until > now()).label("alive")
+    columns = (column for column in WORKERS.c if column.name != "tools")
     return [
         WorkerRecord(
             Presence(
@@ -164,9 +179,23 @@ def list_workers(tx: Tx) -> list[WorkerRecord]:
             row.started_at,
             bool(row.alive),
         )
-        for row in tx.execute(sa.select(WORKERS, alive).order_by(WORKERS.c.name))
+        for row in tx.execute(sa.select(*columns, alive).order_by(WORKERS.c.name))
     ]
 
 
 def served_agents(tx: Tx) -> Sequence[str]:
     return sorted({name for w in list_workers(tx) if w.alive for name in w.presence.agents})
+
+
+def offers(tx: Tx) -> Offers | None:
+    """Those of all live workers together. None if there is no worker to ask."""
+    live = sa.select(*WORKERS.c["agents", "tools"]).where(WORKERS.c.alive_until > now())
+    rows = tx.execute(live.distinct()).all()
+    found: Offers = {}
+    for agents, tools in rows:
+        unsaid = {it: Offer() for it in codec.decode(list[str], agents) if not it.startswith("@")}
+        for name, offer in (codec.decode(Offers, tools) if tools else unsaid).items():
+            known = found.get(name, offer)
+            names = tuple(sorted({*known.tools, *offer.tools}))
+            found[name] = Offer(names, known.has_more or offer.has_more)
+    return dict(sorted(found.items())) if rows else None

@@ -182,3 +182,10 @@ def narrow_encoding(tx: Tx) -> str | None:
         return None
     name: str = tx.execute(sa.select(sa.func.current_setting("server_encoding"))).scalar_one()
     return None if name in ("UTF8", "SQL_ASCII") else name
+
+
+def failed_lately(tx: Tx, seconds: float, most: int) -> int:
+    """Counting stops at `most`."""
+    failed = RUNS.c.status == sa.literal("failed", literal_execute=True)
+    found = sa.select(RUNS.c.id).where(failed, RUNS.c.ended_at > now(-seconds)).limit(most)
+    return int(tx.execute(sa.select(sa.func.count()).select_from(found.subquery())).scalar_one())

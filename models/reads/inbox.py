@@ -1,19 +1,23 @@
 """Finding what needs a person, across owners. No query here reads a run that has ended."""
 
+from dataclasses import dataclass
 from typing import Any, Literal
 
 import sqlalchemy as sa
 
 from onceward.core import codec
 from onceward.core.api.staff import Staff
+from onceward.core.engine.events import RunHeld
 from onceward.core.engine.waits import kinds_taking
 from onceward.core.plans.views import Plan
+from onceward.models.db.columns import now
 from onceward.models.db.tx import Tx
 from onceward.models.engine import waits
-from onceward.models.tables.engine import RUNS, WAITS
+from onceward.models.tables.engine import ADMISSIONS, EVENTS, RUNS, WAITS
 from onceward.models.tables.plans import PLANS
 
 Need = Literal["hold", "approval", "plan", "question"]
+_ADMITTED = ADMISSIONS.c.run_id == RUNS.c.id
 
 
 def count(tx: Tx, need: Need, most: int) -> int:
@@ -32,6 +36,42 @@ def seen_by(staff: Staff | None, owner: sa.ColumnElement[str]) -> list[sa.Column
 
 def held_runs(tx: Tx, skip: int, limit: int, staff: Staff | None = None) -> list[str]:
     query = query_for("hold").where(*seen_by(staff, RUNS.c.owner))
+    return list(tx.execute(query.offset(skip).limit(limit)).scalars())
+
+
+def held_without_keys(tx: Tx, limit: int) -> list[str]:
+    keyed = sa.exists().where(_ADMITTED, ADMISSIONS.c.effect_key.is_not(None))
+    return list(tx.execute(query_for("hold").where(~keyed).limit(limit)).scalars())
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class HoldFilter:
+    """A field left as None matches every hold. Ages are in seconds."""
+
+    tool: str | None = None
+    agent: str | None = None
+    owner: str | None = None
+    older: float | None = None
+    newer: float | None = None
+
+
+def maybe_held(tx: Tx, wanted: HoldFilter, skip: int, limit: int) -> list[str]:
+    """The held runs that may have such a hold. Only the journal tells for certain."""
+    query = query_for("hold")
+    for column, value in ((RUNS.c.agent, wanted.agent), (RUNS.c.owner, wanted.owner)):
+        if value is not None:
+            query = query.where(column == value)
+    # Scalar subqueries, so that no planner starts from the large tables.
+    if wanted.tool is not None:
+        made = sa.select(ADMISSIONS.c.name).where(_ADMITTED, ADMISSIONS.c.name == wanted.tool)
+        query = query.where(made.limit(1).scalar_subquery().is_not(None))
+    times = (EVENTS.c.run_id == RUNS.c.id) & (EVENTS.c.type == RunHeld.type)
+    if wanted.older is not None:
+        first = sa.select(sa.func.min(EVENTS.c.at)).where(times).scalar_subquery()
+        query = query.where(first <= now(-wanted.older))
+    if wanted.newer is not None:
+        last = sa.select(sa.func.max(EVENTS.c.at)).where(times).scalar_subquery()
+        query = query.where(last >= now(-wanted.newer))
     return list(tx.execute(query.offset(skip).limit(limit)).scalars())
 
 

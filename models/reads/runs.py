@@ -18,7 +18,7 @@ from onceward.core.workflows.runs import WORKFLOW
 from onceward.models import scripts
 from onceward.models.db.tx import Row, Tx
 from onceward.models.engine import admissions, artifacts, runs, timers, usage, waits, workers
-from onceward.models.tables.engine import ARTIFACTS, EVENTS, RUNS, WAITS
+from onceward.models.tables.engine import ARTIFACTS, CUT_SHORT, EVENTS, RUNS, WAITS
 
 _CHILD = RUNS.alias("child")
 _ENDING = sa.select(EVENTS.c.data).where(
@@ -54,14 +54,16 @@ def find_all(tx: Tx, run_ids: Sequence[str]) -> list[Run]:
     return _views(tx, tx.execute(_SELECT.where(RUNS.c.id.in_(run_ids))).all()) if run_ids else []
 
 
-def page(tx: Tx, wanted: RunFilter, limit: int) -> list[Run]:
+def page(tx: Tx, wanted: RunFilter, limit: int, *more: sa.ColumnElement[bool]) -> list[Run]:
     """The newest first."""
-    query, order = _SELECT, [RUNS.c.created_at, RUNS.c.id]
+    query, order = _SELECT.where(*more), [RUNS.c.created_at, RUNS.c.id]
     for name in ("owner", "status", "agent", "parent_id"):
         if (value := getattr(wanted, name)) is not None:
             query = query.where(RUNS.c[name] == value)
     if wanted.status is not None and wanted.status not in ENDED:
         query = query.where(RUNS.c.ended_at.is_(None))
+    elif wanted.status in ("failed", "cancelled"):
+        query = query.where(sa.text(f"onceward_runs.{CUT_SHORT}"))  # As its index spells it.
     if wanted.session is not None and wanted.owner is not None:
         query = query.where(RUNS.c.session_id == session_id(wanted.owner, wanted.session))
         order = [RUNS.c.position]

@@ -5,6 +5,7 @@ from typing import Any
 import sqlalchemy as sa
 from pydantic_core import from_json
 
+from onceward.core.chat import replaced
 from onceward.core.engine import events as ev
 from onceward.core.sessions.views import EXCERPT_CHARACTERS, SessionSummary
 from onceward.models.db.tx import Tx
@@ -88,7 +89,8 @@ def _partly(text: str | None) -> Any:
 
 def _message(start: str | None) -> str:
     parts = _partly(start).get("message", {}).get("parts", [])
-    return _excerpt(" ".join(part.get("text") or part.get("name") or "" for part in parts))
+    texts = (part.get("text") or part.get("name") or "" for part in parts)
+    return _excerpt(" ".join(text for text in texts if not text.startswith(replaced.OPENING)))
 
 
 def _excerpt(text: str) -> str:

@@ -10,6 +10,7 @@ LOOSE_COMMAND = "owner IS NOT NULL AND (session_id IS NULL OR run_id IS NULL)"
 """A command that is no tombstone, and that no run's removal would find."""
 IN_LINE = "wake_at IS NOT NULL AND lease_until IS NULL AND status <> 'reconciling'"
 """A run that waits for a slot."""
+CUT_SHORT = "status IN ('failed', 'cancelled')"
 
 
 class CommandRow(Table, table=True):
@@ -73,6 +74,7 @@ class RunRow(Table, table=True):
         ),
         partial_index("onceward_runs_held", "created_at", "id", where="status = 'reconciling'"),
         partial_index("onceward_runs_failed", "ended_at", "id", where="status = 'failed'"),
+        partial_index("onceward_runs_cut_short", "status", "created_at", where=CUT_SHORT),
         sa.CheckConstraint(
             "(ended_at IS NOT NULL) = (status IN ('completed', 'failed', 'cancelled'))", "ended"
         ),
@@ -263,6 +265,8 @@ class WorkerRow(Table, table=True):
 
     name: str = column(primary_key=True)
     agents: str = column()
+    tools: str | None = column(null=True)
+    """JSON: what each agent that can carry out a plan may be granted."""
     slots: int = column(sa.Integer)
     busy: int = column(sa.Integer)
     state: str = column()

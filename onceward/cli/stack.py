@@ -58,7 +58,7 @@ def dev(
         int | None, typer.Option(min=1, max=65535, help="Default: 5555, or another if it is taken.")
     ] = None,
 ) -> None:
-    """Run SQLite, a broker, a worker and Flower. It reads .env, and reloads changed code."""
+    """Run SQLite, a broker, a worker, Flower and the console. It reads .env, and reloads code."""
     from onceward.workers.dev.command import run_dev
     from onceward.workers.dev.env_file import DEFAULT_ENV_FILE, read_env_file
     from onceward.workers.dev.reloading import Terminal
@@ -88,10 +88,13 @@ def dev(
 
 
 def _announce(stack: "DevStack") -> None:
+    token = stack.console_token or "your ONCEWARD_CONSOLE_TOKEN"
+    console = stack.console_url and f"{stack.console_url}  (sign in with {token})"
     text = f"""
 Onceward is running. {"Saving your code reloads it. " if stack.reloads else ""}Ctrl-C stops it.
   Agents    {", ".join(stack.agents)}
   Settings  {f"the environment, then {stack.env_file}" if stack.env_file else "the environment"}
+  Console   {console or "needs the extra `web`"}
   Flower    {stack.flower_url}
   Database  {stack.database_url}
   Broker    {stack.broker_url}

@@ -204,6 +204,13 @@ def resolve(
 
 
 @command(app)
+def look_again(run_id: RunId, owner: AnyOwner = None, key: Key = None) -> None:
+    """Have a held run's reconcilers asked now."""
+    receipt = common.client_for_run(run_id, owner).look_again(run_id, key=common.key_or_new(key))
+    emit(receipt, f"A worker will look run {receipt.run_id} up again. `show` tells what it finds.")
+
+
+@command(app)
 def approve(
     run_id: RunId,
     wait_id: WaitId,

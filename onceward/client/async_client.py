@@ -10,6 +10,7 @@ from onceward.client.client import Client
 from onceward.client.delegates import AsyncDelegates
 from onceward.client.plans import AsyncPlans
 from onceward.client.schedules import AsyncSchedules
+from onceward.client.scope import Scope
 from onceward.client.scripts import AsyncScripts
 from onceward.client.settling import until_settled
 from onceward.client.streams import Stream
@@ -105,6 +106,7 @@ class AsyncClient(AsyncFacade[Client]):
     answer = awaitable(Client.answer)
     complete = awaitable(Client.complete)
     resolve = awaitable(Client.resolve)
+    look_again = awaitable(Client.look_again)
     erase_session = awaitable(Client.erase_session)
     erase_owner = awaitable(Client.erase_owner)
 
@@ -123,8 +125,12 @@ class AsyncClient(AsyncFacade[Client]):
                 yield item
 
 
+def scope_of(client: AsyncClient) -> Scope:
+    return client._sync._scope
+
+
 async def open_stream(
     client: AsyncClient, run_id: str, after: str | None, timeout: float | None = None
 ) -> Stream:
     """For a caller that must know of a refusal before it waits for the first item."""
-    return await in_thread(lambda: Stream(client._sync._scope, run_id, after, timeout))
+    return await in_thread(lambda: Stream(scope_of(client), run_id, after, timeout))

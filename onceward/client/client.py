@@ -19,6 +19,7 @@ from onceward.client.workflows import Workflows
 from onceward.core.api.commands import (
     AnswerCommand,
     Attachment,
+    LookAgainCommand,
     Receipt,
     ResolveCommand,
     StopCommand,
@@ -358,6 +359,11 @@ class Client:
             reason=reason,
         )
         return decisions.resolve(self._scope.backend, command)
+
+    def look_again(self, run_id: str, *, key: str) -> Receipt:
+        """Have a held run's reconcilers asked now, and not at their next usual time."""
+        command = self._scope.command(LookAgainCommand, key=key, run_id=run_id)
+        return decisions.look_again(self._scope.backend, command)
 
     def erase_session(self, session: str, *, stop: bool = False) -> Removed:
         """Erase a session for good, with all that it launched. It is safe to repeat.

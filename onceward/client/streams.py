@@ -27,20 +27,25 @@ class Stream:
             raise foreign_cursor()
         self.exhausted = version.status in ENDED and self._weaver.seq == version.seq
         self._behind = True
-        self._watch: Watch[list[StreamItem]] = Watch(
+        self.watch: Watch[list[StreamItem]] = Watch(
             look=self._look,
             topics=("journal", "text"),
             runs=() if version.status in ENDED else [self._run_id],
             timeout=timeout,
         )
 
+    @property
+    def caught_up(self) -> int | None:
+        """The last event's number, unless it is known that more follow."""
+        return None if self._behind else self._weaver.seq
+
     def items(self) -> Generator[StreamItem, None, None]:
-        with closing(follow(self._scope.backend, self._watch)) as pages:
+        with closing(follow(self._scope.backend, self.watch)) as pages:
             while not self.exhausted:
                 yield from next(pages)
 
     async def async_items(self) -> AsyncGenerator[StreamItem]:
-        async with aclosing(async_follow(self._scope.backend, self._watch)) as pages:
+        async with aclosing(async_follow(self._scope.backend, self.watch)) as pages:
             while not self.exhausted:
                 for item in await anext(pages):
                     yield item

@@ -1,10 +1,12 @@
 """Users' values on one line of text. Whoever shows the line must still escape it."""
 
 import json
+from collections.abc import Sequence
 
 from pydantic_core import to_jsonable_python
 
 QUOTE_CHARACTERS = 100
+_MOST_NAMES = 20
 
 
 def quote(value: object, width: int | None = QUOTE_CHARACTERS) -> str:
@@ -37,3 +39,9 @@ def tool_name(tool: str, width: int | None) -> str:
 def credit(by: str | None, reason: str | None, width: int | None) -> str:
     who = f" by {quote(by, width)}" if by else ""
     return who + (f": {quote(reason, width)}" if reason else "")
+
+
+def first_few(names: Sequence[str]) -> str:
+    """A fleet may have thousands of agents."""
+    more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
+    return ", ".join(names[:_MOST_NAMES]) + more

@@ -4,7 +4,7 @@ import logging
 from math import ceil
 from typing import Any
 
-from onceward.core.api.commands import AnswerCommand, Receipt, ResolveCommand
+from onceward.core.api.commands import AnswerCommand, LookAgainCommand, Receipt, ResolveCommand
 from onceward.core.engine import needs, recovery
 from onceward.core.engine.draft import Draft
 from onceward.core.engine.events import EffectNotDone, LateResult, ToolResulted, WaitEnd
@@ -15,7 +15,7 @@ from onceward.core.engine.runs import RunRecord
 from onceward.core.engine.waits import Approval, answers_to, read_wait
 from onceward.core.errors import Conflict, InvalidCommand
 from onceward.models.db.tx import Tx
-from onceward.models.engine import admissions, commits, journal, runs, waits
+from onceward.models.engine import admissions, commits, journal, runs, sweeps, waits
 from onceward.service import late_results
 from onceward.service.access import check_not_ended, owned_run
 from onceward.service.backend import Backend
@@ -93,6 +93,24 @@ def resolve(backend: Backend, command: ResolveCommand) -> Receipt:
         )
         draft.requeue()
         commits.write(tx, draft)
+        return Applied(Receipt(key=command.key, run_id=run.id), run.session_id, run.id)
+
+    return record(backend, command, Receipt, apply)
+
+
+def look_again(backend: Backend, command: LookAgainCommand) -> Receipt:
+    """Bring the next look-up forward. The sweeper hands those out as workers have room."""
+
+    def apply(tx: Tx) -> Applied[Receipt]:
+        run = owned_run(tx, command.owner, command.run_id, lock=True)
+        check_not_ended(run)
+        progress = runs.draft_of(tx, run).progress
+        if not (progress.held or progress.diverged):
+            raise Conflict(f"Run {run.id} is not held. Read it again.", code="not_held")
+        if any(it.hold and it.hold.reason == "worker_lost" for it in progress.held):
+            message = f"Run {run.id} keeps killing its worker, so nothing looks it up. Resolve it."
+            raise Conflict(message, code="worker_lost")
+        sweeps.make_due(tx, run.id)
         return Applied(Receipt(key=command.key, run_id=run.id), run.session_id, run.id)
 
     return record(backend, command, Receipt, apply)

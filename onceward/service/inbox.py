@@ -7,7 +7,7 @@ from onceward.core.api.staff import Staff
 from onceward.core.api.views import Held, Run, Wait
 from onceward.core.engine.events import TurnStart
 from onceward.core.plans.views import Plan, PlanAddress
-from onceward.models import plans
+from onceward.models import plans, tickets
 from onceward.models.db.tx import Tx
 from onceward.models.engine import journal
 from onceward.models.reads import inbox
@@ -32,6 +32,8 @@ class Case:
     """None for a plan that the application proposed."""
     request: str
     """The text that the run began with."""
+    ticket: str = ""
+    """The title of the ticket that a question is about."""
 
 
 def counts(backend: Backend) -> dict[Need, int]:
@@ -83,8 +85,15 @@ def _of_run(tx: Tx, run: Run) -> list[Case]:
             subjects.append(("approval" if "approved" in wait.answers else "question", wait))
     request = _request(tx, run.id) if subjects else ""
     return [
-        Case(need=need, id=it.id, subject=it, run=run, request=request) for need, it in subjects
+        Case(need=need, id=it.id, subject=it, run=run, request=request, ticket=_ticket(tx, it))
+        for need, it in subjects
     ]
+
+
+def _ticket(tx: Tx, subject: Held | Wait) -> str:
+    ticket_id = subject.data.get("ticket_id") if isinstance(subject, Wait) else None
+    found = tickets.find(tx, ticket_id) if ticket_id else None
+    return found.ticket.contract.title if found else ""
 
 
 def _of_plan(tx: Tx, plan: Plan) -> Case:

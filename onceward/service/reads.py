@@ -8,7 +8,9 @@ from onceward.core.api.views import AdmissionRecord, Refusal, Run
 from onceward.core.engine.events import Event
 from onceward.core.engine.runs import Status
 from onceward.core.errors import InvalidCommand
+from onceward.models.db.tx import Tx
 from onceward.models.engine import admissions, commands, journal
+from onceward.models.reads import inbox, search
 from onceward.models.reads import runs as run_views
 from onceward.models.reads.runs import RunFilter
 from onceward.service.access import Owner, known_id, no_such, owned_run
@@ -35,14 +37,36 @@ def admissions_of(backend: Backend, owner: Owner, run_id: str) -> list[Admission
 
 
 def list_runs(backend: Backend, wanted: RunFilter, limit: int) -> list[Run]:
+    checked = _checked(backend, wanted, limit, wanted.owner)
+    return backend.read(lambda tx: run_views.page(tx, checked, limit))
+
+
+def search_runs(backend: Backend, wanted: RunFilter, id: str | None, limit: int) -> list[Run]:
+    """For operators. `id` is the beginning of a run's id, or of an effect key."""
+    checked = _checked(backend, wanted, limit, None)
+
+    def work(tx: Tx) -> list[Run]:
+        ids = None if id is None else search.ids_beginning(tx, id) or _held_under(tx, id)
+        return search.page(tx, checked, ids, limit)
+
+    return backend.read(work)
+
+
+def _held_under(tx: Tx, effect_key: str) -> list[str]:
+    """The first release stored no effect keys. Those of its holds are worked out."""
+    held = run_views.find_all(tx, inbox.held_without_keys(tx, LARGEST_PAGE))
+    return [run.id for run in held if any(it.effect_key == effect_key.lower() for it in run.held)]
+
+
+def _checked(backend: Backend, wanted: RunFilter, limit: int, owner: Owner) -> RunFilter:
     check_count("limit", limit, 1, LARGEST_PAGE)
     if wanted.status not in (None, *get_args(Status)):
         raise InvalidCommand(f"status: must be one of {', '.join(get_args(Status))}.")
     for field in ("owner", "session", "agent"):
         check_optional_name(field, getattr(wanted, field))
     if wanted.before is not None:
-        wanted = replace(wanted, before=get(backend, wanted.owner, wanted.before).id)
-    return backend.read(lambda tx: run_views.page(tx, wanted, limit))
+        wanted = replace(wanted, before=get(backend, owner, wanted.before).id)
+    return wanted
 
 
 def refusals(backend: Backend, owner: Owner, limit: int) -> list[Refusal]:

@@ -26,6 +26,7 @@ from onceward.core.errors import InvalidCommand, NotFound, OncewardError
 from onceward.core.turns import prompts
 from onceward.models.db.tx import Tx
 from onceward.models.engine import journal
+from onceward.models.sessions import copies
 from onceward.models.turns import history as history_rows
 from onceward.models.turns import tool_sets as tool_set_rows
 from onceward.service import artifacts, history
@@ -129,6 +130,9 @@ def _request(tx: Tx, backend: Backend, found: _Rebuilt) -> ModelRequest:
         past = history.shown(tx, run, window, history.recent_turns(tx, run, bounds))
         if history_rows.oldest(tx, run) > 1:
             found.gaps.append("Retention has removed earlier turns, which it may have shown.")
+        latest = copies.turns(tx, run.session_id, range(run.position - 1, run.position + 1), 2)
+        if len(latest) == 2 and not any(turn.shown for turn in latest):
+            found.gaps.append("Earlier turns, which it may have shown, were replaced or retried.")
     if progress.step == SUMMARY_STEP:
         instructions, messages = history.summary_request(tx, run, bounds, window)
         return replace(request, instructions=instructions, messages=messages)

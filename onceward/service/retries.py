@@ -1,5 +1,6 @@
 """Going on from where a failed or stopped run ended, as a new run in its session."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
@@ -50,7 +51,7 @@ def retry(backend: Backend, command: RetryCommand, *, only_if_last: bool = False
         sessions.lock(tx, owned_run(tx, command.owner, command.run_id).session_id)
         old = _retriable(tx, command, only_if_last)
         spec = replace(old.spec, limits=command.limits or old.spec.limits)
-        _go_on(tx, command, replace(old, spec=spec), new_id, files)
+        go_on(tx, command, replace(old, spec=spec), new_id, files)
         receipt = TurnReceipt(key=command.key, run_id=new_id, session=old.session)
         return Applied(receipt, old.session_id, new_id)
 
@@ -71,9 +72,15 @@ def _family(tx: Tx, run: RunRecord) -> list[str]:
     return [run.id, *(it for _, child in children for it in _family(tx, child))]
 
 
-def _go_on(
-    tx: Tx, command: RetryCommand, old: RunRecord, new_id: str, files: ArtifactCopies
+def go_on(
+    tx: Tx,
+    command: RetryCommand,
+    old: RunRecord,
+    new_id: str,
+    files: ArtifactCopies,
+    adapt: Callable[[list[ev.Event]], list[ev.Event]] = list,
 ) -> None:
+    """`adapt` may change the journal that the new run begins with."""
     position, is_head = sessions.take_position(tx, old.owner, old.session)
     if not is_head:
         raise SessionBusy(
@@ -86,7 +93,7 @@ def _go_on(
     if old.config and needs.REPLAY in old.config.needs:
         launches = copies.children_to_retry(journal).keys()
         again |= copies.failed_on(journal, only_steps=old.kind != WORKFLOW) - launches
-    events = copies.for_retry(journal, rows.late_effects(tx, old.id), again)
+    events = adapt(copies.for_retry(journal, rows.late_effects(tx, old.id), again))
 
     def add(data: ev.EventData) -> None:
         events.append(ev.Event(run_id=new_id, seq=0, type=data.type, at=old.now, data=data))
@@ -108,7 +115,7 @@ def _go_on(
         waits.open_wait(tx, new_id, wait)
         origin = replace(Origin.of(child), waiter=new_id, wait_id=wait.id)
         below = replace(child, parent_id=new_id, spec=replace(child.spec, details=origin.details))
-        _go_on(tx, command, below, wait.data["child_id"], files)
+        go_on(tx, command, below, wait.data["child_id"], files)
 
 
 def retry_failed(

@@ -26,10 +26,14 @@ from onceward.service.idempotency import Applied, record
 
 
 def submit(
-    backend: Backend, command: TurnCommand, transaction: Transaction | None = None
+    backend: Backend,
+    command: TurnCommand,
+    transaction: Transaction | None = None,
+    *,
+    details: dict[str, str] | None = None,
 ) -> TurnReceipt:
     with tracing.submitting(command.agent, command.trace) as trace:
-        return _accept(backend, command, run_for(command, trace), transaction)
+        return _accept(backend, command, run_for(command, trace, details), transaction)
 
 
 def _accept(
@@ -75,7 +79,9 @@ def stop(backend: Backend, command: StopCommand, *, may_be_early: bool = False) 
     return record(backend, command, StopReceipt, apply)
 
 
-def run_for(command: TurnCommand, trace: dict[str, str]) -> NewRun:
+def run_for(
+    command: TurnCommand, trace: dict[str, str], details: dict[str, str] | None = None
+) -> NewRun:
     run_id = command.run_id or str(uuid4())
     staged = [
         stage(
@@ -96,7 +102,11 @@ def run_for(command: TurnCommand, trace: dict[str, str]) -> NewRun:
         agent=command.agent,
         message=Message("user", (*text, *files)),
         spec=RunSpec(
-            metadata=command.metadata, limits=command.limits, trace=trace, priority=command.priority
+            metadata=command.metadata,
+            limits=command.limits,
+            trace=trace,
+            priority=command.priority,
+            details=details or {},
         ),
         artifacts=staged,
         at=command.at,

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Header, Response
 from fastapi.responses import StreamingResponse
 
 from onceward.client.async_client import AsyncClient
-from onceward.core.engine.artifacts import CHUNK_BYTES, Artifact
+from onceward.core.engine.artifacts import CHUNK_BYTES, Artifact, file_name
 from onceward.core.errors import ArtifactReadFailed
 from onceward.web.common import Access
 from onceward.web.problems import problem
@@ -19,9 +19,9 @@ _ONE_RANGE = re.compile(r"bytes=\s*([0-9]{0,30})-([0-9]{0,30})", re.IGNORECASE)
 _MEDIA_TYPE = "application/octet-stream"
 
 
-def add_routes(routes: APIRouter, access: Access) -> None:
+def add_routes(routes: APIRouter, access: Access, folder: str = "/artifacts") -> None:
     @routes.get(
-        "/artifacts/{artifact_id}",
+        folder + "/{artifact_id}",
         response_class=StreamingResponse,
         responses={status: {"content": {_MEDIA_TYPE: {}}} for status in (200, 206)},
     )
@@ -70,8 +70,7 @@ def _part(header: str, size: int) -> range | None:
 
 
 def _headers(artifact: Artifact) -> dict[str, str]:
-    name = (artifact.name or "").replace("\\", "/").rpartition("/")[2]
-    name = "".join(char for char in name if char.isprintable()).strip(". ") or artifact.id
+    name = file_name(artifact)
     plain = re.sub(r"[^A-Za-z0-9._-]", "_", name)
     return {
         "Accept-Ranges": "bytes",

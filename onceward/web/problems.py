@@ -9,18 +9,20 @@ from collections.abc import Callable, Coroutine
 from http import HTTPStatus
 from typing import Any
 
+from anyio import BrokenResourceError
 from fastapi import APIRouter, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
-from starlette.types import Message
+from starlette.types import Message, Receive, Scope, Send
 
 from onceward.core import errors
 from onceward.core.api.commands import describe_problems
 from onceward.core.api.sizes import JSON_VALUES, check_json_text, check_size
 from onceward.core.engine.results import clean_text
 from onceward.core.limits import INPUT_BYTES, MIB
+from onceward.web.shutdown import EVENTS, UntilShutdown
 
 log = logging.getLogger("onceward.web")
 
@@ -50,8 +52,11 @@ class Problem(BaseModel):
     detail: str
 
 
-class NoContent(Exception):
-    """Lets a dependency answer with 204."""
+class Instead(Exception):
+    """Lets a dependency answer in its route's place."""
+
+    def __init__(self, response: Response) -> None:
+        self.response = response
 
 
 def problem(status: int, code: str, detail: str, headers: dict[str, str] | None = None) -> Response:
@@ -61,6 +66,13 @@ def problem(status: int, code: str, detail: str, headers: dict[str, str] | None 
 
 
 class GuardedRoute(APIRoute):
+    async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:
+        # FastAPI's event stream raises this if the browser leaves just as an event is on its way.
+        try:
+            await super().handle(scope, receive, send)
+        except* BrokenResourceError:
+            log.debug("A browser left its stream.")
+
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
         body = self.body_field.field_info.annotation if self.body_field else None
@@ -71,8 +83,8 @@ class GuardedRoute(APIRoute):
                 response = await handle(_limited(request, most_values))
             except errors.OncewardError as error:
                 response = _refusal(error)
-            except NoContent:
-                response = Response(status_code=204)
+            except Instead as instead:
+                response = instead.response
             except RequestValidationError as error:
                 response = _refusal(errors.InvalidCommand(describe_problems(error.errors())))
             except HTTPException as error:
@@ -86,18 +98,18 @@ class GuardedRoute(APIRoute):
                     raise
             response.headers.setdefault("Cache-Control", "no-store")
             response.headers["X-Content-Type-Options"] = "nosniff"
-            return response
+            return UntilShutdown(response) if response.media_type == EVENTS else response
 
         return guarded
 
 
-def guarded_router(guard: Any) -> APIRouter:
-    """`guard` is a `Depends` that every route passes, so that none can forget it."""
+def guarded_router(*guards: Any) -> APIRouter:
+    """Each guard is a `Depends` that every route passes, so that none can forget it."""
     schema = Problem.model_json_schema()
     refusal = {"description": "A refusal", "content": {MEDIA_TYPE: {"schema": schema}}}
     return APIRouter(
         route_class=GuardedRoute,
-        dependencies=[guard],
+        dependencies=guards,
         responses={"4XX": refusal},
         tags=["onceward"],
     )

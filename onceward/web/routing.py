@@ -15,7 +15,7 @@ from onceward.web.problems import guarded_router
 Dependency = Callable[..., Any]
 
 
-async def _no_metadata() -> dict[str, Any]:
+async def no_metadata() -> dict[str, Any]:
     return {}
 
 
@@ -24,7 +24,7 @@ def router(
     *,
     owner: Dependency,
     agents: Collection[str],
-    metadata: Dependency = _no_metadata,
+    metadata: Dependency = no_metadata,
     decider: Dependency | None = None,
     grants: Mapping[str, Grant] | None = None,
     allow: Collection[Extra] = (),
@@ -38,8 +38,24 @@ def router(
     `allow` adds any of "edit" (a call, as it is approved), "retry", "fork" and "answer" (the owner
     answers questions, whoever the decider is).
     """
+    access = access_for(client, owner, agents, metadata, decider, grants or {}, allow)
+    routes = guarded_router(access.client)
+    for part in (runs, sessions, streams, downloads, delegates, plans, tickets):
+        part.add_routes(routes, access)
+    return routes
+
+
+def access_for(
+    client: AsyncClient,
+    owner: Dependency,
+    agents: Collection[str],
+    metadata: Dependency,
+    decider: Dependency | None,
+    grants: Mapping[str, Grant],
+    allow: Collection[Extra],
+) -> Access:
     if not isinstance(client, AsyncClient):
-        raise ConfigurationError("router() takes an AsyncClient.")
+        raise ConfigurationError("A router takes an AsyncClient.")
     if not callable(owner):
         raise ConfigurationError("owner must be a dependency that returns the owner's name.")
     if isinstance(agents, str):
@@ -54,16 +70,12 @@ def router(
             )
         return client.for_owner(name)
 
-    access = Access(
+    return Access(
         client=Depends(owners_client),
         decider=Depends(decider or owner),
         metadata=Depends(metadata),
         agents=frozenset(agents),
-        grants=dict(grants or {}),
+        grants=dict(grants),
         allowed=frozenset(allow),
         answerer=Depends(owner) if "answer" in allow else None,
     )
-    routes = guarded_router(access.client)
-    for part in (runs, sessions, streams, downloads, delegates, plans, tickets):
-        part.add_routes(routes, access)
-    return routes

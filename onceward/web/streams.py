@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import aclosing, suppress
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Header
+from fastapi import APIRouter, Depends, Header, Response
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 from pydantic_core import to_json
 
@@ -12,7 +12,7 @@ from onceward.client.async_client import AsyncClient, open_stream
 from onceward.client.streams import Stream
 from onceward.core.errors import OncewardError
 from onceward.web.common import Access
-from onceward.web.problems import NoContent
+from onceward.web.problems import Instead
 
 
 def add_routes(routes: APIRouter, access: Access) -> None:
@@ -25,7 +25,7 @@ def add_routes(routes: APIRouter, access: Access) -> None:
         """A dependency, so that a refusal comes before the response has begun."""
         stream = await open_stream(client, run_id, last_event_id or after)
         if stream.exhausted:
-            raise NoContent  # It tells an EventSource not to connect again.
+            raise Instead(Response(status_code=204))  # An EventSource then stops connecting.
         return stream
 
     @routes.get(

@@ -52,6 +52,8 @@ class Execution:
         self.renewable = self.claimed
         """Whether it may have been. Its reply can take longer than its lease."""
         self.looked_up: set[str] = set()
+        self.look_again_in = inf
+        """Finite if a look-up found no room, and should not wait for its next usual time."""
         self.busy_since = clock.now()
         """Since when it has been in our own code and SQL. Infinite while it waits for others."""
         self.stopping = threading.Event()

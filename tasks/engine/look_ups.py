@@ -30,6 +30,8 @@ def look_up(
         finally:
             give_back()
     if effect.hold:
+        if tool.name not in runtime.silent_reconcilers:
+            execution.look_again_in = _NO_ROOM_SECONDS
         return None
     if tool.name in runtime.silent_reconcilers:
         return Finding("cannot_tell", detail="It is timing out for other runs. It is asked later.")

@@ -74,7 +74,10 @@ def _pause(driver: Driver) -> None:
     if not any(effect.hold and effect.hold.reason == "too_early" for effect in draft.progress.held):
         draft.run.takeovers = 0
     look_ups = [
-        recovery.next_look_up(draft, effect, seconds_until_quiet(execution, effect))
+        min(
+            recovery.next_look_up(draft, effect, seconds_until_quiet(execution, effect)),
+            execution.look_again_in,
+        )
         for effect in draft.progress.held
     ]
     draft.release("reconciling" if look_ups else "waiting", min(look_ups, default=None))

@@ -4,6 +4,7 @@ import pytest
 
 from onceward import Done, InvalidCommand, Pending, Policy, ask_user, current_context
 from tests.adopted.steps import calling, sent
+from tests.chat.replacing import replace_last
 from tests.support.cluster import key
 from tests.support.provider import Refusal, Reply
 
@@ -78,3 +79,19 @@ def test_a_retry_makes_no_call_again_and_a_fork_has_the_history(kit, provider, s
     client.fork("s", session="t", key=key())
     assert harness.run("support", "Sure?", session="t").text == "Yes."
     assert sent(provider).count("Paid.") == 1
+
+
+def test_a_regenerated_turn_keeps_its_call_and_an_edited_one_tells_of_it(kit, provider, serve):
+    paid = []
+
+    def refund() -> str:
+        paid.append(1)
+        return "receipt 77"
+
+    harness = serve(kit.agent(refund))
+    provider.script(calling("refund"), "Done.", "Done, I say.", "It was paid.")
+    run, client = harness.run("support", "go", session="s"), harness.client
+    run = client.wait(replace_last(client._scope.backend, run))
+    assert (run.text, "Done." in sent(provider)) == ("Done, I say.", False)
+    run = client.wait(replace_last(client._scope.backend, run, "Is it paid?"))
+    assert (run.text, paid, sent(provider).count("receipt 77")) == ("It was paid.", [1], 1)

@@ -58,6 +58,10 @@ class Turn:
         self.chance = random.Random(f"{seed} {number}")
         self.client = desk.client.for_owner(f"owner-{number // 2 % OWNERS}")
 
+    @property
+    def backend(self):
+        return self._desk.backend
+
     def finish(self, run_id):
         """Wait until the run ends. Its approvals are granted and its holds resolved meanwhile.
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
+import httpx
 import pytest
 
 from onceward import Client
@@ -104,6 +106,9 @@ def test_dev_serves_its_folder_and_leaves_no_process(start, tmp_path, monkeypatc
 
     with build_opener(ProxyHandler({})).open(f"http://127.0.0.1:{port}/healthcheck") as page:
         assert page.status == 200
+    console, token = re.search(r"Console +(\S+)  \(sign in with (\S+)\)", dev.output()).groups()
+    with httpx.Client(base_url=console, follow_redirects=True, trust_env=False) as browser:
+        assert "The fleet is" in browser.post("/sign-in", data={"name": "me", "token": token}).text
     with Client("alice") as client:
         assert client._scope.backend.settings.broker_url in dev.output()
         assert client.wait(client.submit("support", "Hi", key="k").run_id, 60).text == "Hello."

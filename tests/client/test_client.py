@@ -46,6 +46,7 @@ def test_no_method_reaches_another_owners_things(rig, database_url, redis_url, k
         "retry": (run.id,),
         "complete": (str(uuid4()),),  # tests/people tries a key that exists.
         "answer": (run.id, wait, "yes"),
+        "look_again": (run.id,),
         "resolve": (run.id, "1.0@1", "abandon"),
     }
     for name, (theirs, *rest) in by_id.items():

@@ -1,24 +1,13 @@
 """The console in Chromium. The screenshots land in the test's temporary folder."""
 
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from onceward.web.console.app import create_app
 from tests.console.visiting import NAME, TOKEN
 from tests.web.serving import served
 
 MARKUP = '"></textarea><img src=x>'
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    executable = shutil.which("chromium") or shutil.which("chromium-browser")
-    assert executable, "Install Chromium, and put it on PATH."
-    expect.set_options(timeout=60_000)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=executable)
 
 
 @pytest.fixture

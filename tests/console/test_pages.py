@@ -42,7 +42,7 @@ def test_a_run_shows_its_admissions_children_artifacts_and_every_event(shop, sit
     assert "<td>read_only</td>" in page.text
     (child_id,) = listed(page)
     assert f'href="/runs/{run.id}"' in site.get(f"/runs/{child_id}").text
-    download = site.get(link(page, "export"))
+    download = site.get(link(page, rf"export-run-{run.id[:8]}-step-\d\.\d\.txt"))
     assert download.text == report and download.headers["Content-Type"].endswith("octet-stream")
 
     monkeypatch.setattr(pages, "EVENTS_PER_PAGE", 5)

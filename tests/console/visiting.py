@@ -28,6 +28,14 @@ def forms(page):
     ]
 
 
+def fields(page):
+    """What a browser would send of the page's last form, as it was drawn."""
+    form = page.text[page.text.rindex("<form") :]
+    hidden = re.findall(r'type="hidden" name="([^"]+)" value="([^"]*)"', form)
+    ticked = [(name, "on") for name in re.findall(r'type="checkbox" name="([^"]+)"', form)]
+    return {html.unescape(name): html.unescape(value) for name, value in hidden + ticked}
+
+
 def link(page, label):
     found = re.search(rf'<a href="([^"]*)">{label}</a>', page.text)
     return found and html.unescape(found[1])

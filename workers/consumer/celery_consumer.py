@@ -38,6 +38,12 @@ class _Pool(thread.TaskPool):  # type: ignore[misc]
     # needs its slot. The tasks that a tool waits for are the application's, and run elsewhere.
     task_join_will_block = False
 
+    def _get_info(self) -> dict[str, int]:
+        """For Flower. The concurrency is that of runs, as the worker was told."""
+        others = {"slots-for-stops": _STOP_SLOTS, "slots-for-other-chores": _CHORE_SLOTS}
+        others["slots-for-commands"] = _COMMAND_SLOTS
+        return {"max-concurrency": self.limit - sum(others.values()), **others}
+
 
 class CeleryConsumer:
     """`run` blocks until `stop`. The callbacks come from the thread that runs it."""
@@ -52,7 +58,7 @@ class CeleryConsumer:
         hostname: str,
     ) -> None:
         self._app, self._tasks, self._hostname = app, tasks, hostname
-        self._events = TaskEvents(app, hostname)
+        self.events = TaskEvents(app, hostname)
         turns = [turn_queue(agent) for agent in dict.fromkeys(agents)]
         lanes = (
             Lane(turns, [URGENT, ORDINARY], slots=concurrency, start=self._submit),
@@ -133,7 +139,7 @@ class CeleryConsumer:
             self._publish_events()
 
     def _publish_events(self) -> None:
-        self._events.publish(self._consumer.event_dispatcher)
+        self.events.publish(self._consumer.event_dispatcher)
 
     def _wake_loop(self) -> None:
         if self._consumer and self._consumer.hub:
@@ -156,13 +162,13 @@ class CeleryConsumer:
     def _run_task(self, letter: Letter) -> bool:
         """Say whether the message must be requeued."""
         message = read_message(letter.envelope, urgent=letter.priority == URGENT)
-        task = self._events.started(message)
+        task = self.events.started(message)
         try:
-            self._events.succeeded(task, self._tasks.run(letter.queue, message))
+            self.events.succeeded(task, self._tasks.run(letter.queue, message))
         except TaskFailed as failure:
-            self._events.failed(task, str(failure))
+            self.events.failed(task, str(failure))
         except Reject as rejection:
-            self._events.requeued(task, rejection.reason)
+            self.events.requeued(task, rejection.reason)
             return True
         return False
 

@@ -52,6 +52,7 @@ class Consumer:
             hostname=name if "@" in name else f"{name}@{socket.gethostname()}",
         )
         self.bypass = self._worker.bypass
+        self.show_run = self._worker.events.show_run
 
     def consuming(self) -> bool:
         """Whether the broker answers every lane that has room. It stays true during a drain."""

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import threading
 import time
 from collections import deque
 from typing import Any
@@ -15,6 +16,8 @@ log = logging.getLogger("onceward.worker")
 
 # While the broker is away, the oldest events beyond this many are dropped.
 _BUFFER = 10_000
+DEALT = "onceward-dealt"
+"""The event that gives a task other `kwargs`. Any of Celery's own would change its state."""
 
 
 class ActiveTask:
@@ -46,13 +49,21 @@ class TaskEvents:
         self._clock = app.clock
         self._hostname = hostname
         self._events: deque[dict[str, object]] = deque(maxlen=_BUFFER)
+        self._current = threading.local()
 
     def started(self, message: TaskMessage) -> ActiveTask:
-        task = ActiveTask(message, self._hostname)
+        task = self._current.task = ActiveTask(message, self._hostname)
         state.task_accepted(task)
         self._add("task-received", task, name=task.name, args="()", kwargs=task.shown, retries=0)
         self._add("task-started", task)
         return task
+
+    def show_run(self, run_id: str) -> None:
+        """This thread's task executes this run, which need not be the one that it woke for."""
+        task = getattr(self._current, "task", None)
+        if task and run_id not in task.shown:
+            task.shown = repr({"run_id": run_id})
+            self._add(DEALT, task, kwargs=task.shown)
 
     def succeeded(self, task: ActiveTask, outcome: str) -> None:
         state.task_ready(task)

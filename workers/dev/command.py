@@ -1,12 +1,16 @@
-"""A whole stack on one machine: SQLite, a private broker, a worker and Flower."""
+"""A whole stack on one machine: SQLite, a private broker, a worker, Flower and the console."""
 
 import fcntl
+import os
+import re
+import secrets
 import signal
 import socket
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from typing import IO
 
@@ -18,6 +22,8 @@ from onceward.workers.dev.stack import LocalStack
 from onceward.workers.servers import LOOPBACK, ChildProcess, free_port
 
 _FLOWER_PORT = 5555
+_CONSOLE_PORT = 5556
+_TOKEN = "ONCEWARD_CONSOLE_TOKEN"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -26,6 +32,10 @@ class DevStack:
     database_url: str
     broker_url: str
     flower_url: str
+    console_url: str | None
+    """None without the extra `web`."""
+    console_token: str | None
+    """Unless the user set one."""
     logs: Path
     env_file: Path | None
     reloads: bool
@@ -74,6 +84,8 @@ def run_dev(
         port = flower_port or _available(_FLOWER_PORT)
         flower = stack.start("flower", "flower", "--port", str(port), defaults=worker.settings)
         servers = [flower, *([stack.redis.process] if stack.redis else [])]
+        console, console_token = _start_console(stack, worker.settings)
+        servers += [console] if console else []
         try:
             announced = False
             while (status := worker.tend()) is None:
@@ -82,6 +94,7 @@ def run_dev(
                     not announced
                     and worker.agents is not None
                     and "Flower is at" in flower.output()
+                    and (console is None or _address_of(console))
                 ):
                     on_ready(
                         DevStack(
@@ -89,6 +102,8 @@ def run_dev(
                             database_url=stack.database_url,
                             broker_url=stack.broker_url,
                             flower_url=f"http://{LOOPBACK}:{port}",
+                            console_url=_address_of(console) if console else None,
+                            console_token=console_token,
                             logs=stack.folder,
                             env_file=env_file if worker.variables else None,
                             reloads=reload,
@@ -103,6 +118,25 @@ def run_dev(
         except KeyboardInterrupt:
             worker.stop()  # A second Ctrl-C cuts the drain short.
     return 0
+
+
+def _start_console(
+    stack: LocalStack, settings: Mapping[str, str]
+) -> tuple[ChildProcess | None, str | None]:
+    if not all(map(find_spec, ("fastapi", "jinja2", "uvicorn"))):
+        return None, None
+    given = {**settings, **os.environ}.get(_TOKEN, "").strip()
+    token = given or secrets.token_urlsafe(12)
+    port = str(_CONSOLE_PORT if _available(_CONSOLE_PORT) == _CONSOLE_PORT else 0)
+    console = stack.start(
+        "console", "console", "--port", port, defaults=settings, ONCEWARD_CONSOLE_TOKEN=token
+    )
+    return console, None if given else token
+
+
+def _address_of(console: ChildProcess) -> str | None:
+    found = re.search(r"The console is at (\S+)\n", console.output())
+    return found[1] if found else None
 
 
 def _start_stack(closing: ExitStack) -> LocalStack:

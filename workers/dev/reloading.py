@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import IO
 
 from onceward.core.errors import ConfigurationError
+from onceward.core.quoting import first_few
 from onceward.models.db.database import Database
 from onceward.models.engine.workers import list_workers
 from onceward.workers.dev.env_file import read_env_file
 from onceward.workers.dev.stack import URL_VARIABLES, LocalStack
-from onceward.workers.monitoring.logs import first_few
 from onceward.workers.servers import ChildProcess
 
 _SLOW_DRAIN_SECONDS = 3.0

@@ -14,7 +14,7 @@ from flower.app import Flower
 from flower.events import Events
 from flower.options import options
 from flower.urls import settings
-from tornado.ioloop import IOLoop
+from tornado.ioloop import IOLoop, PeriodicCallback
 from tornado.web import HTTPError
 
 from onceward.adapters.broker.celery_app import CeleryApp
@@ -22,14 +22,25 @@ from onceward.adapters.broker.redis_faults import FAULTS, describe
 from onceward.adapters.broker.urls import parse_broker_url
 from onceward.core.errors import ConfigurationError
 from onceward.core.outages import Outage
+from onceward.workers.consumer.task_events import DEALT
+from onceward.workers.monitoring.flower_view import Bookkeeper, Templates
 
 log = logging.getLogger("onceward.flower")
 
 _RECONNECT_SECONDS = 1.0
+_CHECK_MILLISECONDS = 1000
 
 
 class _Events(Events):  # type: ignore[misc]
     """Flower's own thread logs every try, and backs off for as long again as the outage."""
+
+    bookkeeper: Bookkeeper
+
+    def on_event(self, event: dict[str, Any]) -> None:
+        if event["type"] == DEALT:
+            self.io_loop.add_callback(self.bookkeeper.show_dealt, event)
+        else:
+            super().on_event(event)
 
     def run(self) -> None:
         outage = Outage(log, f"Listening to the broker at {self.capp.address}")
@@ -96,7 +107,16 @@ def run_flower(
         max_workers_in_memory=options.max_workers,
         max_tasks_in_memory=options.max_tasks,
     )
-    flower = _Flower(capp=app, options=options, events=events, io_loop=io_loop, **settings)
+    flower = _Flower(
+        capp=app,
+        options=options,
+        events=events,
+        io_loop=io_loop,
+        template_loader=Templates(settings["template_path"]),
+        **settings,
+    )
+    events.bookkeeper = Bookkeeper(events.state, flower.workers)
+    PeriodicCallback(events.bookkeeper.check, _CHECK_MILLISECONDS).start()
     try:
         port = flower.start_http_server()
     except (OSError, OverflowError) as error:

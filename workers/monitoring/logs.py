@@ -3,7 +3,7 @@
 import json
 import logging
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import UTC, datetime
@@ -24,7 +24,6 @@ _WITHHELD = {"anthropic", "client", "httpcore2", "httpx2", "mcp", "openai", "pyd
 # Their tracebacks are long and end in a message that may quote a value.
 _WITHOUT_TRACEBACK = {"asyncio", "celery", "concurrent", "kombu", "psycopg", "redis", "sqlalchemy"}
 
-_MOST_NAMES = 20
 
 _run_id: ContextVar[str | None] = ContextVar("onceward_run_id", default=None)
 
@@ -41,12 +40,6 @@ def configure_logs(level: LogLevel = "info", form: LogFormat = "text", app: str 
     logging.captureWarnings(True)
     for name in {"onceward", *_packages(app)}:
         logging.getLogger(name).setLevel(number)
-
-
-def first_few(names: Sequence[str]) -> str:
-    """A fleet may have thousands of agents."""
-    more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
-    return ", ".join(names[:_MOST_NAMES]) + more
 
 
 @contextmanager

@@ -203,6 +203,11 @@ class StopCommand(DecisionCommand):
     action = "stop"
 
 
+class LookAgainCommand(Command):
+    action = "look_again"
+    run_id: Id
+
+
 class ResolveCommand(DecisionCommand):
     action = "resolve"
     held_id: Name

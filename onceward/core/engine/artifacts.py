@@ -1,5 +1,7 @@
 """Artifacts: bytes too large for the journal, and their receipts."""
 
+import mimetypes
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from hashlib import sha256
@@ -91,3 +93,14 @@ def verify_chunk(artifact: Artifact, hashes: bytes, number: int, chunk: bytes) -
             f"Artifact {artifact.id} was altered: the bytes from {number * CHUNK_BYTES} do not "
             "match their hash. Restore the artifact store from a backup."
         )
+
+
+def file_name(artifact: Artifact) -> str:
+    """What to save it as: its own name without any folder, or else where it came from."""
+    name = (artifact.name or "").replace("\\", "/").rpartition("/")[2]
+    if name := "".join(char for char in name if char.isprintable()).strip(". "):
+        return name
+    source = re.sub(r"[^\w-]", "_", artifact.tool or "attachment")
+    place = artifact.id[:8] if artifact.step is None else f"step-{artifact.step}.{artifact.index}"
+    extension = mimetypes.guess_extension(artifact.media_type.partition(";")[0]) or ".bin"
+    return f"{source}-run-{artifact.run_id[:8]}-{place}{extension}"

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from decimal import Decimal
 
+from onceward.core.conversation.messages import Message
 from onceward.core.engine import events as ev
 
 FORK_KIND = "fork"
@@ -77,6 +78,16 @@ def for_retry(
                 kept.append(event)
     failed = any(isinstance(event.data, ev.RunFailing) for event in journal)
     return _without_unanswered_steps(_without_bad_reply(kept, failed=failed))
+
+
+def for_another_answer(kept: list[ev.Event], opening: Message) -> list[ev.Event]:
+    """What `for_retry` kept, without the answer that the run ended on."""
+    return [
+        replace(it, data=replace(it.data, message=opening))
+        if isinstance(it.data, ev.TurnStart)
+        else it
+        for it in _without_unanswered_steps(_without_bad_reply(kept, failed=True))
+    ]
 
 
 def failed_on(journal: Sequence[ev.Event], *, only_steps: bool) -> set[str]:

@@ -11,7 +11,7 @@ from onceward.core.errors import InvalidCommand
 from onceward.core.limits import MIB
 
 FORM_BYTES = MIB
-_FIELDS = 50
+_FIELDS = 600
 
 
 async def read_form(request: Request) -> Mapping[str, str]:

@@ -12,17 +12,20 @@ from fastapi.responses import RedirectResponse, StreamingResponse
 from onceward.core.api.commands import canonical_uuid
 from onceward.core.api.timeline import timeline
 from onceward.core.api.views import Run
+from onceward.core.engine.artifacts import file_name
 from onceward.core.engine.runs import Status
 from onceward.core.workflows.runs import WORKFLOW
 from onceward.core.workflows.steps import SHOWN, StepView, steps_of
 from onceward.models.engine import journal, notes
-from onceward.models.engine.workers import list_workers, served_agents
+from onceward.models.engine.workers import list_workers, offers
 from onceward.models.reads.inbox import Need
 from onceward.models.reads.runs import RunFilter
+from onceward.models.scripts import effect_keys
 from onceward.service import artifacts, inbox, reads, schedules, tenants
-from onceward.service.access import known_id
+from onceward.service.access import known_id, owned_run
 from onceward.service.backend import Backend
 from onceward.service.inbox import DEEPEST, NEEDS
+from onceward.web.console import condition, timelines
 from onceward.web.console.rendering import render
 
 CASES_PER_PAGE = 10
@@ -34,6 +37,8 @@ _LONG_AGO = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def add_routes(routes: APIRouter, backend: Backend) -> None:
+    fleet = condition.Recent(lambda: condition.of_fleet(backend))
+
     @routes.get("/")
     def first_page(
         request: Request,
@@ -41,30 +46,28 @@ def add_routes(routes: APIRouter, backend: Backend) -> None:
         skip: Annotated[int, Query(ge=0, lt=DEEPEST)] = 0,
         recorded: str = "",
         run: str = "",
+        effect_key: str = "",
     ) -> Response:
         shown = [need] if need else NEEDS
-        decided = None
-        with suppress(ValueError):
-            decided = canonical_uuid(run)
         return render(
             request,
             "inbox",
             counts=inbox.counts(backend),
             sections={it: inbox.oldest(backend, it, skip, CASES_PER_PAGE) for it in shown},
-            agents=backend.read(served_agents),
+            offers=backend.read(offers),
+            fleet=fleet(),
             only=need,
             skip=skip,
             page_size=CASES_PER_PAGE,
             deepest=DEEPEST,
             recorded=recorded,
-            decided=decided,
+            decided=_uuid(run),
+            effect_key=_uuid(effect_key),
         )
 
     @routes.get("/runs")
     def runs(request: Request) -> Response:
         given = {name: text.strip() for name, text in request.query_params.items() if text.strip()}
-        if "id" in given:
-            return RedirectResponse(f"/runs/{known_id('run', given['id'])}", 303)
         wanted = RunFilter(
             owner=given.get("owner"),
             session=given.get("session"),
@@ -73,7 +76,9 @@ def add_routes(routes: APIRouter, backend: Backend) -> None:
             parent_id=known_id("run", given["parent"]) if "parent" in given else None,
             before=given.get("before"),
         )
-        found = reads.list_runs(backend, wanted, RUNS_PER_PAGE + 1)
+        found = reads.search_runs(backend, wanted, given.get("id"), RUNS_PER_PAGE + 1)
+        if "id" in given and "before" not in given and len(found) == 1:
+            return RedirectResponse(f"/runs/{found[0].id}", 303)
         page, more = found[:RUNS_PER_PAGE], len(found) > RUNS_PER_PAGE
         return render(request, "runs", runs=page, more=more, given=given, statuses=get_args(Status))
 
@@ -90,20 +95,26 @@ def add_routes(routes: APIRouter, backend: Backend) -> None:
         events = backend.read(lambda tx: journal.read(tx, run.id, after, through + 1))
         admissions = reads.admissions_of(backend, None, run.id)
         children = reads.list_runs(backend, RunFilter(parent_id=run.id), RUNS_PER_PAGE + 1)
-        width = None if full else _QUOTE_CHARACTERS
+        shown, width = events[:EVENTS_PER_PAGE], None if full else _QUOTE_CHARACTERS
+        lines, other_notes = timelines.lines(
+            shown,
+            timeline(shown, admissions, width=width),
+            backend.read(lambda tx: notes.of_run(tx, run.id)),
+            backend.read(lambda tx: effect_keys(tx, owned_run(tx, None, run.id))),
+        )
         return render(
             request,
             "run",
             run=run,
             cases=inbox.of_run(backend, run),
-            agents=backend.read(served_agents),
-            entries=timeline(events[:EVENTS_PER_PAGE], admissions, width=width),
+            offers=backend.read(offers),
+            lines=lines,
             steps=_steps(backend, run),
             after=after,
             later=through if len(events) > EVENTS_PER_PAGE else None,
             full=full,
             admissions=admissions,
-            notes=backend.read(lambda tx: notes.of_run(tx, run.id)),
+            notes=other_notes,
             children=children[:RUNS_PER_PAGE],
             more_children=len(children) > RUNS_PER_PAGE,
             recorded=recorded,
@@ -114,7 +125,7 @@ def add_routes(routes: APIRouter, backend: Backend) -> None:
         """Anyone may have chosen the bytes, so the browser saves them and never renders them."""
         artifact = artifacts.describe(backend, None, artifact_id)
         pieces = artifacts.read_in_pieces(backend, None, artifact.id)
-        name = quote(artifact.name or artifact.id, safe="")
+        name = quote(file_name(artifact), safe="")
         headers = {
             "Content-Disposition": f"attachment; filename*=UTF-8''{name}",
             "Content-Length": str(artifact.size),
@@ -146,6 +157,13 @@ def add_routes(routes: APIRouter, backend: Backend) -> None:
     @routes.get("/workers")
     def workers(request: Request) -> Response:
         return render(request, "workers", workers=backend.read(list_workers))
+
+
+def _uuid(text: str) -> str | None:
+    """A link can put nothing but an id into a notice."""
+    with suppress(ValueError):
+        return canonical_uuid(text)
+    return None
 
 
 def _steps(backend: Backend, run: Run) -> list[StepView]:

@@ -11,6 +11,8 @@ from fastapi.responses import HTMLResponse
 from markupsafe import Markup
 
 from onceward.core import errors
+from onceward.core.engine.artifacts import file_name
+from onceward.core.quoting import quote
 
 # What a browser would hide or obey: controls, zero-width spaces, the marks that reorder text, and
 # tags and selectors, which can spell a whole message unseen. Joiners stay: languages need them.
@@ -33,6 +35,7 @@ def render(request: Request, template: str, status: int = 200, **values: object)
     visitor = getattr(request.state, "visitor", None)
     page = _TEMPLATES.get_template(f"{template}.html")
     shared: dict[str, object] = {"visitor": visitor, "now": datetime.now(UTC), "typed": {}}
+    shared["outage"] = getattr(request.state, "outage", None)
     return HTMLResponse(page.render(shared | values), status)
 
 
@@ -76,5 +79,6 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_TEMPLATES.filters.update(relative=_relative, duration=_duration, plain=_plain)
+_TEMPLATES.filters.update(relative=_relative, duration=_duration, plain=_plain, file_name=file_name)
+_TEMPLATES.filters["one_line"] = lambda value: quote(value, 300)
 _TEMPLATES.globals["new_key"] = lambda: f"console-{uuid4()}"

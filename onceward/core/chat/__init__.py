@@ -1,0 +1,1 @@
+"""A session as Vercel's AI SDK shows it. There is no I/O here."""

@@ -1,0 +1,1 @@
+"""One agent's chat in one session, for front ends on Vercel's AI SDK."""

@@ -1,0 +1,1 @@
+"""Routes that speak the UI message stream of Vercel's AI SDK."""
