@@ -26,7 +26,12 @@ def page(tx: Tx, wanted: RunFilter, ids: list[str] | None, limit: int) -> list[R
     if (session := wanted.session) is not None and not (
         wanted.owner and _exists(tx, SESSIONS.c.id == session_id(wanted.owner, session))
     ):
-        parts["session"], wanted = session, replace(wanted, session=None)
+        wanted = replace(wanted, session=None)
+        whole = sa.select(SESSIONS.c.id).where(SESSIONS.c.name == session)
+        if not (wanted.owner or parts) and _exists(tx, SESSIONS.c.name == session):
+            more.append(RUNS.c.session_id.in_(whole))
+        else:
+            parts["session"] = session
     if parts:
         more.append(_named(tx, wanted.owner, parts))
     return run_views.page(tx, wanted, limit, *more)

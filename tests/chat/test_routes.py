@@ -6,9 +6,14 @@ import pytest
 from fastapi import FastAPI, HTTPException
 from fastapi.testclient import TestClient
 
-from onceward import AsyncClient, ConfigurationError
+from onceward import Agent, AsyncClient, ConfigurationError
+from onceward.core.conversation.inference import ModelReply
+from onceward.core.conversation.messages import Message, ProviderPart, Text
+from onceward.testing import ScriptedModel
 from onceward.web import chat_router
+from onceward.web.chat import feed
 from onceward.web.problems import BODY_BYTES
+from tests.chat.replacing import replace_last
 from tests.support.cluster import key
 
 
@@ -169,11 +174,50 @@ def test_an_edit_stops_the_answer_keeps_its_file_and_may_be_sent_twice(shop, sit
     assert shop.client.erase_session("c").runs == 2
 
 
-def test_a_held_turn_cannot_be_edited_away(shop, site):
-    post(site, user("mail", "m1"))
-    post(site, approving(history(site)[1]))
+@pytest.mark.parametrize("text", ["mail", "export"])
+def test_a_call_in_doubt_cannot_be_edited_away_and_nothing_is_stopped(
+    shop, site, text, monkeypatch
+):
+    monkeypatch.setattr(feed, "PATIENCE_SECONDS", 0.1)
+    post(site, user(text, "m1"))
+    post(site, approving(history(site)[1])), post(site, user("And this", "m2"))
     assert post(site, user("Forget it", "m1"), messageId="m1").json()["code"] == "session_busy"
-    assert history(site)[1]["metadata"]["state"] == "held"
+    assert not any(run.stop_requested_at for run in shop.client.runs())
+
+    first, second = (it["id"] for it in history(site)[1::2])
+    assert site.post("/api/chat/c/stop", json={"messageId": "m2"}).json() == {"stopping": [second]}
+    shop.ended(second)
+    assert site.post("/api/chat/c/stop").json() == {"stopping": [first]}
+    assert ("Stopping" if text == "export" else "checking") in site.get("/api/chat/c/stream").text
+
+
+def test_a_tab_that_is_out_of_date_replaces_nothing(shop, site):
+    post(site, user("One", "m1")), post(site, user("Two", "m2"))
+    post(site, user("Uno", "m1"), messageId="m1"), post(site, user("Three", "m3"))
+    for stale in (
+        post(site, user("Uno", "m1"), messageId="m1"),
+        post(site, user("Two", "m2"), trigger="regenerate-message"),
+    ):
+        assert stale.json()["code"] == "session_moved_on"
+    assert [it["parts"][0]["text"] for it in history(site)[::2]] == ["Uno", "Three"]
+
+
+def test_a_call_that_the_provider_made_in_a_regenerated_reply_is_told_of(rig):
+    call = {"part_kind": "builtin-tool-call", "tool_name": "mcp_server:crm", "tool_call_id": "1"}
+    said = Message("assistant", (ProviderPart({"pydantic_ai": call}), Text("Deleted.")))
+
+    def reply(request):
+        return "Done before." if "crm" in request.messages[0].text else ModelReply(message=said)
+
+    agent = Agent("a", model=ScriptedModel([reply]))
+    assert rig.resume(agent, replace_last(rig.backend, rig.run(agent))).text == "Done before."
+
+
+def test_file_urls_have_the_prefix_that_a_proxy_strips(shop, chat_app):
+    app = chat_app()
+    app.root_path = "/shop"
+    with TestClient(app, headers={"User": "alice"}) as site:
+        assert '"url":"/shop/api/chat/files/' in post(site, user("report")).text
 
 
 def test_regenerating_what_never_arrived_sends_it_and_an_open_answer_is_joined(shop, site):

@@ -118,6 +118,9 @@ def test_runs_are_found_by_parts_of_names_and_by_what_pages_show(shop, site):
     shop.rig.write(ADMISSIONS.update().values(effect_key=None))  # As the first release left it.
     assert found(id=effect_key) == {run.id}
 
+    shop.rig.submit("support", session=f"{run.session}0")
+    assert found(session=run.session) == {run.id}
+
     settled = decide(site, forms(site.get("/"))[0], choice="done")
     assert effect_key in settled.text and effect_key in site.get(f"/runs/{run.id}").text
     shop.question()

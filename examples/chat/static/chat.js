@@ -6,8 +6,8 @@ const $ = (id) => document.getElementById(id);
 const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, seconds * 1000));
 
-const id = location.hash.slice(1) || newId();
-history.replaceState(null, "", `#${id}`);
+const id = decodeURIComponent(location.hash.slice(1)) || newId();
+history.replaceState(null, "", `#${encodeURIComponent(id)}`);
 onhashchange = () => location.reload();
 const chat = `/api/chat/${encodeURIComponent(id)}`;
 
@@ -133,7 +133,7 @@ function send(message) {
   posting = posting.then(async () => {
     if (!(await ask("/api/chat", { id, messages: [message] }))) {
       unsent = unsent.filter((it) => it !== message);
-      $("text").value ||= message.parts[0].text;
+      $("text").value = `${message.parts[0].text} ${$("text").value}`.trim();
     }
     await refresh();
   });
@@ -174,7 +174,7 @@ for (; ; await pause(2)) {
   await refresh();
   const chats = ((await ask("/api/chat")) ?? []).map((it) => {
     const link = element("a", it.session === id ? "current" : "", it.title);
-    return Object.assign(link, { href: `#${it.session}` });
+    return Object.assign(link, { href: `#${encodeURIComponent(it.session)}` });
   });
   fill($("chats"), chats);
 }

@@ -8,6 +8,7 @@ from onceward.core.conversation.history import PastCall
 from onceward.core.conversation.messages import Message, Part, Text
 from onceward.core.engine import events as ev
 from onceward.core.limits import KIB
+from onceward.core.sessions import copies
 from onceward.core.turns import past_calls
 
 OPENING = "\n\n[Not from the user: part of this conversation was replaced, but what it did stands. "
@@ -33,7 +34,36 @@ def effects_of(journal: Iterable[ev.Event]) -> list[PastCall]:
     return [call for call in past_calls.of_turn(0, events, withheld=False) if not call.read_only]
 
 
-def with_notice(message: Message, carried: Iterable[Message], calls: Sequence[PastCall]) -> Message:
+def to_begin_afresh(leaving: Sequence[Sequence[ev.Event]], message: Message) -> Message:
+    """`leaving` are the journals of the turns that this message takes the place of."""
+    calls = [call for journal in leaving for call in effects_of(journal)]
+    return _with_notice(message, map(opening_of, leaving), calls)
+
+
+def to_go_on(leaving: Sequence[Sequence[ev.Event]], for_retry: list[ev.Event]) -> list[ev.Event]:
+    """The journal that a new answer to the first of them begins with.
+
+    A reply that is asked for again may hold calls that its provider made.
+    """
+    own, *later = leaving
+    kept = copies.without_last_answer(for_retry)
+    numbers = {event.seq for event in kept}
+    dropped = [
+        it for it in own if it.seq not in numbers and isinstance(it.data, ev.AssistantMessage)
+    ]
+    calls = [call for journal in (dropped, *later) for call in effects_of(journal)]
+    opening = _with_notice(opening_of(own), map(opening_of, leaving), calls)
+    return [
+        replace(it, data=replace(it.data, message=opening))
+        if isinstance(it.data, ev.TurnStart)
+        else it
+        for it in kept
+    ]
+
+
+def _with_notice(
+    message: Message, carried: Iterable[Message], calls: Sequence[PastCall]
+) -> Message:
     """One notice, of these calls and of those in the notices of the `carried` messages."""
     listed: list[PastCall] = []
     counted = Counter[str]()

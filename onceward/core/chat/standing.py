@@ -15,6 +15,7 @@ _WAITS = {
     "job": "Waiting for a job to finish.",
     "backoff": "A service is busy. It will be tried again shortly.",
     "gate": "Waiting in line.",
+    "stopping": "Stopping, once what is under way has finished.",
     "earlier": "Waiting for the answer to an earlier message.",
     "worker": "The assistant is not available just now. Your message is kept.",
 }
@@ -57,6 +58,8 @@ def of_unfinished(run: Run, *, served: bool, ahead: Run | None) -> Standing:
         return Standing("held", run.held[0].reason, words, run.needs_person)
     if run.needs_person:
         return _waiting(next((it.kind for it in run.waits if it.answers), "person"), lasting=True)
+    if run.stop_requested_at and served:
+        return _waiting("stopping")
     if not served:
         return _waiting("worker")
     if ahead:

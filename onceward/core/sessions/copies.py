@@ -8,7 +8,6 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from decimal import Decimal
 
-from onceward.core.conversation.messages import Message
 from onceward.core.engine import events as ev
 
 FORK_KIND = "fork"
@@ -80,14 +79,9 @@ def for_retry(
     return _without_unanswered_steps(_without_bad_reply(kept, failed=failed))
 
 
-def for_another_answer(kept: list[ev.Event], opening: Message) -> list[ev.Event]:
-    """What `for_retry` kept, without the answer that the run ended on."""
-    return [
-        replace(it, data=replace(it.data, message=opening))
-        if isinstance(it.data, ev.TurnStart)
-        else it
-        for it in _without_unanswered_steps(_without_bad_reply(kept, failed=True))
-    ]
+def without_last_answer(kept: list[ev.Event]) -> list[ev.Event]:
+    """What `for_retry` kept, less the reply that the run ended on."""
+    return _without_unanswered_steps(_without_bad_reply(kept, failed=True))
 
 
 def failed_on(journal: Sequence[ev.Event], *, only_steps: bool) -> set[str]:

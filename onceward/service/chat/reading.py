@@ -49,9 +49,7 @@ class Chat:
 
     def unfinished(self, tx: Tx) -> list[str]:
         """The ids of the runs, in order."""
-        ids = sessions.unfinished(tx, self.id)
-        own = {turn.id for turn in rows.turns(tx, self.id, self.agent, len(ids))} if ids else ()
-        return [id for id in ids if id in own]
+        return rows.own(tx, self.agent, sessions.unfinished(tx, self.id))
 
 
 @dataclass(frozen=True, slots=True)

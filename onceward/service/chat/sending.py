@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from hashlib import sha256
 
 from onceward.core.api.commands import (
@@ -15,18 +16,16 @@ from onceward.core.api.commands import (
 )
 from onceward.core.chat import replaced
 from onceward.core.conversation.messages import File, Text
-from onceward.core.engine import events as ev
 from onceward.core.errors import Conflict, RunEnded, SessionBusy
-from onceward.core.sessions import copies
 from onceward.core.sessions.commands import RetryCommand
-from onceward.models.chat import MESSAGE_ID, ChatTurn
+from onceward.models.chat import EDITED, MESSAGE_ID, ChatTurn
 from onceward.models.db.tx import Tx
 from onceward.models.engine import artifacts, journal, runs, sessions
 from onceward.models.sessions import copies as copied
 from onceward.service import retries, turns
 from onceward.service.access import owned_run
 from onceward.service.chat.reading import Chat
-from onceward.service.copies import ArtifactCopies, read_artifacts, whole_journal
+from onceward.service.copies import read_artifacts, whole_journal
 from onceward.service.idempotency import Applied, record
 
 
@@ -69,47 +68,36 @@ def replace_turn(chat: Chat, turn: ChatTurn, message: TurnCommand, *, same: bool
 
     Of any others the model is told. Returns the new run's id.
     """
-    new_id = retries.retry_id(turn.id)
+    backend, new_id = chat.backend, retries.retry_id(turn.id)
     command = build(_Replace, **{**dict(message), "key": turn.id, "replaces": turn.id})
-    old = chat.backend.read(lambda tx: owned_run(tx, chat.owner, turn.id))
-    files = ArtifactCopies()
-    goes_on = same and old.kind == "turn"
-    goes_on = goes_on and bool(
-        replaced.effects_of(chat.backend.read(lambda tx: whole_journal(tx, old)))
-    )
-    if goes_on:
-        files = read_artifacts(chat.backend, chat.owner, [old.id], new_id)
     check_readable(command.attachments)
+    old = backend.read(lambda tx: owned_run(tx, chat.owner, turn.id))
+    own = backend.read(lambda tx: whole_journal(tx, old)) if same and old.kind == "turn" else []
+    goes_on = bool(replaced.effects_of(own))
+    files = read_artifacts(backend, chat.owner, [old.id] * goes_on, new_id)
+    details = {MESSAGE_ID: turn.message_id} | ({EDITED: ""} if turn.edited or not same else {})
 
     def apply(tx: Tx) -> Applied[TurnReceipt]:
         sessions.lock(tx, chat.id)
         leaving = chat.back_to(tx, turn.id)
         if not leaving or runs.find(tx, new_id):
-            raise Conflict("The chat has changed. Load it again.", code="session_moved_on")
+            raise moved_on()
         if sessions.unfinished(tx, chat.id):
             raise SessionBusy("An earlier answer has not ended, so it cannot be replaced yet.")
-        openings, calls = [], []
-        for it in leaving:
-            events = whole_journal(tx, owned_run(tx, chat.owner, it.id))
-            openings.append(replaced.opening_of(events))
-            calls += [] if goes_on and it.id == old.id else replaced.effects_of(events)
-        details = {MESSAGE_ID: turn.message_id}
+        journals = [whole_journal(tx, owned_run(tx, chat.owner, it.id)) for it in leaving]
         if goes_on:
-            opening = replaced.with_notice(openings[0], openings, calls)
-
-            def adapt(events: list[ev.Event]) -> list[ev.Event]:
-                return copies.for_another_answer(events, opening)
-
             retry = build(RetryCommand, owner=chat.owner, key=turn.id, run_id=old.id, by=chat.owner)
-            spec = replace(old.spec, metadata=command.metadata, details=details)
-            retries.go_on(tx, retry, replace(old, spec=spec), new_id, files, adapt)
+            run = replace(old, spec=replace(old.spec, metadata=command.metadata, details=details))
+            retries.go_on(tx, retry, run, new_id, files, partial(replaced.to_go_on, journals))
         else:
             new = turns.run_for(command.model_copy(update={"run_id": new_id}), {}, details)
-            runs.create(
-                tx, replace(new, message=replaced.with_notice(new.message, openings, calls))
-            )
+            runs.create(tx, replace(new, message=replaced.to_begin_afresh(journals, new.message)))
         copied.leave_behind(tx, [it.id for it in leaving])
         receipt = TurnReceipt(key=command.key, run_id=new_id, session=chat.session)
         return Applied(receipt, chat.id, new_id)
 
-    return record(chat.backend, command, TurnReceipt, apply).run_id
+    return record(backend, command, TurnReceipt, apply).run_id
+
+
+def moved_on() -> Conflict:
+    return Conflict("The chat has changed. Load it again.", code="session_moved_on")

@@ -1,7 +1,6 @@
 """What `useChat` posts, and the commands that it stands for. Only one of its messages is read."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from time import monotonic
 from typing import Annotated, Any, ClassVar, Literal
 
@@ -11,10 +10,12 @@ from onceward.client.async_client import AsyncClient
 from onceward.client.awaitable import in_thread
 from onceward.core.api.commands import ATTACHMENTS, Attachment, Name, TurnCommand, build
 from onceward.core.api.sizes import JSON_VALUES, check_field_count, check_size
+from onceward.core.api.views import Run
 from onceward.core.chat import answers
 from onceward.core.chat.messages import SentMessage, SentPart, attachment_of
 from onceward.core.engine.events import WaitEnd, WaitStart
-from onceward.core.errors import Conflict, InvalidCommand, WaitTimeout
+from onceward.core.engine.waits import JobWait
+from onceward.core.errors import Conflict, InvalidCommand, SessionBusy, WaitTimeout
 from onceward.models.chat import ChatTurn
 from onceward.models.db.tx import Tx
 from onceward.models.engine import journal
@@ -70,22 +71,36 @@ async def send(
 
     again = post.trigger == "regenerate-message"
     turns, same = list[ChatTurn](), False
-    if again or post.messageId:
+    if names_a_turn := again or post.messageId:
         turns, same = await in_thread(lambda: chat.backend.read(find))
     if not turns:
-        return await in_thread(lambda: sending.submit(chat, command))
-    if same and len(turns) == 1 and not again:
+        run_id = await in_thread(lambda: sending.submit(chat, command))
+        if names_a_turn and not await in_thread(
+            lambda: chat.backend.read(lambda tx: chat.back_to(tx, run_id))
+        ):
+            raise sending.moved_on()  # Another tab has replaced it.
+        return run_id
+    if same and not again and len(turns) == 1:
         return turns[0].id  # Sent twice.
-    if same and len(turns) == 1 and not turns[0].ended:
-        run = await client.get(turns[0].id)
-        if not run.stop_requested_at:
-            return run.id  # The browser lost the stream. The answer is still coming.
-    unfinished, deadline = [it.id for it in turns if not it.ended], monotonic() + STOP_SECONDS
-    await in_thread(lambda: sending.stop(chat, unfinished, "Its message was replaced."))
-    with suppress(WaitTimeout):  # Replacing is then refused.
-        for run_id in unfinished:
-            await client.wait(run_id, deadline - monotonic())
+    if same and not again and turns[0].edited:
+        raise sending.moved_on()  # An edit was sent twice, and the chat went on in between.
+    unfinished = [await client.get(turn.id) for turn in turns if not turn.ended]
+    if same and len(turns) == 1 and unfinished and not unfinished[0].stop_requested_at:
+        return turns[0].id  # The browser lost the stream. The answer is still coming.
+    await _stop(client, chat, unfinished)
     return await in_thread(lambda: sending.replace_turn(chat, turns[0], command, same=same))
+
+
+async def _stop(client: AsyncClient, chat: Chat, runs: list[Run]) -> None:
+    if any(run.held or any(it.kind == JobWait.kind for it in run.waits) for run in runs):
+        raise SessionBusy("A call's outcome is not known yet. Until then, nothing can be replaced.")
+    run_ids, deadline = [run.id for run in runs], monotonic() + STOP_SECONDS
+    await in_thread(lambda: sending.stop(chat, run_ids, "Its message was replaced."))
+    try:
+        for run_id in run_ids:
+            await client.wait(run_id, deadline - monotonic())
+    except WaitTimeout:
+        raise SessionBusy("The answers are stopping, but have not ended. Try again soon.") from None
 
 
 def _command(

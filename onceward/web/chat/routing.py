@@ -104,7 +104,9 @@ class _Chats:
 
 def _files_url(request: Request, below: str = "") -> str:
     """`below` is the part of the request's path that follows the prefix."""
-    return quote(request.scope["path"].removesuffix(below).rstrip("/")) + "/files"
+    root, path = request.scope.get("root_path", ""), request.scope["path"].removesuffix(below)
+    whole = path if f"{path}/".startswith(f"{root}/") else root + path  # A proxy may strip it.
+    return quote(whole.rstrip("/")) + "/files"
 
 
 def _add_stream(routes: APIRouter, method: str, path: str, opened: Dependency) -> None:
