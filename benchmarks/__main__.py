@@ -4,13 +4,27 @@ import argparse
 import sys
 from pathlib import Path
 
-from benchmarks import adopted, caching, footprint, scale, sessions, tenants, versus, workflows
+from benchmarks import (
+    adopted,
+    caching,
+    footprint,
+    real_turns,
+    scale,
+    sessions,
+    tenants,
+    versus,
+    workflows,
+)
 from benchmarks.engines import private_servers
 from benchmarks.results import Row, draw, markdown
 
 BENCHMARKS = {
     benchmark.__name__.replace("_", "-"): benchmark
     for benchmark in (
+        real_turns.chat,
+        real_turns.lag,
+        real_turns.streams,
+        real_turns.burst,
         versus.throughput,
         versus.latency,
         versus.kill,

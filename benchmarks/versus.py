@@ -19,7 +19,7 @@ KILLED_TURNS = 20
 
 
 def throughput(servers: Servers, rounds: int) -> Iterator[Row]:
-    yield from rate_and_cost(servers, rounds, "standard", "turn", at_least=2, at_most=0.6)
+    yield from rate_and_cost(servers, rounds, "standard", "turn", at_least=2.5, at_most=0.6)
 
 
 def rate_and_cost(
