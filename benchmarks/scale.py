@@ -125,10 +125,11 @@ def length(servers: Servers, rounds: int) -> Iterator[Row]:
             engine.wait([engine.submit("standard", session) for _ in range(turns)][-1])
         pairs = [(cost("standard", 3, "young"), cost("standard", 3, "old")) for _ in range(15)]
         yield _level("50 turns in a session against 500", pairs)
-        pairs = [(cost("standard", 3), cost("standard", 3, "old")) for _ in range(15)]
+        pairs = [(cost("standard", 3), cost("standard", 3, "old")) for _ in range(100)]
         first, later = (median(pair[side][0] for pair in pairs) for side in (0, 1))
-        shown = f"{first:.1f} and {later:.1f} ms a step"
-        yield Row("No history against the full window of 50 turns", shown)
+        shown = f"{first:.1f} and {later:.1f} ms a step: {later / first:.2f}x"
+        measure = "No history against the full window of 50 turns"
+        yield Row(measure, shown, "within 1.3x", later <= 1.3 * first)
 
 
 def _level(measure: str, pairs: list[tuple[tuple[float, float], tuple[float, float]]]) -> Row:

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import resource
 import secrets
 import socket
 import sys
@@ -25,6 +26,7 @@ from onceward.tasks.engine.application.caller import call_on_start, note_failure
 from onceward.tasks.engine.observer import Observer
 from onceward.tasks.engine.runtime import Runtime
 from onceward.tasks.plans.feature import offers_of
+from onceward.tasks.turns.model_memory import memory_of
 from onceward.workers.consumer.main import Consumer
 from onceward.workers.dealer import Dealer
 from onceward.workers.deaths import DeathWatch
@@ -36,11 +38,13 @@ from onceward.workers.monitoring.logs import LogFormat, LogLevel
 from onceward.workers.monitoring.metrics import StuckCalls, WorkerMetrics
 from onceward.workers.monitoring.observers import observe
 from onceward.workers.monitoring.progress import WatchedHandlers
+from onceward.workers.pacing import Pacer
 from onceward.workers.periodic import Periodic, log
 from onceward.workers.sweeper import Sweeper
 from onceward.workers.watchdog import Watchdog
 
 DEFAULT_CONCURRENCY = 32
+_FILES_FOR_EACH_RUN, _OTHER_FILES = 3, 256
 _STATEMENTS_WITHOUT_PROGRESS = 3
 """One statement may time out, and be tried again, in a healthy worker."""
 
@@ -71,6 +75,7 @@ class Worker:
         self._agents = list(dict.fromkeys(agents or self.handlers.agents))
         self._offers = codec.encode(offers_of(self._fleet, self._agents))
         self._concurrency = concurrency
+        self._pacer = Pacer(self.handlers.runtime.executions)
         self.handlers.dealer = Dealer(self._backend, self._agents, self._execute)
         self.consumer = Consumer(
             self.handlers,
@@ -95,6 +100,7 @@ class Worker:
     def run(self) -> None:
         """Serve until SIGTERM or SIGINT, then drain. Call it on the main thread."""
         _switch_threads_less()
+        _allow_open_files(_FILES_FOR_EACH_RUN * self._concurrency + _OTHER_FILES)
         runtime = self.handlers.runtime
         start_fleet(self._fleet)
         self._load_models()
@@ -158,10 +164,12 @@ class Worker:
 
     def _execute(self, run_id: str) -> str:
         self.consumer.show_run(run_id)
+        self._pacer.await_turn()
         return self.handlers.execute(run_id)
 
     def _sweep(self) -> bool:
         self.handlers.dealer.pass_on_unused()
+        memory_of(self.handlers.runtime).past_turns.trim()
         return self._sweeper.sweep()
 
     def _serve_status(self, address: str, port: int) -> None:
@@ -259,3 +267,14 @@ def _switch_threads_less() -> None:
         with suppress(OSError):
             if os.sched_getscheduler(0) == os.SCHED_OTHER:
                 os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+
+
+def _allow_open_files(wanted: int) -> None:
+    """The usual limit of 1,024 would cap the streams."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    most = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+    if 0 <= soft < most:
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (most, hard))
+    if 0 <= (allowed := resource.getrlimit(resource.RLIMIT_NOFILE)[0]) < wanted:
+        log.warning("Its slots may need %d open files, but `ulimit -n` allows %d.", wanted, allowed)

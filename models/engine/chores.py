@@ -1,5 +1,7 @@
 """Stops, spills and notifications that are owed until a worker has done them."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime
 
 import sqlalchemy as sa
@@ -11,6 +13,17 @@ from onceward.models.engine.sessions import REPUBLISH_SECONDS
 from onceward.models.tables.engine import CHORES
 
 LONGEST_RETRY_SECONDS = 300.0
+
+
+@dataclass(frozen=True, slots=True)
+class Owed:
+    """A write that a shortcut can make too."""
+
+    chores: Sequence[ChoreWakeUp]
+
+    def __call__(self, tx: Tx) -> None:
+        for chore in self.chores:
+            owe(tx, chore)
 
 
 def deadline(run_id: str) -> ChoreWakeUp:

@@ -21,6 +21,12 @@ _READ = (
     .where(EVENTS.c.seq > sa.bindparam("after"), EVENTS.c.seq <= sa.bindparam("through"))
     .order_by(EVENTS.c.seq)
 )
+_OF_KINDS = (
+    sa.select(EVENTS)
+    .where(EVENTS.c.run_id.in_(sa.bindparam("run_ids", expanding=True)))
+    .where(EVENTS.c.type.in_(sa.bindparam("types", expanding=True)))
+    .order_by(EVENTS.c.run_id, EVENTS.c.seq)
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,10 +72,8 @@ def read_kinds(
 ) -> dict[str, list[Event]]:
     found: dict[str, list[Event]] = {run_id: [] for run_id in run_ids}
     if run_ids:
-        query = sa.select(EVENTS).where(
-            EVENTS.c.run_id.in_(run_ids), EVENTS.c.type.in_([kind.type for kind in kinds])
-        )
-        for row in tx.execute(query.order_by(EVENTS.c.run_id, EVENTS.c.seq)):
+        wanted = {"run_ids": run_ids, "types": [kind.type for kind in kinds]}
+        for row in tx.execute(_OF_KINDS, wanted):
             found[row.run_id].append(to_event(row))
     return found
 

@@ -23,120 +23,24 @@ from onceward.core.engine import events as ev
 from onceward.core.engine.draft import Changes, Draft
 from onceward.core.engine.priorities import RANKS
 from onceward.core.engine.runs import RunRecord, RunSpec, session_id
-from onceward.core.engine.wakeups import TurnWakeUp
+from onceward.core.engine.wakeups import ChoreWakeUp, TurnWakeUp, WakeUp
 from onceward.core.errors import Unavailable
 from onceward.core.limits import KIB
 from onceward.models.db.batching import Batcher
 from onceward.models.db.database import Database
 from onceward.models.db.tx import Outbox
 from onceward.models.engine import commits, journal
+from onceward.models.engine.chores import Owed
 from onceward.models.engine.runs import NewRun
 from onceward.models.engine.sessions import REPUBLISH_SECONDS
-
-ACCEPT = """
-WITH command AS (
-    INSERT INTO onceward_commands
-        (id, digest, action, owner, key, session_id, run_id, receipt, created_at)
-    VALUES (%(command)s, %(digest)s, %(action)s, %(owner)s, %(key)s, %(session_id)s, %(run_id)s,
-            %(receipt)s, now())
-    ON CONFLICT DO NOTHING
-    RETURNING id
-), session AS (
-    INSERT INTO onceward_sessions AS s (id, owner, name, accepted, head)
-    SELECT %(session_id)s, %(owner)s, %(session)s, 1, 1 FROM command
-    ON CONFLICT (id) DO UPDATE SET accepted = s.accepted + 1
-    RETURNING accepted AS position, accepted = head AS is_head, (accepted = 1)::int AS is_new
-), run AS (
-    INSERT INTO onceward_runs
-        (id, owner, session, session_id, position, kind, agent, spec, status, parked, seq, wake_at,
-         message_bytes, created_at, version, epoch, takeovers, requests, lost_requests, tool_calls,
-         active_seconds, spilled_bytes, priority)
-    SELECT %(run_id)s, %(owner)s, %(session)s, %(session_id)s, position, %(kind)s, %(agent)s,
-           %(spec)s, 'queued', false, 1 + is_new,
-           CASE WHEN is_head THEN now() + %(wake_in)s * interval '1 second' END,
-           %(message_bytes)s, now(), 0, 0, 0, 0, 0, 0, 0, 0, %(priority)s
-    FROM session
-), journal AS (
-    INSERT INTO onceward_events (run_id, seq, type, at, data)
-    SELECT %(run_id)s, n + is_new, type, now(), data
-    FROM session, (VALUES (0, 'session/created', %(created)s::text), (1, 'turn/start', %(start)s))
-        AS event (n, type, data)
-    WHERE n + is_new > 0
+from onceward.models.engine.statements import (
+    ACCEPT,
+    BEGIN_NOTIFYING,
+    FINISH_CHORE,
+    READ_NEW,
+    WRITE,
+    WRITE_MORE,
 )
-SELECT is_head FROM session
-"""
-
-# The planner takes any record set for 100 rows, and would then scan a table that is small now and
-# keep that plan as it grows. The filter on `one` brings its estimate down to a row. Locked rows are
-# skipped, so that no run waits for another's lock. JSON has no raw newline, so one string carries
-# a run's events.
-WRITE = """
-WITH batch AS (
-    SELECT * FROM json_to_recordset(%(batch)s) AS batch (
-        one int, n int, run_id uuid, read_version int, status text, seq int, takeovers int,
-        epoch int, claim text, worker text, lease_for float8, new_config text,
-        requests int, lost_requests int, tool_calls int, input_tokens bigint, output_tokens bigint,
-        cached_tokens bigint, reasoning_tokens bigint, cost_nanos bigint, usage_checksum bigint,
-        active_seconds float8, more_bytes bigint, read_seq int, types text, texts text,
-        effect text, attempt int, name text, recovery text, dispatch_in float8, quiet_in float8,
-        effect_key uuid, ending bool, session_id uuid, position int
-    ) WHERE one = 1
-), free AS (
-    SELECT * FROM batch
-    WHERE CASE WHEN NOT ending OR EXISTS (
-        SELECT FROM onceward_sessions s
-        WHERE s.id = batch.session_id AND head = batch.position AND accepted = batch.position
-        FOR UPDATE SKIP LOCKED
-    ) THEN EXISTS (
-        SELECT FROM onceward_runs r WHERE r.id = batch.run_id FOR NO KEY UPDATE SKIP LOCKED
-    ) END
-), run AS (
-    UPDATE onceward_runs r SET
-        version = r.version + 1, status = b.status, seq = b.seq, takeovers = b.takeovers,
-        epoch = b.epoch, claim = b.claim, worker = b.worker,
-        config = coalesce(b.new_config, r.config),
-        requests = b.requests, lost_requests = b.lost_requests, tool_calls = b.tool_calls,
-        input_tokens = b.input_tokens, output_tokens = b.output_tokens,
-        cached_tokens = b.cached_tokens, reasoning_tokens = b.reasoning_tokens,
-        cost_nanos = b.cost_nanos, usage_checksum = b.usage_checksum,
-        active_seconds = b.active_seconds, message_bytes = r.message_bytes + b.more_bytes,
-        lease_until = CASE WHEN NOT b.ending
-            THEN coalesce(now() + b.lease_for * interval '1 second', r.lease_until) END,
-        ended_at = CASE WHEN b.ending THEN now() END, wake_at = NULL, parked = false, lacking = NULL
-    FROM free b
-    WHERE r.id = b.run_id AND r.version = b.read_version
-    RETURNING b.*, r.lease_until
-), journal AS (
-    INSERT INTO onceward_events (run_id, seq, type, at, data)
-    SELECT run_id, read_seq + number, type, now(), data
-    FROM run, unnest(string_to_array(types, ' '), string_to_array(texts, E'\\n'))
-        WITH ORDINALITY AS event (type, data, number)
-), admission AS (
-    INSERT INTO onceward_admissions
-        (run_id, effect, attempt, name, recovery, epoch, worker, dispatch_by, quiet_at, effect_key)
-    SELECT run_id, effect, attempt, name, recovery, epoch, worker,
-           now() + dispatch_in * interval '1 second', now() + quiet_in * interval '1 second',
-           effect_key
-    FROM run WHERE effect IS NOT NULL
-), idle AS (
-    UPDATE onceward_sessions s SET head = s.head + 1
-    FROM run WHERE run.ending AND s.id = run.session_id
-)
-SELECT n, lease_until, now() FROM run
-"""
-
-READ_NEW = """
-SELECT run.* FROM unnest(string_to_array(%(ids)s, ' ')::uuid[]) AS wanted, LATERAL (
-    SELECT r.id::text, owner, session, session_id::text, position, kind, agent, parent_id::text,
-           spec, version, seq, wake_at, spilled_bytes, now(),
-           (SELECT data FROM onceward_events e WHERE e.run_id = r.id AND e.seq = r.seq
-            AND type = 'turn/start')
-    FROM onceward_runs r
-    WHERE r.id = wanted AND epoch = 0 AND config IS NULL AND wake_at IS NOT NULL
-        AND stop_requested_at IS NULL
-    LIMIT 1
-) AS run
-"""
 
 _EVENTS = frozenset(
     {
@@ -205,9 +109,12 @@ class Shortcuts:
         row = self._read(run_id) if self._database.postgresql else None
         return _new_draft(*row) if row else None
 
-    def write(self, name: str, draft: Draft) -> Outbox | None:
-        """Write a draft that admits at most one effect, or ends the last run of its session."""
+    def write(self, name: str, draft: Draft, also: Sequence[commits.Write] = ()) -> Outbox | None:
+        """Write a draft that admits at most one effect, or ends its run."""
         run, changes = draft.run, draft.changes
+        owed = [chore for it in also if isinstance(it, Owed) for chore in it.chores]
+        if also and (len(also), [it.chore for it in owed]) != (1, ["notify"]):
+            return None
         if not (self._database.postgresql and _is_plain(draft)):
             return None
         entries = journal.encode(changes.events)
@@ -222,20 +129,63 @@ class Shortcuts:
             values.update(vars(changes.admissions[0]))
         else:
             values["session_id"], values["position"] = run.session_id, run.position
+        if owed:
+            values["notify"] = owed[0].ref
         self._database.probe(f"before commit {name}")
         row = self._write(values)
+        if row is None and draft.progress.end and not owed:
+            row = self._write(values | {"notify": None})
         if row is None:
             return None
         self._database.probe(f"after commit {name}")
         run.lease_until, run.now = row[1], row[2].astimezone(UTC)
         commits.mark_written(draft)
         rested = [run.id] if changes.release else []
-        return Outbox(changed=[run.id], rested=rested, written=[(run, changes.events)])
+        wakeups: list[WakeUp] = [*([TurnWakeUp(*row[3:])] if row[3] else ()), *owed]
+        return Outbox(wakeups, changed=[run.id], rested=rested, written=[(run, changes.events)])
+
+    def begin_notifying(self, chore: ChoreWakeUp, seconds: float) -> ev.Notification | None:
+        """Begin the first try at a notification, and read it."""
+        if not (self._database.postgresql and chore.chore == "notify" and chore.ref.isdecimal()):
+            return None
+        values = {
+            "run_id": chore.run_id,
+            "ref": chore.ref,
+            "seq": int(chore.ref),
+            "seconds": seconds,
+        }
+        for owner, session, spec, type_, at, text in self._commit(
+            "begin chore", BEGIN_NOTIFYING, values
+        ):
+            return ev.Notification(
+                run_id=chore.run_id,
+                seq=int(chore.ref),
+                type=type_,
+                at=at.astimezone(UTC),
+                data=ev.decode_data(type_, text),
+                owner=owner,
+                session=session,
+                metadata=codec.decode(RunSpec, spec).metadata,
+            )
+        return None
+
+    def finish(self, chore: ChoreWakeUp) -> bool:
+        values = {"run_id": chore.run_id, "chore": chore.chore, "ref": chore.ref}
+        return self._database.postgresql and bool(
+            self._commit("finish chore", FINISH_CHORE, values)
+        )
+
+    def _commit(self, name: str, statement: str, values: dict[str, Any]) -> list[tuple[Any, ...]]:
+        self._database.probe(f"before commit {name}")
+        if rows := self._database.run_statement(statement, values):
+            self._database.probe(f"after commit {name}")
+        return rows
 
     def _write_all(self, batch: Sequence[dict[str, Any]]) -> list[tuple[Any, ...] | None]:
         for n, values in enumerate(batch):
             values["one"], values["n"] = 1, n
-        rows = self._database.run_statement(WRITE, {"batch": to_json(batch).decode()})
+        statement = WRITE_MORE if any("notify" in values for values in batch) else WRITE
+        rows = self._database.run_statement(statement, {"batch": to_json(batch).decode()})
         written = {row[0]: row for row in rows}
         return [written.get(n) for n in range(len(batch))]
 

@@ -16,7 +16,9 @@ _MOST_WINDOWS = 64
 _IN_SESSION = RUNS.c.session_id == sa.bindparam("session_id")
 _IN_RANGE = (RUNS.c.position >= sa.bindparam("first")) & (RUNS.c.position < sa.bindparam("before"))
 _TURNS = (
-    sa.select(*RUNS.c["id", "position", "status", "kind", "message_bytes", "spilled_bytes"])
+    sa.select(
+        *RUNS.c["id", "position", "status", "kind", "agent", "message_bytes", "spilled_bytes"]
+    )
     .where(_IN_SESSION, _IN_RANGE, RUNS.c.message_bytes > 0)
     .order_by(RUNS.c.position.desc())
     .limit(sa.bindparam("most"))
@@ -38,10 +40,12 @@ def turns(
     """Of the run's session, newest first."""
     rows = tx.execute(_TURNS, {**_range(run, first, before), "most": most or before}).all()
     weights: Counter[str] = Counter()
-    for file in files(tx, [row.id for row in rows if row.spilled_bytes and row.status != "failed"]):
+    with_files = [id for id, _, status, *_, spilled in rows if spilled and status != "failed"]
+    for file in files(tx, with_files):
         weights[file.run_id] += file_weight(file.media_type, file.size)
     return [
-        PastTurn(r.id, r.position, r.status, r.message_bytes + weights[r.id], r.kind) for r in rows
+        PastTurn(id, position, status, size + weights.get(id, 0), kind, agent)
+        for id, position, status, kind, agent, size, _ in rows
     ]
 
 

@@ -7,6 +7,7 @@ import weakref
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future, InvalidStateError, ThreadPoolExecutor
 from contextlib import suppress
+from time import monotonic
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -96,3 +97,15 @@ def _after_fork() -> None:
 _loops: weakref.WeakSet[Loop] = weakref.WeakSet()
 _inherited: list[object] = []
 os.register_at_fork(after_in_child=_after_fork)
+
+MODELS_LOOP = Loop("onceward-models")
+
+
+def await_running_loops(seconds: float) -> None:
+    """Block until each loop has got through what it has to do now, or for so long."""
+    deadline = monotonic() + seconds
+    for each in list(_loops):
+        if each._loop is not None:
+            done = threading.Event()
+            each._loop.call_soon_threadsafe(done.set)
+            done.wait(max(deadline - monotonic(), 0))

@@ -18,6 +18,7 @@ from onceward.core.turns.windows import PastTurn
 from onceward.models.db.tx import Tx
 from onceward.models.engine import journal
 from onceward.models.turns import history
+from onceward.service.past_turns import PastTurns
 
 _SHOWN = (*MESSAGE_EVENTS, ev.RunFailing, ev.ToolShown)
 _MOST_CALL_EVENTS = 4000
@@ -32,6 +33,23 @@ def inherited(tx: Tx, run: RunRecord, bounds: History) -> Window:
     """A summary is worth looking further back for, past the turns of other agents."""
     reach = bounds.turns * (4 if bounds.summary else 1) + 1
     return windows.inherit(history.windows(tx, run, run.position - reach))
+
+
+def inherited_from(
+    tx: Tx, run: RunRecord, bounds: History, recent: Sequence[PastTurn], known: PastTurns
+) -> Window:
+    """`inherited`, from the `recent_turns`."""
+    if bounds.summary:
+        return inherited(tx, run, bounds)
+    first = run.position - bounds.turns - 1
+    own = [turn for turn in recent if turn.agent == run.agent and turn.position >= first]
+    found = known.windows.find([turn.id for turn in own])
+    unknown = [turn.id for turn in own if turn.id not in found]
+    for run_id, events in journal.read_kinds(tx, unknown, (ev.HistoryWindow,)).items():
+        found[run_id] = [event.data for event in reversed(events)]
+        size = known.OVERHEAD_BYTES + len(events) * _MOST_CALL_BYTES
+        known.windows.keep(run_id, found[run_id], size)
+    return windows.inherit((it, turn.status) for turn in own for it in found[turn.id])
 
 
 def recent_turns(tx: Tx, run: RunRecord, bounds: History) -> list[PastTurn]:
@@ -82,14 +100,24 @@ def note_calls(
     )
 
 
-def shown(tx: Tx, run: RunRecord, window: Window, turns: Sequence[PastTurn]) -> Past:
+def shown(
+    tx: Tx,
+    run: RunRecord,
+    window: Window,
+    turns: Sequence[PastTurn],
+    known: PastTurns | None = None,
+) -> Past:
     turns = [turn for turn in turns if turn.position >= window.first]
-    messages = prompts.preface(window, _summary(tx, run, window)) + _messages(tx, window, turns)
-    if not any(isinstance(part, File) for message in messages for part in message.parts):
+    messages = prompts.preface(window, _summary(tx, run, window)) + _messages(
+        tx, window, turns, known
+    )
+    if File not in {type(part) for message in messages for part in message.parts}:
         return Past(messages)
     # A failed run's attachment may be what was refused.
     run_ids = [t.id for t in turns if t.status != "failed" and t.position >= window.files_from]
-    return Past(messages, {file.id: file.size for file in history.files(tx, run_ids)})
+    return Past(
+        messages, {file.id: file.size for file in history.files(tx, run_ids)}, has_files=True
+    )
 
 
 def summary_request(
@@ -110,7 +138,22 @@ def _summary(tx: Tx, run: RunRecord, window: Window) -> str | None:
     return history.summary(tx, run, window.summary.position) if window.summary else None
 
 
-def _messages(tx: Tx, window: Window, turns: Sequence[PastTurn]) -> list[Message]:
+def _messages(
+    tx: Tx, window: Window, turns: Sequence[PastTurn], known: PastTurns | None = None
+) -> list[Message]:
+    altered = {*window.abridged, *window.withheld}
+    found = (
+        known.messages.find([it.id for it in turns if it.position not in altered]) if known else {}
+    )
+    unknown = [turn for turn in turns if turn.id not in found]
+    for turn, messages in zip(unknown, _read_messages(tx, window, unknown), strict=True):
+        found[turn.id] = messages
+        if known and turn.position not in altered:
+            known.messages.keep(turn.id, messages, turn.size + known.OVERHEAD_BYTES)
+    return [message for turn in reversed(turns) for message in found[turn.id]]
+
+
+def _read_messages(tx: Tx, window: Window, turns: Sequence[PastTurn]) -> list[list[Message]]:
     journals = journal.read_kinds(tx, [turn.id for turn in turns], _SHOWN)
     brief = [
         turn.id
@@ -120,11 +163,7 @@ def _messages(tx: Tx, window: Window, turns: Sequence[PastTurn]) -> list[Message
     ]
     for run_id, calls in journal.read_kinds(tx, brief, (ev.ToolCalled, ev.ToolAdmitted)).items():
         journals[run_id] = sorted(journals[run_id] + calls, key=lambda event: event.seq)
-    return [
-        message
-        for turn in reversed(turns)
-        for message in prompts.turn_as_shown(window, turn.position, screened(journals[turn.id]))
-    ]
+    return [prompts.turn_as_shown(window, it.position, screened(journals[it.id])) for it in turns]
 
 
 def _calls_of(tx: Tx, window: Window, turns: Sequence[PastTurn]) -> list[PastCall]:

@@ -33,17 +33,22 @@ def do_chore(runtime: Runtime, features: Feature, chore: ChoreWakeUp) -> str:
             return backend.commit(
                 "stop task", lambda tx: _stop(runtime, features, tx, chore, cancel=False)
             )
-    if not backend.commit("begin chore", lambda tx: chores.begin(tx, chore, _HEAD_START_SECONDS)):
+    event = runtime.shortcuts.begin_notifying(chore, _HEAD_START_SECONDS)
+    if not (
+        event
+        or backend.commit("begin chore", lambda tx: chores.begin(tx, chore, _HEAD_START_SECONDS))
+    ):
         return "already done"
 
     def finish() -> None:
-        backend.commit("finish chore", lambda tx: chores.finish(tx, chore))
+        if not runtime.shortcuts.finish(chore):
+            backend.commit("finish chore", lambda tx: chores.finish(tx, chore))
 
     if chore.chore == "spill":
         outcome = artifacts.move(backend, chore.ref)
     elif runtime.fleet.on_event is None:
         return "left to other workers"
-    elif events := _events(runtime, chore):
+    elif events := [event] if event else _events(runtime, chore):
         outcome = runtime.notifier.deliver(runtime.fleet.on_event, events[0], finish)
         if outcome == NO_ROOM:
             backend.commit("put off", lambda tx: chores.put_off(tx, chore, _HEAD_START_SECONDS))

@@ -336,7 +336,7 @@ class Execution:
             self._attempts[admission.effect].dispatch_by = self._first_sent.setdefault(key, by)
 
     def _take_shortcut(self, name: str) -> bool:
-        outbox = None if self._other_writes() else self.runtime.shortcuts.write(name, self.draft)
+        outbox = self.runtime.shortcuts.write(name, self.draft, self._other_writes())
         if outbox:
             self.runtime.backend.publish(outbox)
         return outbox is not None

@@ -7,8 +7,7 @@ from typing import Any
 from onceward.core.engine.draft import Draft
 from onceward.core.engine.events import Notification, RunDiverged, RunHeld, TurnEnd, WaitStart
 from onceward.core.engine.wakeups import ChoreWakeUp
-from onceward.models.db.tx import Tx
-from onceward.models.engine import chores
+from onceward.models.engine.chores import Owed
 from onceward.models.engine.commits import Write
 from onceward.tasks.engine.application.call import Call
 from onceward.tasks.engine.application.caller import Caller, note_failure, note_timeout
@@ -26,12 +25,7 @@ def owe_notifications(draft: Draft) -> Write | None:
     """A commit hook, for a fleet that has `on_event`."""
     numbered = enumerate(draft.changes.events, draft.run.seq + 1)
     owed = [str(seq) for seq, data in numbered if isinstance(data, _NOTIFIED)]
-
-    def write(tx: Tx) -> None:
-        for seq in owed:
-            chores.owe(tx, ChoreWakeUp("notify", draft.run.id, seq))
-
-    return write if owed else None
+    return Owed([ChoreWakeUp("notify", draft.run.id, seq) for seq in owed]) if owed else None
 
 
 class Notifier:

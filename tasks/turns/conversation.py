@@ -80,8 +80,9 @@ class Conversation:
         if self._turns and self._shown[0] is not window:
             if window.summary and window.summary.position == draft.run.position:
                 self._execution.commit()  # Its text is read from the journal.
+            known = memory_of(self._execution.runtime).past_turns
             past = self._execution.runtime.backend.read(
-                lambda tx: history.shown(tx, draft.run, window, self._turns)
+                lambda tx: history.shown(tx, draft.run, window, self._turns, known)
             )
             self._shown = (window, past, mentions_artifact(past.messages))
         own = own or draft.progress.transcript
@@ -143,9 +144,9 @@ class Conversation:
 
     def _plan(self, tx: Tx, model: Model) -> _Start:
         run, bounds = self._execution.draft.run, self._bounds
-        inherited = history.inherited(tx, run, bounds)
         turns = history.recent_turns(tx, run, bounds)
         key, memory = model.cooldown_key, memory_of(self._execution.runtime)
+        inherited = history.inherited_from(tx, run, bounds, turns, memory.past_turns)
         learned = inherited.learned.get(key) or memory.context_window(key)
         budget = windows.budget_of(bounds, model.context_window, learned)
         return _Start(turns, inherited, history.advance(tx, run, bounds, inherited, turns, budget))

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from time import monotonic
 from weakref import WeakKeyDictionary
 
+from onceward.service.past_turns import PastTurns
 from onceward.tasks.engine.runtime import Runtime
 
 _WINDOW_SECONDS = 3600
@@ -14,6 +15,7 @@ _WINDOW_SECONDS = 3600
 class ModelMemory:
     tool_sets: set[str] = field(default_factory=set)
     """The digests of those that are known to be stored."""
+    past_turns: PastTurns = field(default_factory=PastTurns)
     _windows: dict[str, tuple[int, float]] = field(default_factory=dict)
 
     def learn_context_window(self, key: str, tokens: int) -> None:

@@ -2,20 +2,30 @@
 
 import asyncio
 import json
+import re
+from contextlib import aclosing
 from itertools import pairwise
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from pydantic_ai.models.openai import OpenAIChatModel
+from pydantic_ai.providers.openai import OpenAIProvider
 
 from onceward.adapters.providers.pydantic_models import gathering, taps
 from onceward.adapters.providers.pydantic_models.deltas import Joiner
+from onceward.adapters.providers.pydantic_models.streams import Relay
+from onceward.adapters.providers.resolving import resolve_model
 from tests.providers.asking import Heard, ask
-from tests.support.provider import Reply
+from tests.support.provider import KEY, Reply
 from tests.support.provider_wire import EVENTS, frame
 
 ODD = ["<think>", "</think>", "\n\n", " ", "", "\ud83d", "\ude00", "data: [DONE]\n\n", '"', "\\"]
-PIECES = st.lists(st.sampled_from(ODD) | st.text("ab é", max_size=3), min_size=1, max_size=12)
+ODD += ["<", "think>", "[INST]", "<|", "\u2060"]
+WORDS = st.lists(st.text("ab é", max_size=3), max_size=6)
+PIECES = st.lists(st.tuples(WORDS, st.sampled_from(ODD)), min_size=1, max_size=4).map(
+    lambda groups: [piece for words, odd in groups for piece in (*words, odd)]
+)
 quick = settings(
     max_examples=25,
     derandomize=True,
@@ -33,19 +43,36 @@ def stream(protocol, pieces):
 @quick
 @given(pieces=PIECES, cuts=st.lists(st.floats(0, 1), max_size=8))
 def test_any_split_gives_the_same_reply(provider, model, pieces, cuts):
-    async def as_it_is(chunks):
+    async def as_it_is(chunks, _):
         async for chunk in chunks:
             yield chunk
 
-    async def split(chunks):
+    async def split(chunks, _):
         data, joiner = b"".join([chunk async for chunk in chunks]), Joiner()
         for start, end in pairwise([0, *sorted(int(it * len(data)) for it in cuts), len(data)]):
             yield joiner.join(data[start:end])
+
+    async def in_ticks(chunks, ahead):
+        """Event by event, and also cut anywhere, with time for a tick after each."""
+
+        async def slowly():
+            data = b"".join([chunk async for chunk in chunks])
+            ends = [found.end() for found in re.finditer(b"\n\n", data)]
+            for start, end in pairwise(
+                sorted({0, *ends, *(int(it * len(data)) for it in cuts[:1])})
+            ):
+                yield data[start:end]
+                await asyncio.sleep(0.001)
+
+        async with aclosing(gathering.gathered(slowly(), ahead)) as reading:
+            async for data in reading:
+                yield data
 
     def reply(reading):
         provider.script(Reply(pieces, thinking="Hm.", calls=[("refund", {"order": "7"}, "c1")]))
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(taps, "gathered", reading)
+            patch.setattr(gathering, "TICK_SECONDS", 0.001)
             said = ask(model, heard=(heard := Heard()))
         parts = [(it.kind, getattr(it, "text", None)) for it in said.message.parts]
         return (
@@ -56,7 +83,7 @@ def test_any_split_gives_the_same_reply(provider, model, pieces, cuts):
             "".join(heard.deltas),
         )
 
-    assert reply(as_it_is) == reply(split) == reply(gathering.gathered)
+    assert reply(as_it_is) == reply(split) == reply(gathering.gathered) == reply(in_ticks)
 
 
 @pytest.mark.parametrize("protocol", ["chat", "responses", "anthropic"])
@@ -89,3 +116,24 @@ def test_the_first_text_does_not_wait_for_a_tick_and_later_text_does(monkeypatch
         assert len(asyncio.all_tasks()) == 1
 
     asyncio.run(read())
+
+
+@pytest.mark.parametrize("model_class", [OpenAIChatModel, type("Own", (OpenAIChatModel,), {})])
+def test_plain_text_goes_ahead_of_the_sdk_but_thinking_and_a_subclass_s_does_not(
+    provider, monkeypatch, model_class
+):
+    async def word_by_word(chunks):
+        for event in b"".join([chunk async for chunk in chunks]).split(b"\n\n")[:-1]:
+            yield event + b"\n\n"
+            await asyncio.sleep(0.02)
+
+    monkeypatch.setattr(taps, "gathered", lambda it, to: gathering.gathered(word_by_word(it), to))
+    ahead, say_ahead = [], Relay.say_ahead
+    monkeypatch.setattr(
+        Relay, "say_ahead", lambda it, text: (ahead.append(text), say_ahead(it, text))
+    )
+    provider.script(Reply(["<think>", *["hm "] * 12, "</think>", *["yes "] * 12]))
+    served = OpenAIProvider(base_url=provider.env["OPENAI_BASE_URL"], api_key=KEY)
+    said = ask(resolve_model(model_class("gpt-4o", provider=served)), heard=(heard := Heard()))
+    assert said.message.text == "".join(heard.deltas) == "yes " * 12
+    assert set("".join(ahead).split()) == ({"yes"} if model_class is OpenAIChatModel else set())

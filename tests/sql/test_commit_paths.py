@@ -86,7 +86,7 @@ class Side:
     def _counted(self, run_statement, quick):
         def run(statement, values):
             rows = run_statement(statement, values) if quick else []
-            self.statements += statement == shortcuts.WRITE and bool(rows)
+            self.statements += statement in (shortcuts.WRITE, shortcuts.WRITE_MORE) and bool(rows)
             return rows
 
         return run

@@ -1,7 +1,6 @@
 """The one-statement commits on PostgreSQL: they match the general way, and they use indexes."""
 
 import gc
-import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -10,6 +9,7 @@ import pytest
 import sqlalchemy as sa
 
 from onceward import Agent, tool
+from onceward.core.engine.wakeups import TurnWakeUp
 from onceward.models.db import batching
 from onceward.models.db.batching import Batcher
 from onceward.models.engine import shortcuts, sweeps
@@ -99,8 +99,8 @@ def whole_table_scans(url, statement, *values):
 
 
 def test_the_hot_statements_reach_every_row_by_index(postgres_url):
-    write = shortcuts.WRITE.replace("%(batch)s", "$1")
-    assert whole_table_scans(postgres_url, write, json.dumps([])) == []
+    for write in (shortcuts.WRITE, shortcuts.WRITE_MORE):
+        assert whole_table_scans(postgres_url, write.replace("%(batch)s", "$1"), "[]") == []
     assert whole_table_scans(postgres_url, shortcuts.READ_NEW.replace("%(ids)s", "$1"), "") == []
 
 
@@ -158,3 +158,19 @@ def test_a_standard_turn_leaves_nothing_for_the_garbage_collector(rig):
         gc.set_debug(0)
         gc.garbage.clear()
     assert kinds.isdisjoint({"Execution", "Draft", "ToolAttempt", "ModelAttempt", "Call"})
+
+
+@pytest.mark.parametrize("hooked", [False, True])
+def test_queued_turns_and_their_notifications_need_no_transaction(rig, hooked, monkeypatch):
+    heard = []
+    node = rig.node(AGENT, on_event=heard.append if hooked else None)
+    node.execute(rig.submit(AGENT))  # The first turn stores the tools' definitions.
+    rig.do_chores(node), heard.clear()
+    run_ids, published = [rig.submit(AGENT, session="s") for _ in range(3)], []
+    monkeypatch.setattr(node.runtime.backend.database, "transact", None)
+    monkeypatch.setattr(node.runtime.backend.broker, "publish", published.extend)
+    assert [node.execute(it) for it in run_ids] == ["completed"] * 3
+    assert [it.run_id for it in published if isinstance(it, TurnWakeUp)] == run_ids[1:]
+    assert rig.do_chores(node) == ["delivered"] * 3 * hooked and rig.do_chores(node) == []
+    told = [(it.run_id, it.type, it.session, it.data.text) for it in heard]
+    assert told == [(it, "turn/end", "s", "done") for it in run_ids] * hooked

@@ -30,6 +30,7 @@ class Past:
     messages: list[Message] = field(default_factory=list)
     file_sizes: dict[str, int] = field(default_factory=dict)
     """By artifact id, of the files that may be shown."""
+    has_files: bool = False
 
 
 def preface(window: Window, summary: str | None) -> list[Message]:
@@ -63,7 +64,7 @@ def turn_as_shown(window: Window, position: int, events: Sequence[object]) -> li
 def messages_of(past: Past, own: Transcript, window: Window, position: int) -> list[Message]:
     """The history, then the turn so far."""
     messages = past.messages + own.for_model
-    if not (own.image_sizes or any(_files(message) for message in past.messages)):
+    if not (own.image_sizes or past.has_files):
         return messages
     sizes = past.file_sizes | (own.image_sizes if position >= window.files_from else {})
     kept = _files_that_fit(messages, sizes) | {file.artifact_id for file in _files(own.messages[0])}

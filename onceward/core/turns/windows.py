@@ -29,6 +29,7 @@ class PastTurn:
     size: int
     """What it adds to a prompt, in bytes, with its files."""
     kind: str
+    agent: str = ""
 
 
 def budget_of(history: History, context_window: int | None, learned: int | None = None) -> int:

@@ -1,8 +1,11 @@
 """Joining a stream's adjacent deltas, since the SDKs spend most of their time on each event."""
 
 import json
+import re
 from dataclasses import dataclass
 from typing import Any
+
+from pydantic_core import from_json
 
 _END = b"\n\n"
 _VARYING = ("obfuscation", "sequence_number", "created")
@@ -10,6 +13,8 @@ _ANTHROPIC = {"text_delta": "text", "thinking_delta": "thinking"}
 _RESPONSES = ("response.output_text.delta", "response.reasoning_summary_text.delta")
 _CHAT = ("content", "reasoning_content", "reasoning")
 _TEXT = ("text", "response.output_text.delta", "content")
+_MARKUP = re.compile(r"[<>\[\]\u200b-\u200d\u2060]")
+"""Pydantic AI may take it for part of a tag or a special token, and say something else."""
 
 
 @dataclass(slots=True)
@@ -37,7 +42,9 @@ class _Run:
         if len(self.pieces) == 1:
             return self.raw
         self.holder[self.key] = "".join(self.pieces)
-        return b"%bdata: %b" % (self.head, json.dumps(self.event | self.varying).encode())
+        data = json.dumps(self.event | self.varying).encode()
+        self.holder[self.key] = ""
+        return b"%bdata: %b" % (self.head, data)
 
 
 class Joiner:
@@ -45,13 +52,37 @@ class Joiner:
 
     def __init__(self) -> None:
         self._tail = _END
+        self._last: _Run | None = None
+        self._kept: _Run | None = None
         self.in_text = False
         """Whether the last bytes ended with a piece of the answer that is not blank."""
+
+    @property
+    def last_text(self) -> str | None:
+        """That of the event which the last joined bytes ended with, if it was text."""
+        return "".join(self._last.pieces) if self._last else None
+
+    def keep_back(self, data: bytes) -> str | None:
+        """If all this only goes on with that text, keep it for the next `join`, and give it."""
+        *events, rest = data.split(_END)
+        if rest or self._last is None or _MARKUP.search(self._last.pieces[-1]):
+            return None
+        runs = [run for run in map(_parse, events) if run and self._last.takes(run)]
+        text = "".join(run.pieces[0] for run in runs)
+        if len(runs) < len(events) or not text or _MARKUP.search(text):
+            return None
+        if self._kept:
+            self._kept.pieces.append(text)
+        elif text.strip():
+            self._kept, runs[0].pieces = runs[0], [text, ""]
+        else:
+            return None
+        return text
 
     def join(self, data: bytes) -> bytes:
         *events, rest = data.split(_END)
         is_whole, self._tail = self._tail == _END, (self._tail + data[-2:])[-2:]
-        found: list[_Run | bytes] = []
+        found: list[_Run | bytes] = [self._kept.written()] if self._kept else []
         for raw in events:
             run, last = _parse(raw) if is_whole else None, found[-1] if found else None
             if run and isinstance(last, _Run) and last.takes(run):
@@ -61,6 +92,8 @@ class Joiner:
             is_whole = True
         last = found[-1] if found else None
         self.in_text = isinstance(last, _Run) and last.is_text and bool(last.pieces[0].strip())
+        self._last = last if isinstance(last, _Run) and self.in_text and not rest else None
+        self._kept = None
         return _END.join([*(it if isinstance(it, bytes) else it.written() for it in found), rest])
 
 
@@ -70,7 +103,7 @@ def _parse(raw: bytes) -> _Run | None:
     if not marker or (head and not is_named) or b"\n" in data or b"\r" in raw:
         return None
     try:
-        event = json.loads(data.decode())
+        event = from_json(data)
         holder, key, kind = _place(event)
         piece, holder[key] = holder[key], ""
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):

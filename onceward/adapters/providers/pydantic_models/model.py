@@ -13,7 +13,7 @@ from pydantic_ai import direct, models
 from pydantic_ai import messages as ai
 from pydantic_ai.settings import ModelSettings
 
-from onceward.adapters.event_loop import Loop
+from onceward.adapters.event_loop import MODELS_LOOP
 from onceward.adapters.providers.pydantic_models import endpoints, omissions
 from onceward.adapters.providers.pydantic_models.failures import (
     PartRefused,
@@ -28,6 +28,7 @@ from onceward.adapters.providers.pydantic_models.replies import to_reply
 from onceward.adapters.providers.pydantic_models.requests import Requests
 from onceward.adapters.providers.pydantic_models.streams import Relay, ReplyTooLarge
 from onceward.adapters.providers.pydantic_models.taps import Tap, can_tap, tapped
+from onceward.adapters.providers.pydantic_models.tool_schemas import fit_once
 from onceward.core.conversation.inference import (
     Listener,
     Model,
@@ -47,8 +48,6 @@ reasoning model can think for minutes before its first word."""
 _RETRIEVE_SECONDS = 20.0
 _STREAM_THREADS = 1000
 
-_loop = Loop("onceward-models")
-
 Built = tuple[list[ai.ModelMessage], models.ModelRequestParameters, str | None]
 
 
@@ -61,7 +60,7 @@ def adapt(model: object) -> Model:
             f"ScriptedModel, not {type(model).__name__}."
         )
     try:
-        return PydanticModel(models.infer_model(model), model)
+        return PydanticModel(fit_once(models.infer_model(model)), model)
     except Exception as error:  # each SDK has its own error for a missing key
         raise ModelRefused(redact(f"The model {model!r} cannot be used: {error}")) from None
 
@@ -75,6 +74,10 @@ class PydanticModel(Model):
         self._requests = Requests(model, self._members)
         self.reader = self._requests.reader
         self._streams = all(map(endpoints.can_stream, self._members))
+        # A wrapper or a subclass may change the text, as one that redacts it does.
+        self._is_stock = self._members == [model] and type(model).__module__.startswith(
+            "pydantic_ai."
+        )
         self._tappable = all(map(can_tap, self._members))
         self.hidden_retries = len(self._members) > 1 or endpoints.retries_by_itself(
             self._members[0]
@@ -85,12 +88,12 @@ class PydanticModel(Model):
         return f"{self.name}@{'+'.join(map(endpoints.account, self._members))}"
 
     def start(self, request: ModelRequest, listener: Listener) -> Future[ModelReply]:
-        return _loop.submit(self.send(request, listener))
+        return MODELS_LOOP.submit(self.send(request, listener))
 
     def render(self, request: ModelRequest) -> dict[str, Any]:
         if not self._tappable:
             return super().render(request)
-        return _loop.submit(self._render(request)).result()
+        return MODELS_LOOP.submit(self._render(request)).result()
 
     def retrieve(
         self,
@@ -106,7 +109,7 @@ class PydanticModel(Model):
         suspended = [self._suspended(response_id)]
         fetch = direct.model_request(self._model, suspended, model_settings=once)
         try:
-            response = _loop.submit(fetch).result()
+            response = MODELS_LOOP.submit(fetch).result()
         except Exception as error:
             logger.info("No reply retrieved from %s: %s", self.name, type(error).__name__)
             # What dropped the stream may well fail this too, and the reply is being paid for.
@@ -123,7 +126,7 @@ class PydanticModel(Model):
         return to_reply(response, wants_json=wants_json)
 
     def cancel(self, response_id: str) -> None:
-        _loop.submit(self._cancel(response_id)).result()
+        MODELS_LOOP.submit(self._cancel(response_id)).result()
 
     async def send(
         self, request: ModelRequest, listener: Listener, built: Built | None = None
@@ -156,7 +159,7 @@ class PydanticModel(Model):
     ) -> ModelReply:
         # botocore holds one of these threads for each open stream, and by default there are 40.
         current_default_thread_limiter().total_tokens = _STREAM_THREADS
-        tap = Tap(read_timeout=relay.patience)
+        tap = Tap(read_timeout=relay.patience, ahead=relay if self._is_stock else None)
         tap.attempted = settings.get("openai_transport") == "websocket"  # which no hook sees
         omitted = omissions.refused_in(request.messages)
         try:

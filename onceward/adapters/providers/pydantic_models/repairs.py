@@ -126,7 +126,7 @@ def _reply(message: Message, reader: Reader, finished: set[str], *, goes_on: boo
             parts.append(part)
     while parts and isinstance(parts[-1], Thinking):  # it is valid only before what it led to
         parts.pop()
-    return replace(message, parts=tuple(parts))
+    return message if tuple(parts) == message.parts else replace(message, parts=tuple(parts))
 
 
 def _other_protocol(part: Part, reader: Reader) -> bool:

@@ -32,6 +32,8 @@ class Relay:
         self._retrievable = retrievable
         self._half = ""
         self._size = 0
+        self.last_text: str | None = None
+        self._said_ahead = 0
 
     def wait_again(self) -> None:
         self.silence.reschedule(asyncio.get_running_loop().time() + self.patience)
@@ -43,13 +45,15 @@ class Relay:
             self.replying = True
             self.wait_again()
             self._announce(stream)
+            self.last_text = None
             match event:
                 case (
                     ai.PartDeltaEvent(delta=ai.TextPartDelta(content_delta=text))
                     | ai.PartStartEvent(part=ai.TextPart(content=text))
                 ):
                     self._count(len(text))
-                    self.say(text)
+                    self.say(text[self._said_ahead :])
+                    self.last_text, self._said_ahead = text, max(self._said_ahead - len(text), 0)
                 case (
                     ai.PartDeltaEvent(delta=ai.ThinkingPartDelta(content_delta=more))
                     | ai.PartDeltaEvent(delta=ai.ToolCallPartDelta(args_delta=more))
@@ -65,6 +69,13 @@ class Relay:
         if self._half and self.listener:
             self.listener.on_text(storable(self._half))
         return stream.get()
+
+    def say_ahead(self, text: str) -> None:
+        """Text that the SDK has yet to see."""
+        if not self.silence.expired():
+            self.wait_again()
+        self._said_ahead += len(text)
+        self.say(text)
 
     def say(self, text: str) -> None:
         text, self._half = self._half + text, ""

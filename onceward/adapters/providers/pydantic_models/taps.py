@@ -13,8 +13,8 @@ from typing import Any
 
 from pydantic_ai import models
 
-from onceward.adapters.providers.pydantic_models import endpoints
-from onceward.adapters.providers.pydantic_models.gathering import gathered
+from onceward.adapters.providers.pydantic_models import endpoints, pools
+from onceward.adapters.providers.pydantic_models.gathering import Ahead, gathered
 from onceward.core.limits import MIB
 
 LINE_BYTES = 32 * MIB
@@ -42,6 +42,7 @@ class Tap:
     finish_reason: str | None = None
     """That of a Chat Completions stream."""
     too_large: bool = False
+    ahead: Ahead | None = None
     response: Any = None
     reading: AsyncGenerator[bytes] | None = None
 
@@ -84,6 +85,7 @@ def tap_client(client: Any) -> None:
     if hasattr(client, "event_hooks") and _on_request not in client.event_hooks["request"]:
         client.event_hooks["request"].append(_on_request)
         client.event_hooks["response"].append(_on_response)
+        pools.widen(client)
 
 
 def _sending(tap: Tap, content: bytes) -> None:
@@ -135,7 +137,7 @@ async def _on_response(response: Any) -> None:
 
     async def joined(*args: Any, **kwargs: Any) -> AsyncIterator[bytes]:
         async with aclosing(watched(*args, **kwargs)) as chunks:
-            tap.reading = gathered(chunks)
+            tap.reading = gathered(chunks, tap.ahead)
             async with aclosing(tap.reading):
                 async for data in tap.reading:
                     yield data
