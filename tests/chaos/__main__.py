@@ -25,6 +25,10 @@ def main(
     managed: Annotated[
         bool, typer.Option(help="Use a standby and Sentinel, and fail over.")
     ] = False,
+    released: Annotated[
+        float,
+        typer.Option(min=0, max=1, help="The share of it with a worker of the first release."),
+    ] = 0,
 ):
     """Run turns under crashes, freezes and outages, and check that no effect was repeated."""
     if not set(workload or ()) <= (known := load_workloads().keys()):
@@ -37,6 +41,7 @@ def main(
         seed=seed,
         workers=workers,
         only=workload,
+        released=released,
         stage=ManagedStage if managed else Stage,
     )
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())

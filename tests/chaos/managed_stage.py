@@ -8,6 +8,7 @@ from typing import ClassVar
 import redis
 
 from tests.chaos.stage import WORKER_FAULTS, Stage
+from tests.support.proxy import Proxy
 from tests.support.replication import ReplicatedPostgres
 from tests.support.sentinel import SentinelSet
 
@@ -21,12 +22,21 @@ class ManagedStage(Stage):
         "Redis master killed, Sentinel failing over": ("kill_master", "redis"),
         "Redis master demoted, and still answering": ("demote_master", "redis"),
         "Redis full": ("fill_redis", "redis"),
+        **{name: fault for name, fault in Stage.FAULTS.items() if name.endswith(" messages")},
     }
 
     def start_servers(self, stack):
         self.postgres = stack.enter_context(ReplicatedPostgres(fsync=True))
         self.redis = stack.enter_context(SentinelSet(self.folder))
+        self._to_master = stack.enter_context(Proxy(self.redis.master.port))
         return self.postgres.create_database(), self.redis.url
+
+    @property
+    def redis_url(self):
+        return self.redis.direct_url()
+
+    def url_without_sentinel(self):
+        return self._to_master.url_of(self.redis_url)
 
     def switch_over(self, _, seconds):
         self.postgres.switch_over(name_moves_after=seconds)
@@ -43,9 +53,11 @@ class ManagedStage(Stage):
 
     def kill_master(self, _, seconds):
         self.redis.fail_over("kill")
+        self._to_master.target = self.redis.master.port
 
     def demote_master(self, _, seconds):
         self.redis.fail_over("demote")
+        self._to_master.target = self.redis.master.port
 
     def fill_redis(self, _, seconds):
         client = self.redis.master.client

@@ -14,7 +14,7 @@ from onceward.models.db.columns import now
 from onceward.models.tables.engine import CHORES
 from onceward.testing.promises import read_records
 from tests.chaos.customers import Abandoned, Desk, Stopped, Turn
-from tests.chaos.stage import Stage
+from tests.chaos.stage import START_SECONDS, Stage
 from tests.chaos.tools import ACTING, GATED, OnPurpose
 from tests.chaos.verdict import Verdict, judge, recoveries
 from tests.chaos.workloads import load_workloads
@@ -49,9 +49,22 @@ def schedule(seed, faults, workers, kinds=Stage.FAULTS):
 
 class Chaos:
     def __init__(
-        self, *, turns, faults, seed, workers, app="tests.chaos.fleet", only=None, stage=Stage
+        self,
+        *,
+        turns,
+        faults,
+        seed,
+        workers,
+        app="tests.chaos.fleet",
+        only=None,
+        stage=Stage,
+        released=0,
     ):
-        """`only` names the workloads to play, if not all."""
+        """`only` names the workloads to play, if not all.
+
+        A worker of the first release serves too, for the share `released` of the turns.
+        """
+        self._released_turns = round(released * turns)
         self._turns, self._seed, self._workers, self._app = turns, seed, workers, app
         self._stage, self._faults = stage, schedule(seed, faults, workers, stage.FAULTS)
         self._workloads = {k: v for k, v in load_workloads().items() if not only or k in only}
@@ -80,7 +93,14 @@ class Chaos:
         rounds = max(len(self._faults), 1)
         due = [(int((n + f.after) * self._turns / rounds), f) for n, f in enumerate(self._faults)]
         gap, next_at = ROUND_SECONDS * rounds / self._turns, time.monotonic()
+        if self._released_turns:
+            stage.admit_released_worker()
+            stage.released.wait_until(lambda: "is ready" in stage.released.output(), START_SECONDS)
         for number in range(self._turns):
+            if stage.released and number == self._released_turns:
+                if not stage.released.running:
+                    self._errors.append("the released worker exited by itself")
+                stage.released.kill()
             self._wait("room for a turn", lambda n=number: n - len(self._played) < MOST_OPEN_TURNS)
             threads.submit(self._play_turn, Turn(desk, self._seed, number))
             while due and due[0][0] <= number:
@@ -164,6 +184,10 @@ class Chaos:
             },
             "Recovery": recoveries(records),
         }
+        if stage.released:
+            admitted = (it.worker for record in records for it in record.admissions)
+            count = sum(name.startswith(f"onceward-{stage.released.pid}-") for name in admitted)
+            facts["Recovery"]["admissions by the released worker"] = count
         tools = {"acting": acting | ACTING, "gated": gated | GATED}
         problems = judge(records, books, desk, may_fail_with=allowed, errors=errors, **tools)
         audits = (it.audit for it in self._workloads.values() if hasattr(it, "audit"))

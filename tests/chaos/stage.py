@@ -17,9 +17,12 @@ from onceward.tasks.kinds import FEATURES
 from onceward.workers.servers import ChildProcess, RedisServer, free_port
 from tests.chaos import outside
 from tests.chaos.fleet import fleet
+from tests.chaos.workloads import sdks
 from tests.support.cluster import ROOT
 from tests.support.postgres import PostgresServer
+from tests.support.provider import Provider
 from tests.support.proxy import Proxy
+from tests.support.release import Release
 
 START_SECONDS = 180
 STATEMENT_SECONDS = 4
@@ -48,7 +51,7 @@ class Stage:
         self._stack = ExitStack()
         self.workers = [None] * workers
         self.meddled = Counter(dropped=0, duplicated=0)
-        self.port = free_port()
+        self.port, self.released = free_port(), None
 
     def __enter__(self):
         with ExitStack() as stack:
@@ -66,6 +69,8 @@ class Stage:
             self._env["ONCEWARD_LEASE_SECONDS"] = str(outside.LEASE_SECONDS)
             self._env["ONCEWARD_STATEMENT_SECONDS"] = str(STATEMENT_SECONDS)
             self._env[outside.PORT_VARIABLE] = str(self.port)
+            provider = stack.enter_context(Provider())
+            provider.otherwise, self._env = sdks.reply_to, self._env | provider.env
             for number in range(len(self.workers)):
                 self._start_worker(number)
             for process in (world, *self.workers):
@@ -82,6 +87,20 @@ class Stage:
         self.redis = stack.enter_context(RedisServer(self.folder))
         self._to_redis = stack.enter_context(Proxy(self.redis.port))
         return self.postgres.create_database(), self._to_redis.url_of(self.redis.url)
+
+    @property
+    def redis_url(self):
+        return self.redis.url
+
+    def url_without_sentinel(self):
+        return self.urls["broker_url"]
+
+    def admit_released_worker(self):
+        """It serves until it is killed. Its effects are checked, but its log is not."""
+        (folder := self.folder / "release").mkdir()
+        app, env = "tests.chaos.released_fleet", Release(folder).env
+        env |= {"ONCEWARD_BROKER_URL": self.url_without_sentinel()}
+        self.released = self._start("released", "onceward", "worker", app, env=env)
 
     def ask_outside(self, question, *arguments):
         return outside.ask(question, *arguments, port=self.port)
@@ -128,7 +147,7 @@ class Stage:
         queues = [CHORES, *map(turn_queue, FEATURES.queues(fleet))]
         keys = [list_key(queue, priority) for queue in queues for priority in (URGENT, ORDINARY)]
         seen = set()
-        with redis.Redis.from_url(self.redis.url, socket_timeout=5) as client:
+        with redis.Redis.from_url(self.redis_url, socket_timeout=5) as client:
             began = time.monotonic()
             while time.monotonic() - began < (seconds if seen else 10):
                 with suppress(redis.RedisError):
@@ -157,9 +176,10 @@ class Stage:
         self.workers[number] = self._start(f"worker-{number}", "onceward", "worker", self._app)
         return self.workers[number]
 
-    def _start(self, name, module, *arguments):
+    def _start(self, name, module, *arguments, env=None):
         command = [sys.executable, "-m", module, *map(str, arguments)]
-        process = ChildProcess(command, self.folder / f"{name}.log", env=self._env, cwd=ROOT)
+        log, env = self.folder / f"{name}.log", self._env | (env or {})
+        process = ChildProcess(command, log, env=env, cwd=ROOT)
         self._stack.callback(process.kill)
         return process
 

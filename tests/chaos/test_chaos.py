@@ -15,12 +15,13 @@ def test_a_seed_fixes_the_schedule():
 @pytest.mark.parametrize("stage", [Stage, ManagedStage])
 @pytest.mark.long
 def test_a_short_run_with_every_kind_of_fault_repeats_and_loses_nothing(tmp_path, stage):
-    chaos = Chaos(turns=150, faults=len(stage.FAULTS), seed=1, workers=2, stage=stage)
+    chaos = Chaos(turns=150, faults=len(stage.FAULTS), seed=1, workers=2, stage=stage, released=0.5)
     verdict = chaos.run(tmp_path)
     assert verdict.passed, str(verdict)
     assert all(verdict.facts["Faults"][name] for name in stage.FAULTS)
     assert verdict.facts["Runs"]["completed"] >= 120
     assert verdict.facts["Outside world"]["requests: landed late"]
+    assert verdict.facts["Recovery"]["admissions by the released worker"]
     assert verdict.facts["Recovery"]["found done by the reconciler"]
 
 

@@ -117,6 +117,8 @@ class Provider:
         """The `Refusal` that any `GET` is answered with."""
         self.cancelled = []
         """The ids of the background responses that were cancelled."""
+        self.otherwise = lambda _: Refusal(400, "Nothing is scripted for this request")
+        """Gives the reply to a request that no script has one for."""
         self._background = {}
         self._scripts = {}
         self._lock = threading.Lock()
@@ -181,9 +183,7 @@ class Provider:
             if self.banned and self.banned.encode() in request.raw:
                 return id, filtered(request.protocol) or Reply(finish="content_filter")
             fitting = [when for when, queue in self._scripts.items() if queue and when in prompt]
-            if not fitting:
-                return id, Refusal(400, "Nothing is scripted for this request")
-            reply = self._scripts[max(fitting, key=len)].popleft()
+            reply = self._scripts[max(fitting, key=len)].popleft() if fitting else self.otherwise
         reply = reply(request) if callable(reply) else reply
         return id, Reply(reply) if isinstance(reply, str) else reply
 
