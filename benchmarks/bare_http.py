@@ -7,6 +7,7 @@ import asyncio
 import json
 import os
 import time
+from dataclasses import asdict
 from typing import Any
 
 import httpx2
@@ -14,10 +15,7 @@ import httpx2
 from benchmarks import chat_server, shop
 from onceward import tool
 
-_TOOLS = [
-    {"type": "function", "function": {"name": it.name, "parameters": it.schema.parameters}}
-    for it in map(tool, shop.TOOLS)
-]
+_TOOLS = [{"type": "function", "function": asdict(it.schema)} for it in map(tool, shop.TOOLS)]
 
 
 async def _ask(client: httpx2.AsyncClient, messages: list[Any]) -> dict[str, Any]:

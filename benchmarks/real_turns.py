@@ -8,10 +8,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from statistics import median, quantiles
 from uuid import uuid4
 
-import psutil
+import redis
 
 from benchmarks import shop
 from benchmarks.chats import ANSWER, chat_cost, converse, provider
@@ -24,6 +25,7 @@ from tests.support.waiting import until
 APP = "onceward_chat_app"
 STREAMS = 2000
 BURST = 900
+_RUNNING = "SELECT count(*) FROM onceward_runs WHERE status = 'running'"
 _SETBACKS = "SELECT count(*) FROM onceward_events WHERE type IN ('model/turned-away', 'model/lost')"
 
 
@@ -45,7 +47,7 @@ def chat(servers: Servers, rounds: int) -> Iterator[Row]:
     for name in shop.MODELS:
         yield compared(f"CPU per chat turn, {name}, ms", costs[name], at_most=0.2)
         yield in_parts(shares[name])
-    yield Row("The floor: the same requests over bare HTTP, ms", f"{floor:.1f}")
+    yield Row("The floor: OpenAI's three requests over bare HTTP, ms", f"{floor:.1f}")
 
 
 def lag(servers: Servers, rounds: int) -> Iterator[Row]:
@@ -61,26 +63,29 @@ def lag(servers: Servers, rounds: int) -> Iterator[Row]:
 
         for name in shop.MODELS:
             converse(engine, name, 1)
+            before = sum(engine.cpu_seconds().values())
             with ThreadPoolExecutor(shop.SESSIONS) as threads:
                 replies = list(threads.map(lags, [name] * shop.SESSIONS * rounds))
+            cost = (sum(engine.cpu_seconds().values()) - before) / len(replies) * 1000
             slow = quantiles([it for reply in replies for it in reply], n=20)[-1]
             first = median(lags(name)[0] for _ in range(3))
             shown = f"{slow:.0f} at the 95th percentile; the first text of a lone reply {first:.0f}"
             measure = f"A chunk, from the provider to a client's stream, {name}, ms"
             yield Row(measure, shown, "under 60", slow < 60)
+            yield Row("The same: CPU for that one request with its reader, ms", f"{cost:.0f}")
 
 
 def streams(servers: Servers, rounds: int) -> Iterator[Row]:
     with provider(servers) as env, Onceward(servers) as engine:
         worker = engine.start_worker("--concurrency", STREAMS + 10, env=env, module=APP)
         converse(engine, "OpenAI", 1)
-        port, process = (
-            int(env["ANTHROPIC_BASE_URL"].rpartition(":")[2]),
-            psutil.Process(worker.pid),
-        )
+        server = redis.Redis.from_url(servers.redis.url)
+        earlier = len(server.keys("onceward.text.*"))
 
         def open_streams() -> int:
-            return sum(it.raddr[1:] == (port,) for it in process.net_connections("tcp"))
+            """Those that have given text, less any that was lost since."""
+            begun = len(server.keys("onceward.text.*")) - earlier
+            return begun - int(scalar(engine.database_url, _SETBACKS))
 
         with peak(memory_of(worker.pid), 0.1) as memory:
             for _ in range(STREAMS):
@@ -106,11 +111,13 @@ def burst(servers: Servers, rounds: int) -> Iterator[Row]:
             run_ids = [engine.say(name, shop.QUESTION, uuid4().hex) for _ in range(BURST)]
             engine.start_worker("--concurrency", BURST, env=env, module=APP)
             started = time.perf_counter()
-            for run_id in run_ids:
-                engine.wait(run_id, ANSWER)
+            with peak(partial(scalar, engine.database_url, _RUNNING), 1) as running:
+                for run_id in run_ids:
+                    engine.wait(run_id, ANSWER)
             seconds, setbacks = (
                 time.perf_counter() - started,
                 scalar(engine.database_url, _SETBACKS),
             )
-        shown = f"all done in {seconds:.0f} s; {setbacks:.0f} requests turned away or lost"
+        shown = f"{setbacks:.0f} turned away or lost; done in {seconds:.0f} s"
+        shown += f", up to {running[1]:.0f} at a time"
         yield Row(f"{BURST} turns start at once in one worker, {name}", shown, "none", not setbacks)

@@ -75,7 +75,7 @@ class Worker:
         self._agents = list(dict.fromkeys(agents or self.handlers.agents))
         self._offers = codec.encode(offers_of(self._fleet, self._agents))
         self._concurrency = concurrency
-        self._pacer = Pacer(self.handlers.runtime.executions)
+        self._pacer = Pacer(self.handlers.runtime.executions, self.handlers.runtime.draining)
         self.handlers.dealer = Dealer(self._backend, self._agents, self._execute)
         self.consumer = Consumer(
             self.handlers,

@@ -19,6 +19,7 @@ _TURNS = (
     sa.select(
         *RUNS.c["id", "position", "status", "kind", "agent", "message_bytes", "spilled_bytes"]
     )
+    .add_columns(sa.type_coerce(RUNS.c.created_at, sa.types.NullType()))
     .where(_IN_SESSION, _IN_RANGE, RUNS.c.message_bytes > 0)
     .order_by(RUNS.c.position.desc())
     .limit(sa.bindparam("most"))
@@ -40,12 +41,12 @@ def turns(
     """Of the run's session, newest first."""
     rows = tx.execute(_TURNS, {**_range(run, first, before), "most": most or before}).all()
     weights: Counter[str] = Counter()
-    with_files = [id for id, _, status, *_, spilled in rows if spilled and status != "failed"]
+    with_files = [id for id, _, status, *_, spilled, _ in rows if spilled and status != "failed"]
     for file in files(tx, with_files):
         weights[file.run_id] += file_weight(file.media_type, file.size)
     return [
-        PastTurn(id, position, status, size + weights.get(id, 0), kind, agent)
-        for id, position, status, kind, agent, size, _ in rows
+        PastTurn(id, position, status, size + weights.get(id, 0), kind, agent, (id, created))
+        for id, position, status, kind, agent, size, _, created in rows
     ]
 
 

@@ -7,7 +7,6 @@ import weakref
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future, InvalidStateError, ThreadPoolExecutor
 from contextlib import suppress
-from time import monotonic
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -41,6 +40,8 @@ class Loop:
         self._lock = threading.Lock()
         self._loop: asyncio.AbstractEventLoop | None = None
         self.thread: int | None = None
+        self._answered = threading.Event()
+        self._answered.set()
         self._tasks: set[asyncio.Task[None]] = set()  # the loop holds them only weakly
 
     def running(self) -> asyncio.AbstractEventLoop:
@@ -102,10 +103,12 @@ MODELS_LOOP = Loop("onceward-models")
 
 
 def await_running_loops(seconds: float) -> None:
-    """Block until each loop has got through what it has to do now, or for so long."""
-    deadline = monotonic() + seconds
+    """Block until each loop has got through what it has to do now.
+
+    One that has not answered for so long is taken to be blocked, and is no longer waited for.
+    """
     for each in list(_loops):
-        if each._loop is not None:
-            done = threading.Event()
-            each._loop.call_soon_threadsafe(done.set)
-            done.wait(max(deadline - monotonic(), 0))
+        if each._loop is not None and each._answered.is_set():
+            each._answered.clear()
+            each._loop.call_soon_threadsafe(each._answered.set)
+            each._answered.wait(seconds)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from onceward.core import codec
 from onceward.core.api import message_imports
 from onceward.core.conversation.history import History, PastCall, Window
 from onceward.core.conversation.messages import File, Message
@@ -43,12 +44,12 @@ def inherited_from(
         return inherited(tx, run, bounds)
     first = run.position - bounds.turns - 1
     own = [turn for turn in recent if turn.agent == run.agent and turn.position >= first]
-    found = known.windows.find([turn.id for turn in own])
-    unknown = [turn.id for turn in own if turn.id not in found]
-    for run_id, events in journal.read_kinds(tx, unknown, (ev.HistoryWindow,)).items():
+    found = known.windows.find(own)
+    unknown = {turn.id: turn for turn in own if turn.id not in found}
+    for run_id, events in journal.read_kinds(tx, list(unknown), (ev.HistoryWindow,)).items():
         found[run_id] = [event.data for event in reversed(events)]
-        size = known.OVERHEAD_BYTES + len(events) * _MOST_CALL_BYTES
-        known.windows.keep(run_id, found[run_id], size)
+        size = sum(len(codec.encode(it)) for it in found[run_id])
+        known.windows.keep(unknown[run_id], found[run_id], size)
     return windows.inherit((it, turn.status) for turn in own for it in found[turn.id])
 
 
@@ -142,14 +143,12 @@ def _messages(
     tx: Tx, window: Window, turns: Sequence[PastTurn], known: PastTurns | None = None
 ) -> list[Message]:
     altered = {*window.abridged, *window.withheld}
-    found = (
-        known.messages.find([it.id for it in turns if it.position not in altered]) if known else {}
-    )
+    found = known.messages.find(it for it in turns if it.position not in altered) if known else {}
     unknown = [turn for turn in turns if turn.id not in found]
     for turn, messages in zip(unknown, _read_messages(tx, window, unknown), strict=True):
         found[turn.id] = messages
         if known and turn.position not in altered:
-            known.messages.keep(turn.id, messages, turn.size + known.OVERHEAD_BYTES)
+            known.messages.keep(turn, messages, turn.size)
     return [message for turn in reversed(turns) for message in found[turn.id]]
 
 

@@ -5,17 +5,19 @@ It is only ever asked for the runs that SQL has just listed, so one that was era
 
 import threading
 from collections import OrderedDict
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from time import monotonic
 from typing import Generic, TypeVar
 
 from onceward.core.conversation.messages import Message
 from onceward.core.engine.events import HistoryWindow
-from onceward.core.limits import KIB, MIB
+from onceward.core.limits import MIB
+from onceward.core.turns.windows import PastTurn
 
 T = TypeVar("T")
 
 UNUSED_SECONDS = 600.0
+_OVERHEAD_BYTES = 400
 
 
 class Recent(Generic[T]):
@@ -25,18 +27,21 @@ class Recent(Generic[T]):
         self._room, self._lock = most_bytes, threading.Lock()
         self._items: OrderedDict[Hashable, tuple[T, int, float]] = OrderedDict()
 
-    def find(self, keys: list[str]) -> dict[str, T]:
+    def find(self, turns: Iterable[PastTurn]) -> dict[str, T]:
+        """By run id."""
         found, now = {}, monotonic()
         with self._lock:
-            for key in keys:
-                if item := self._items.pop(key, None):
-                    found[key], self._items[key] = item[0], (item[0], item[1], now)
+            for turn in turns:
+                if item := self._items.pop(turn.identity, None):
+                    found[turn.id], self._items[turn.identity] = item[0], (item[0], item[1], now)
         return found
 
-    def keep(self, key: str, value: T, size: int) -> None:
+    def keep(self, turn: PastTurn, value: T, size: int) -> None:
+        size += _OVERHEAD_BYTES
         with self._lock:
-            if key not in self._items:
-                self._items[key], self._room = (value, size, monotonic()), self._room - size
+            if turn.identity not in self._items:
+                self._items[turn.identity] = (value, size, monotonic())
+                self._room -= size
         self.trim()
 
     def trim(self) -> None:
@@ -47,10 +52,6 @@ class Recent(Generic[T]):
 
 
 class PastTurns:
-    """Both are by run id."""
-
-    OVERHEAD_BYTES = KIB
-
     def __init__(self) -> None:
         self.messages: Recent[list[Message]] = Recent(16 * MIB)
         self.windows: Recent[list[HistoryWindow]] = Recent(8 * MIB)

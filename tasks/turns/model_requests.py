@@ -1,6 +1,7 @@
 """Making a turn's model requests: for its steps, and for a summary of its history."""
 
 from collections.abc import Callable, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import replace
 from math import inf
 from typing import Any
@@ -95,7 +96,7 @@ class ModelRequests:
         own.apply(ev.UserMessage(self._execution.draft.progress.transcript.opening))
         self.conversation.open(self._models[0])
         self._opening = self.conversation.messages(own)
-        return self._opening
+        return deepcopy(self._opening)  # Its hooks may change them, and other turns share them.
 
     def bare_request(self) -> ModelRequest:
         return self._request("", [], {}, inf)

@@ -9,12 +9,14 @@ from fastapi.testclient import TestClient
 from onceward import Agent, AsyncClient, ConfigurationError
 from onceward.core.conversation.inference import ModelReply
 from onceward.core.conversation.messages import Message, ProviderPart, Text
+from onceward.models.tables.engine import CHORES
 from onceward.testing import ScriptedModel
 from onceward.web import chat_router
 from onceward.web.chat import feed
 from onceward.web.problems import BODY_BYTES
 from tests.chat.replacing import replace_last
 from tests.support.cluster import key
+from tests.support.waiting import until
 
 
 @pytest.fixture
@@ -171,6 +173,7 @@ def test_an_edit_stops_the_answer_keeps_its_file_and_may_be_sent_twice(shop, sit
     asked, _ = history(site)
     assert site.get(asked["parts"][0]["url"]).text == "hi"
     assert post(site, approving(answer)).status_code == 404 and shop.world.count("refund") == 0
+    until(lambda: not shop.client._scope.backend.read(lambda tx: tx.execute(CHORES.select()).all()))
     assert shop.client.erase_session("c").runs == 2
 
 

@@ -3,7 +3,7 @@
 Lists of turns are newest first.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from onceward.core.conversation.attachments import is_text
@@ -30,6 +30,8 @@ class PastTurn:
     """What it adds to a prompt, in bytes, with its files."""
     kind: str
     agent: str = ""
+    identity: Hashable = None
+    """More than its id, which a caller may choose again after an erasure."""
 
 
 def budget_of(history: History, context_window: int | None, learned: int | None = None) -> int:

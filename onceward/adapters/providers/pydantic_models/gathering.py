@@ -25,6 +25,10 @@ class Ahead(Protocol):
     last_text: str | None
     """The SDK's latest event, if that was text."""
 
+    @property
+    def room(self) -> int:
+        """How many more characters the reply may have."""
+
     def say_ahead(self, text: str) -> None: ...
 
 
@@ -108,6 +112,7 @@ class _Reader:
             loop.call_soon(self._end_tick, len(self.waiting), rounds)
             return
         may_keep = loop.time() < self.keep_until and not self.ready.is_set()
+        may_keep = may_keep and self._ahead is not None and size < self._ahead.room
         if self._ahead and may_keep and (text := self._joiner.keep_back(bytes(self.waiting))):
             self.waiting.clear()
             self._ahead.say_ahead(text)

@@ -9,7 +9,7 @@ from typing import Any
 
 _SDK_DEFAULT = 1000
 _REQUESTS_EACH = 32
-_IDLE_SECONDS = 30.0
+TIDY_SECONDS = 5.0
 
 
 def widen(client: Any) -> None:
@@ -24,20 +24,24 @@ class _Pools:
 
     def __init__(self, first: Any) -> None:
         self._pools = [first]
-        self._last_needed_at = monotonic()
+        self._tidied_at = monotonic()
 
     async def handle_async_request(self, request: Any) -> Any:
-        last = self._pools[-1]
-        if last._requests or last is self._pools[0]:
-            self._last_needed_at = monotonic()
-        elif monotonic() - self._last_needed_at > _IDLE_SECONDS:
-            await self._pools.pop().aclose()
+        if monotonic() - self._tidied_at >= TIDY_SECONDS:
+            await self._tidy()
         pool = next((it for it in self._pools if len(it._requests) < _REQUESTS_EACH), None)
         if pool is None:
             pool = copy(self._pools[0])
             pool._connections, pool._requests = [], []
             self._pools.append(pool)
         return await pool.handle_async_request(request)
+
+    async def _tidy(self) -> None:
+        """A pool closes its expired connections only when it is used."""
+        self._tidied_at = monotonic()
+        for pool in self._pools[1:]:
+            await pool._close_connections(pool._assign_requests_to_connections())
+        self._pools[1:] = [it for it in self._pools[1:] if it._connections or it._requests]
 
     async def aclose(self) -> None:
         for pool in list(self._pools):

@@ -70,6 +70,10 @@ class Relay:
             self.listener.on_text(storable(self._half))
         return stream.get()
 
+    @property
+    def room(self) -> int:
+        return REPLY_CHARACTERS - self._size - self._said_ahead
+
     def say_ahead(self, text: str) -> None:
         """Text that the SDK has yet to see."""
         if not self.silence.expired():
