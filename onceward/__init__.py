@@ -9,7 +9,7 @@ from onceward.core.adopted.policies import Policy
 from onceward.core.api.commands import Attachment, Receipt
 from onceward.core.api.removal import Removed
 from onceward.core.api.streaming import StreamItem
-from onceward.core.api.views import Run, SentRequest, Usage
+from onceward.core.api.views import Run, Usage
 from onceward.core.conversation.history import History
 from onceward.core.conversation.messages import Message, Text, ToolCall, ToolResult
 from onceward.core.definitions.agents import Agent, Fleet
@@ -133,7 +133,6 @@ __all__ = [
     "Script",
     "ScriptError",
     "ScriptStatus",
-    "SentRequest",
     "SessionBusy",
     "Start",
     "StreamItem",

@@ -16,9 +16,11 @@ from pathlib import Path
 from pydantic_core import to_jsonable_python
 
 from onceward import Agent, Attachment, Contract, Create, Grant, Ready, Script, Start, tool
+from onceward.models.engine.notes import NOTES
 from onceward.models.migrate import migrate
 from onceward.testing import Call, ScriptedModel
 from onceward.workers.servers import RedisServer
+from tests.released import later_kinds
 from tests.support.postgres import PostgresServer
 from tests.support.rig import Rig
 
@@ -128,6 +130,10 @@ def store(folder, scratch, redis, dialect, url, dump):
     with Rig(url, redis.url, artifacts.as_uri()) as rig:
         ids = populate(rig)
         seen = {"ids": ids, "seen": read_everything(rig.client, ids)}
+        ids = later_kinds.populate(rig)
+        theirs = later_kinds.read_everything(rig.client.for_owner(later_kinds.OWNER))
+        seen["later"] = {"ids": ids, "seen": theirs}
+        rig.write(NOTES.update().values(text="Traceback: ConnectionError"))  # They name paths.
     (folder / f"{dialect}.json").write_text(json.dumps(seen) + "\n")
     (folder / f"{dialect}.sql").write_text(dump().replace(artifacts.as_uri(), "file:///artifacts"))
     shutil.copytree(artifacts, folder / artifacts.name)

@@ -2,6 +2,7 @@
 
 import dataclasses
 import inspect
+import re
 from pathlib import Path
 
 import typer
@@ -14,7 +15,11 @@ import onceward.web
 from onceward.cli import app
 
 PROMISED = Path(__file__).with_name("surface.txt")
-FEATURES = ("delegates", "plans", "scripts", "tickets")
+FEATURES = ("delegates", "plans", "schedules", "scripts", "tenants", "tickets", "workflows")
+UNPROMISED = re.compile(
+    r"onceward\.((Rate|Budget|Concurrency)\.(kind|unit)|Concurrency\.per|Pending\.seconds|web\.Staff\.sees)\b"
+)
+"""These are the engine's, and no page documents them."""
 
 
 def parameters(name, function):
@@ -54,6 +59,10 @@ def commands(name, command):
 
 
 def surface():
+    return {line for line in _reachable() if not UNPROMISED.match(line)}
+
+
+def _reachable():
     for module in (onceward, onceward.testing, onceward.web):
         for name in module.__all__:
             yield from members(f"{module.__name__}.{name}", getattr(module, name))
@@ -63,9 +72,14 @@ def surface():
             lines = members(f"onceward.{kind.__name__}.{feature}", namespace)
             yield from (line for line in lines if f"{feature}(" not in line)
     yield from commands("$ onceward", typer.main.get_command(app))
-    web = FastAPI()
+    web, client, options = FastAPI(), onceward.AsyncClient("o"), {"owner": lambda: "o"}
+    extras = ["answer", "edit", "fork", "retry"]
+    web.include_router(onceward.web.router(client, agents=["a"], allow=extras, **options))
     web.include_router(
-        onceward.web.router(onceward.AsyncClient("o"), owner=lambda: "o", agents=["a"])
+        onceward.web.chat_router(client, agent="a", **options), prefix="/chat_router"
+    )
+    web.include_router(
+        onceward.web.staff_router(client, staff=lambda: None), prefix="/staff_router"
     )
     for path, methods in web.openapi()["paths"].items():
         yield from (f"{method.upper()} {path}" for method in methods)
@@ -77,4 +91,4 @@ def promised():
 
 if __name__ == "__main__":
     PROMISED.touch()
-    PROMISED.write_text("".join(f"{line}\n" for line in sorted(promised() | set(surface()))))
+    PROMISED.write_text("".join(f"{line}\n" for line in sorted(promised() | surface())))

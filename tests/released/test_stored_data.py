@@ -11,7 +11,7 @@ import psycopg
 import pytest
 
 from onceward.models.migrate import migrate
-from tests.released import sample
+from tests.released import later_kinds, sample
 from tests.support.rig import Rig
 
 FORMATS = sorted(path.parent for path in Path(__file__).parent.glob("*/sqlite.sql"))
@@ -26,8 +26,8 @@ def kept_in(old, new):
     return new
 
 
-def test_there_is_a_sample_of_the_first_format():
-    assert FORMATS[0].name == "0001"
+def test_there_is_a_sample_of_each_released_format():
+    assert [folder.name for folder in FORMATS] == ["0001", "0009"]
 
 
 @pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)
@@ -63,3 +63,16 @@ def test_a_stored_database_opens_and_its_runs_go_on(
         sample.work(rig)
         assert {run.status for run in client.runs()} == {"completed", "cancelled"}
         assert sorted(sample.made) == ["pay", "pay", "refund"]
+        if "later" in stored:
+            check_later_kinds(rig, **stored["later"])
+
+
+def check_later_kinds(rig, ids, seen):
+    client = rig.client.for_owner(later_kinds.OWNER)
+    assert kept_in(seen, later_kinds.read_everything(client)) == seen
+    later_kinds.made.clear()
+    later_kinds.finish(rig, client, ids)
+    unfinished = {name for name, id in ids.items() if client.get(id).status != "completed"}
+    assert unfinished == {"failed", "later"}
+    assert client.get(ids["workflow"]).output == ["7", "paid", "by post", "by Bob"]
+    assert sorted(later_kinds.made) == ["refund 450", "wire", "wire", "wire"]
