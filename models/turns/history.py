@@ -52,9 +52,11 @@ def turns(
 
 def files(tx: Tx, run_ids: Sequence[str]) -> Sequence[Row]:
     """The attachments of these runs, and the images that their tools returned."""
+    if not run_ids:
+        return ()
     query = sa.select(*ARTIFACTS.c["id", "run_id", "size", "media_type"])
     shown = ARTIFACTS.c.tool.is_(None) | ARTIFACTS.c.media_type.startswith("image/")
-    return tx.execute(query.where(ARTIFACTS.c.run_id.in_(run_ids), shown)).all() if run_ids else ()
+    return tx.execute(query.where(ARTIFACTS.c.run_id.in_(run_ids), shown)).all()
 
 
 def windows(tx: Tx, run: RunRecord, first: int) -> Iterable[tuple[ev.HistoryWindow, str]]:

@@ -22,6 +22,7 @@ from onceward.models.turns import history
 from onceward.service.past_turns import PastTurns
 
 _SHOWN = (*MESSAGE_EVENTS, ev.RunFailing, ev.ToolShown)
+_SMALL_BYTES = 64 * KIB
 _MOST_CALL_EVENTS = 4000
 _MOST_CALL_BYTES = 16 * KIB
 
@@ -46,10 +47,17 @@ def inherited_from(
     own = [turn for turn in recent if turn.agent == run.agent and turn.position >= first]
     found = known.windows.find(own)
     unknown = {turn.id: turn for turn in own if turn.id not in found}
-    for run_id, events in journal.read_kinds(tx, list(unknown), (ev.HistoryWindow,)).items():
-        found[run_id] = [event.data for event in reversed(events)]
-        size = sum(len(codec.encode(it)) for it in found[run_id])
-        known.windows.keep(unknown[run_id], found[run_id], size)
+    # Most often only the last turn is new, and one query can fetch its messages too.
+    whole = sum(turn.size for turn in unknown.values()) <= _SMALL_BYTES
+    kinds = (ev.HistoryWindow, *(_SHOWN if whole else ()))
+    for run_id, events in journal.read_kinds(tx, list(unknown), kinds).items():
+        turn, data = unknown[run_id], screened(events)
+        found[run_id] = [it for it in reversed(data) if isinstance(it, ev.HistoryWindow)]
+        known.windows.keep(turn, found[run_id], sum(len(codec.encode(it)) for it in found[run_id]))
+        if whole and not past_calls.was_filtered(data):
+            known.messages.keep(
+                turn, prompts.turn_as_shown(Window(), turn.position, data), turn.size
+            )
     return windows.inherit((it, turn.status) for turn in own for it in found[turn.id])
 
 
