@@ -15,6 +15,8 @@ from tests.tenants.parts import costing, owner
 
 WEIGHT = 6
 PLACES, RATE, PER = 4, 2, 2
+STAMP_SECONDS = 0.25
+"""An admission is stamped some statements after its gate read the clock, later under load."""
 
 
 @tool(
@@ -64,7 +66,7 @@ def audit(records, books, read):
     for name, each in times.items():
         each.sort()
         for first, last in zip(each, each[RATE:], strict=False):
-            if (last - first).total_seconds() < PER:
+            if (last - first).total_seconds() < PER - STAMP_SECONDS:
                 yield f"{name} had {RATE + 1} calls admitted between {first} and {last}"
     places = sa.select(sa.func.count()).where(PASSES.c.is_place, PASSES.c.until > now())
     queries = (
