@@ -99,8 +99,6 @@ _loops: weakref.WeakSet[Loop] = weakref.WeakSet()
 _inherited: list[object] = []
 os.register_at_fork(after_in_child=_after_fork)
 
-MODELS_LOOP = Loop("onceward-models")
-
 
 def await_running_loops(seconds: float) -> None:
     """Block until each loop has got through what it has to do now.

@@ -1,5 +1,6 @@
 """A session as a conversation: reading it, importing into it, and what its owner has used."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import accumulate
@@ -32,6 +33,11 @@ class SessionMessage(Message):
     run_id: str
 
 
+def turns_in_page(sizes: Iterable[int]) -> int:
+    """How many turns of these sizes a page takes, which is one at least."""
+    return max(sum(total <= PAGE_BYTES for total in accumulate(sizes)), 1)
+
+
 def transcript(
     backend: Backend, owner: str, session: str, before: str | None, turns: int
 ) -> list[SessionMessage]:
@@ -48,8 +54,8 @@ def transcript(
                 raise no_such("run in this session", before)
             position = edge.position
         newest = sessions.earlier_turns(tx, wanted, position, turns)
-        fitting = sum(total <= PAGE_BYTES for total in accumulate(size for _, size in newest))
-        run_ids = [run_id for run_id, _ in reversed(newest[: max(fitting, 1)])]
+        fitting = turns_in_page(size for _, size in newest)
+        run_ids = [run_id for run_id, _ in reversed(newest[:fitting])]
         messages = []
         for run_id, events in journal.read_messages(tx, run_ids).items():
             turn = Transcript()

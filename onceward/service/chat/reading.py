@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import accumulate
 
 from onceward.core.chat import answers, messages, replaced, standing
 from onceward.core.chat.answers import Answer
@@ -17,7 +16,7 @@ from onceward.models.engine import journal, runs, sessions, workers
 from onceward.models.reads import runs as run_views
 from onceward.service.access import no_such
 from onceward.service.backend import Backend
-from onceward.service.conversations import PAGE_BYTES
+from onceward.service.conversations import turns_in_page
 from onceward.service.reads import LARGEST_PAGE, check_count, check_optional_name
 
 REACH = 1000
@@ -90,8 +89,7 @@ def history(
 
     def work(tx: Tx) -> list[UIMessage]:
         newest = rows.turns(tx, chat.id, chat.agent, turns, _position(tx, chat, before))
-        fitting = sum(total <= PAGE_BYTES for total in accumulate(it.size for it in newest))
-        page = newest[: max(fitting, 1)][::-1]
+        page = newest[: turns_in_page(it.size for it in newest)][::-1]
         journals = journal.read_kinds(tx, [turn.id for turn in page], answers.EVENTS)
         found = []
         for turn in (it for it in page if journals[it.id]):

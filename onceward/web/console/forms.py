@@ -27,4 +27,9 @@ async def read_form(request: Request) -> Mapping[str, str]:
     return {name: text.replace("\r\n", "\n").strip() for name, text in pairs if text.strip()}
 
 
+def read_filters(request: Request) -> dict[str, str]:
+    """The fields of the query that were filled in."""
+    return {name: text.strip() for name, text in request.query_params.items() if text.strip()}
+
+
 Form = Annotated[Mapping[str, str], Depends(read_form)]

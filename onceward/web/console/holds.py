@@ -12,7 +12,7 @@ from onceward.models.reads.inbox import HoldFilter
 from onceward.service import holds
 from onceward.service.backend import Backend
 from onceward.service.holds import Address
-from onceward.web.console.forms import Form
+from onceward.web.console.forms import Form, read_filters
 from onceward.web.console.rendering import render, status_of
 
 _CHOICES = ("look", "done", "not_done", "abandon")
@@ -32,7 +32,7 @@ class _Ticked(Strict):
 def add_pages(routes: APIRouter, backend: Backend) -> None:
     @routes.get("/holds")
     def choose(request: Request) -> Response:
-        given = {name: text.strip() for name, text in request.query_params.items() if text.strip()}
+        given = read_filters(request)
         ages = build(_Ages, older=given.get("older"), newer=given.get("newer"))
         wanted = HoldFilter(
             tool=given.get("tool"),
@@ -54,7 +54,7 @@ def add_posts(routes: APIRouter, backend: Backend) -> None:
     @routes.post("/holds/decide")
     def decide_holds(request: Request, form: Form) -> Response:
         addresses, choice, key = _ticked(form), form.get("choice"), form.get("key", "")
-        if _problem(form) or not key:
+        if _problem(form, addresses) or not key:
             return review(request, backend, form)
         try:
             if choice == "look":
@@ -78,7 +78,7 @@ def review(
 ) -> Response:
     addresses = _ticked(form)
     found = holds.still_open(backend, addresses)
-    if problem := _problem(form):
+    if problem := _problem(form, addresses):
         values = {"holds": found, "more": False, "given": {}, "typed": form}
         return render(request, "holds", 422, message=problem, **values)
     closed = len(addresses) - len(found)
@@ -93,8 +93,8 @@ def _ticked(form: Mapping[str, str]) -> list[Address]:
     return [(it.run, it.hold) for it in ticked]
 
 
-def _problem(form: Mapping[str, str]) -> str | None:
-    if not _ticked(form):
+def _problem(form: Mapping[str, str], addresses: list[Address]) -> str | None:
+    if not addresses:
         return "Tick at least one hold."
     if form.get("choice") not in _CHOICES:
         return "Choose one of the options."

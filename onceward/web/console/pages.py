@@ -26,6 +26,7 @@ from onceward.service.access import known_id, owned_run
 from onceward.service.backend import Backend
 from onceward.service.inbox import DEEPEST, NEEDS
 from onceward.web.console import condition, timelines
+from onceward.web.console.forms import read_filters
 from onceward.web.console.rendering import render
 
 CASES_PER_PAGE = 10
@@ -67,7 +68,7 @@ def add_routes(routes: APIRouter, backend: Backend) -> None:
 
     @routes.get("/runs")
     def runs(request: Request) -> Response:
-        given = {name: text.strip() for name, text in request.query_params.items() if text.strip()}
+        given = read_filters(request)
         wanted = RunFilter(
             owner=given.get("owner"),
             session=given.get("session"),

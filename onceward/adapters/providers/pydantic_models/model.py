@@ -13,7 +13,7 @@ from pydantic_ai import direct, models
 from pydantic_ai import messages as ai
 from pydantic_ai.settings import ModelSettings
 
-from onceward.adapters.event_loop import MODELS_LOOP
+from onceward.adapters.event_loop import Loop
 from onceward.adapters.providers.pydantic_models import endpoints, omissions
 from onceward.adapters.providers.pydantic_models.failures import (
     PartRefused,
@@ -47,6 +47,8 @@ SILENCE_SECONDS = 600.0
 reasoning model can think for minutes before its first word."""
 _RETRIEVE_SECONDS = 20.0
 _STREAM_THREADS = 1000
+
+_loop = Loop("onceward-models")
 
 Built = tuple[list[ai.ModelMessage], models.ModelRequestParameters, str | None]
 
@@ -88,12 +90,12 @@ class PydanticModel(Model):
         return f"{self.name}@{'+'.join(map(endpoints.account, self._members))}"
 
     def start(self, request: ModelRequest, listener: Listener) -> Future[ModelReply]:
-        return MODELS_LOOP.submit(self.send(request, listener))
+        return _loop.submit(self.send(request, listener))
 
     def render(self, request: ModelRequest) -> dict[str, Any]:
         if not self._tappable:
             return super().render(request)
-        return MODELS_LOOP.submit(self._render(request)).result()
+        return _loop.submit(self._render(request)).result()
 
     def retrieve(
         self,
@@ -109,7 +111,7 @@ class PydanticModel(Model):
         suspended = [self._suspended(response_id)]
         fetch = direct.model_request(self._model, suspended, model_settings=once)
         try:
-            response = MODELS_LOOP.submit(fetch).result()
+            response = _loop.submit(fetch).result()
         except Exception as error:
             logger.info("No reply retrieved from %s: %s", self.name, type(error).__name__)
             # What dropped the stream may well fail this too, and the reply is being paid for.
@@ -126,7 +128,7 @@ class PydanticModel(Model):
         return to_reply(response, wants_json=wants_json)
 
     def cancel(self, response_id: str) -> None:
-        MODELS_LOOP.submit(self._cancel(response_id)).result()
+        _loop.submit(self._cancel(response_id)).result()
 
     async def send(
         self, request: ModelRequest, listener: Listener, built: Built | None = None
