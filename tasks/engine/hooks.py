@@ -30,6 +30,7 @@ T = TypeVar("T")
 
 _DRAIN_SECONDS = 2.0
 """How long such code may go on once the worker drains. Another worker calls it again."""
+_WATCH_SECONDS = 0.1
 
 
 class HookRaised(Exception):
@@ -126,13 +127,14 @@ def _await_once(
         while not call.done:
             if leave_by is None and runtime.draining.is_set():
                 leave_by = clock.now() + _DRAIN_SECONDS
+            call.watch_loop()
             if (left := call.seconds_left) <= 0:
                 execution.note(note_timeout(call, effect, attempt))
                 raise _timed_out(call)
             if leave_by is not None and (left := min(left, leave_by - clock.now())) <= 0:
                 raise HandingBack
             with execution.charging() if charged else nullcontext():
-                execution.wait(left)
+                execution.wait(min(left, _WATCH_SECONDS))
             execution.collect()
             commit(execution)
     finally:

@@ -2,8 +2,9 @@
 
 import asyncio
 import threading
+import time
 from contextlib import asynccontextmanager, contextmanager
-from contextvars import ContextVar
+from contextvars import Context, ContextVar
 from typing import Annotated
 
 import pytest
@@ -211,3 +212,24 @@ def test_an_async_predicate_is_not_blamed_for_its_wait_behind_a_blocked_loop(any
     until(lambda: asked and clock.now() > asked[0] + 1.2)
     gate.set()
     assert [it.result(60).status for it in (blocked, innocent)] == ["completed"] * 2
+
+
+def test_an_async_predicate_is_not_blamed_for_a_loop_that_is_blocked_once_it_has_begun(any_rig):
+    async def never():
+        # As another call's task would: it has no part in this one's context.
+        asyncio.get_running_loop().call_soon(time.sleep, 1.5, context=Context())
+        await asyncio.sleep(0.05)
+        return False
+
+    agent = agent_of(Call("act"), "done", tools=[Act(timeout=1, approval=never).tool])
+    assert any_rig.run(agent).status == "completed"
+
+
+def test_an_async_predicate_that_blocks_the_loop_itself_is_blamed(any_rig, gate):
+    async def blocks():
+        await asyncio.sleep(0)
+        gate.wait(20)
+        return False
+
+    agent = agent_of(Call("act"), "done", tools=[Act(timeout=0.3, approval=blocks).tool])
+    assert any_rig.run(agent).error.code == "hook_timeout"

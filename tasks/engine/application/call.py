@@ -78,6 +78,11 @@ class Call(Generic[T]):
         """Whether its thread, or anything that it started on our threads or loop, still works."""
         return not self.done or self.started.alive
 
+    def watch_loop(self) -> None:
+        """For whoever awaits the call to do often, so that `seconds_left` knows of blockages."""
+        if self._task and self._patience:
+            self._task.watch_loop()
+
     def withdraw(self) -> bool:
         """See that the code never begins. False if it already has."""
         with self._lock:

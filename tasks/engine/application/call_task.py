@@ -6,6 +6,7 @@ So an async `around_tool` and the tool that it surrounds share a task, as they w
 import asyncio
 import concurrent.futures
 import inspect
+import threading
 from collections.abc import Awaitable, Iterator
 from concurrent.futures import Future
 from contextlib import suppress
@@ -37,7 +38,9 @@ class CallTask:
         self._steps: asyncio.Queue[_Step | None] = asyncio.Queue()
         self._task: asyncio.Task[None] | None = None
         self._step: _Step | None = None
-        self._waited = 0.0
+        self._waited = self._held_up = self._watched_at = 0.0
+        self._turned = threading.Event()
+        self._turned.set()
 
     def offer(self, awaitable: Awaitable[Any], *, cancellable: bool) -> None:
         self._step = _Step(awaitable, cancellable)
@@ -65,10 +68,21 @@ class CallTask:
 
     @property
     def seconds_waited(self) -> float:
-        """How long its steps have waited for the loop to take them."""
+        """How long its steps have waited for the loop, to take them or to go on with them."""
         step = self._step
         so_far = clock.now() - step.offered_at if step and self.waiting_for_loop else 0
-        return self._waited + so_far
+        return self._waited + self._held_up + so_far
+
+    def watch_loop(self) -> None:
+        """If the loop has not turned since the last look, and not for this call, that is a wait."""
+        now, step, busy_with = clock.now(), self._step, asyncio.current_task(self._loop)
+        is_own = busy_with is self._task or busy_with in self._started.tasks
+        if self._turned.is_set():
+            self._turned.clear()
+            self._loop.call_soon_threadsafe(self._turned.set)
+        elif step and step.future.running() and not is_own:
+            self._held_up += now - self._watched_at
+        self._watched_at = now
 
     def cancel(self) -> None:
         step = self._step

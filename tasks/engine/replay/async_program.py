@@ -1,6 +1,7 @@
 """Replayed code that is async. It runs on the loop that the application's tools share."""
 
 import asyncio
+import inspect
 from contextvars import Context, copy_context
 from itertools import count
 from typing import Any, NoReturn
@@ -17,6 +18,8 @@ TIMER_ADVICE = (
     "asyncio's timers do not survive a pause or a crash. Use flow.sleep, the timeout of "
     "flow.event, or the tool's own timeout."
 )
+_STARTING_ROUNDS = 10
+"""Of the loop, that unwinding waits for tasks to begin. Code may go on making new ones."""
 
 
 class _Reply(asyncio.Future[Recorded]):
@@ -147,11 +150,22 @@ class AsyncProgram(Program):
     def _unwind(self) -> None:
         self._loop.call_soon_threadsafe(self._cancel_all, context=self._outside)
 
-    def _cancel_all(self) -> None:
+    def _cancel_all(self, rounds: int = _STARTING_ROUNDS) -> None:
+        # A task that is cancelled before it begins never awaits the coroutine that it wraps.
+        if rounds and any(map(_has_yet_to_begin, self.started.tasks)):
+            self._loop.call_soon(self._cancel_all, rounds - 1, context=self._outside)
+            return
         self.started.deadline = clock.now() + self.seconds
         for task in list(self.started.tasks):
             task.cancel()
         self._replies.clear()
+
+
+def _has_yet_to_begin(task: Any) -> bool:
+    coroutine = task.get_coro()
+    return inspect.iscoroutine(coroutine) and (
+        inspect.getcoroutinestate(coroutine) == inspect.CORO_CREATED
+    )
 
 
 def _cancel_again(task: asyncio.Task[Any] | None) -> None:
