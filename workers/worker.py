@@ -12,6 +12,7 @@ from contextlib import suppress
 
 from onceward.adapters.providers.resolving import resolve_model
 from onceward.core import clock, codec
+from onceward.core.adopted.agents import AdoptedAgent
 from onceward.core.definitions.agents import Fleet
 from onceward.core.definitions.tools import ToolSource
 from onceward.core.engine.results import describe_exception
@@ -218,7 +219,9 @@ class Worker:
     def _load_models(self) -> None:
         """Importing a provider's SDK takes seconds, which the first turn should not pay."""
         for name, agent in self._fleet.agents.items():
-            if name in self._agents and isinstance(agent.model, str):
+            if name in self._agents and isinstance(agent, AdoptedAgent):
+                agent._framework.load()
+            elif name in self._agents and isinstance(agent.model, str):
                 try:
                     resolve_model(agent.model)
                 except OncewardError as error:

@@ -138,6 +138,9 @@ class Framework(ABC):
     screens_results: bool = False
     """Whether it has hooks that may change a result before the model reads it."""
 
+    def load(self) -> None:  # noqa: B027
+        """Import what its first run would. That would block the loop that all async code shares."""
+
     def check_own_tools(self, names: list[str]) -> None:  # noqa: B027
         """Raise if the agent could not call these tools of Onceward's."""
 

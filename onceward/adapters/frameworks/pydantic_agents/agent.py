@@ -1,5 +1,7 @@
 """Checking a Pydantic AI agent, and running it with our durability."""
 
+from contextlib import suppress
+from importlib import import_module
 from typing import Any
 
 import pydantic_ai as ai
@@ -60,6 +62,10 @@ class Adopted(Framework):
                 self._added[-1].for_agent(agent)
             except ai.UserError as error:
                 raise shared.refusal(str(error)) from None
+
+    def load(self) -> None:
+        with suppress(ImportError):  # If MCP is installed, any run looks for its toolsets.
+            import_module("pydantic_ai.mcp")
 
     def _check_toolset(self, toolset: Any) -> None:
         if isinstance(toolset, toolsets.WrapperToolset):  # What it wraps is visited too.
