@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.providers.openai import OpenAIProvider
 
-from onceward.adapters.providers.pydantic_models import gathering, taps
+from onceward.adapters.providers.pydantic_models import connections, gathering, taps
 from onceward.adapters.providers.pydantic_models.deltas import Joiner
 from onceward.adapters.providers.pydantic_models.streams import Relay
 from onceward.adapters.providers.resolving import resolve_model
@@ -62,7 +62,8 @@ def test_any_split_gives_the_same_reply(provider, model, pieces, cuts):
                 sorted({0, *ends, *(int(it * len(data)) for it in cuts[:1])})
             ):
                 yield data[start:end]
-                await asyncio.sleep(0.001)
+                if end % 3:  # Otherwise the next piece came in the same read.
+                    await connections.before_read.get()()
 
         async with aclosing(gathering.gathered(slowly(), ahead)) as reading:
             async for data in reading:
@@ -105,7 +106,7 @@ def test_the_first_text_does_not_wait_for_a_tick_and_later_text_does(monkeypatch
     async def chunks():
         for event in stream("chat", ["first ", "second "]):
             yield event
-            await asyncio.sleep(0.01)
+            await connections.before_read.get()()
 
     async def read():
         reading = gathering.gathered(chunks())
@@ -125,7 +126,7 @@ def test_plain_text_goes_ahead_of_the_sdk_but_thinking_and_a_subclass_s_does_not
     async def word_by_word(chunks):
         for event in b"".join([chunk async for chunk in chunks]).split(b"\n\n")[:-1]:
             yield event + b"\n\n"
-            await asyncio.sleep(0.02)
+            await connections.before_read.get()()
 
     monkeypatch.setattr(taps, "gathered", lambda it, to: gathering.gathered(word_by_word(it), to))
     ahead, say_ahead = [], Relay.say_ahead

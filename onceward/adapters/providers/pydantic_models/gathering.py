@@ -8,13 +8,14 @@ import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator
 from typing import Protocol
 
+from onceward.adapters.providers.pydantic_models.connections import before_read
 from onceward.adapters.providers.pydantic_models.deltas import Joiner
 from onceward.core.limits import KIB
 
 TICK_SECONDS = 0.04
 """All of a loop's streams keep the same ticks, so that it wakes once for all of them."""
-_QUIET_ROUNDS = 3
-"""Of the loop, which bytes need to get from the kernel to their reader."""
+_BACKLOG_BYTES = 32 * KIB
+"""After a read of so much, more is likely to be waiting already."""
 _KEEPING_SECONDS = 1.0
 """The longest that the SDK is left without news."""
 _AHEAD_BYTES = 256 * KIB
@@ -64,25 +65,19 @@ class _Reader:
         self.waiting = bytearray()
         self.ready, self.wanted = asyncio.Event(), asyncio.Event()
         self._joiner = Joiner()
+        self._hears_reads = False
 
     async def read(self, chunks: AsyncIterator[bytes]) -> None:
-        loop = asyncio.get_running_loop()
+        before_read.set(self._rest)
         tail, is_ending = b"", False
         async for chunk in chunks:
-            is_first, now = not self.waiting, loop.time()
             self.waiting += chunk
             # At this, OpenAI's SDK reads the rest of the body itself, so we must not be reading.
             is_ending = is_ending or _DONE in tail + chunk
             tail = (tail + chunk)[-len(_DONE) :]
             if is_ending or len(self.waiting) > _AHEAD_BYTES:
-                self.wanted.clear()
-                self.ready.set()
-                await self.wanted.wait()
-            elif is_first and self._joiner.in_text:
-                # Meanwhile the kernel gathers the rest, and one read fetches it.
-                await asyncio.sleep(TICK_SECONDS - now % TICK_SECONDS)
-                loop.call_soon(self._end_tick, len(self.waiting), _QUIET_ROUNDS)
-            elif is_first:
+                await self._hand_over()
+            elif not self._hears_reads and not self._say_ahead():
                 self.ready.set()
 
     async def await_more(self) -> None:
@@ -104,17 +99,25 @@ class _Reader:
             self._ahead.last_text = None
         return self._joiner.join(data)
 
-    def _end_tick(self, size: int, rounds: int) -> None:
-        """Rounds, not time: on a busy loop, what a timer left unread would wait another tick."""
-        loop = asyncio.get_running_loop()
-        rounds = _QUIET_ROUNDS if len(self.waiting) > size else rounds - 1
-        if rounds:
-            loop.call_soon(self._end_tick, len(self.waiting), rounds)
-            return
-        may_keep = loop.time() < self.keep_until and not self.ready.is_set()
-        may_keep = may_keep and self._ahead is not None and size < self._ahead.room
-        if self._ahead and may_keep and (text := self._joiner.keep_back(bytes(self.waiting))):
+    async def _rest(self) -> None:
+        """All that the last read brought is here. While we rest, the kernel gathers more."""
+        self._hears_reads, size = True, len(self.waiting)
+        if size and not self._say_ahead():
+            await self._hand_over()
+        if self._joiner.in_text and size < _BACKLOG_BYTES:
+            await asyncio.sleep(TICK_SECONDS - asyncio.get_running_loop().time() % TICK_SECONDS)
+
+    async def _hand_over(self) -> None:
+        self.wanted.clear()
+        self.ready.set()
+        await self.wanted.wait()
+
+    def _say_ahead(self) -> bool:
+        """Whether all that waited was more text, which the listener now has."""
+        may_keep = asyncio.get_running_loop().time() < self.keep_until and not self.ready.is_set()
+        if not (self._ahead and may_keep and len(self.waiting) < self._ahead.room):
+            return False
+        if text := self._joiner.keep_back(bytes(self.waiting)):
             self.waiting.clear()
             self._ahead.say_ahead(text)
-        elif self.waiting:
-            self.ready.set()
+        return bool(text)

@@ -15,6 +15,7 @@ from pydantic_ai.settings import ModelSettings
 
 from onceward.adapters.event_loop import Loop
 from onceward.adapters.providers.pydantic_models import endpoints, omissions
+from onceward.adapters.providers.pydantic_models.bodies import send_as_built
 from onceward.adapters.providers.pydantic_models.failures import (
     PartRefused,
     RequestLost,
@@ -62,7 +63,7 @@ def adapt(model: object) -> Model:
             f"ScriptedModel, not {type(model).__name__}."
         )
     try:
-        return PydanticModel(fit_once(models.infer_model(model)), model)
+        return PydanticModel(send_as_built(fit_once(models.infer_model(model))), model)
     except Exception as error:  # each SDK has its own error for a missing key
         raise ModelRefused(redact(f"The model {model!r} cannot be used: {error}")) from None
 

@@ -13,7 +13,7 @@ from typing import Any
 
 from pydantic_ai import models
 
-from onceward.adapters.providers.pydantic_models import endpoints, pools
+from onceward.adapters.providers.pydantic_models import connections, endpoints, pools
 from onceward.adapters.providers.pydantic_models.gathering import Ahead, gathered
 from onceward.core.limits import MIB
 
@@ -144,3 +144,5 @@ async def _on_response(response: Any) -> None:
 
     is_events = response.headers.get("content-type", "").startswith("text/event-stream")
     response.aiter_bytes = joined if is_events else watched
+    if is_events:
+        connections.watch(response)

@@ -1,0 +1,81 @@
+"""A stream's connection is read once a tick, with TLS or without, and nothing is left waiting."""
+
+import asyncio
+import re
+import ssl
+import subprocess
+
+import httpx2
+import pytest
+
+from onceward.adapters.providers.pydantic_models import taps
+from tests.providers.test_joined_text import stream
+
+HEAD = b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nTransfer-Encoding: chunked\r\n\r\n"
+WORDS = [f"w{number} " for number in range(50)]
+
+
+@pytest.fixture(params=["http", "https"])
+def contexts(request, tmp_path):
+    """The scheme, and the server's and the client's TLS settings."""
+    if request.param == "http":
+        return "http", None, True
+    ask = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key -out cert"
+    names = ["-subj", "/CN=provider", "-addext", "subjectAltName=IP:127.0.0.1"]
+    subprocess.run(["openssl", *ask.split(), *names], cwd=tmp_path, check=True)
+    server = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    server.load_cert_chain(tmp_path / "cert", tmp_path / "key")
+    return "https", server, ssl.create_default_context(cafile=tmp_path / "cert")
+
+
+@pytest.mark.parametrize("is_cut", [False, True])
+def test_what_came_during_a_tick_is_read_together_and_the_connection_serves_again(contexts, is_cut):
+    scheme, server_tls, trust = contexts
+    events, served = stream("anthropic", ["first ", *WORDS]), []
+    after_first = next(index for index, it in enumerate(events) if b"first" in it) + 1
+    after_text = after_first + len(WORDS)
+    parts = [events[:after_first], events[after_first:after_text], events[after_text:]]
+
+    async def talk():
+        heard = asyncio.Queue()
+
+        async def serve(reader, writer):
+            served.append(writer)
+            for _ in range(2):
+                await reader.readuntil(b"\r\n\r\n")
+                writer.write(HEAD)
+                for part in parts:
+                    for event in part:  # Each is a TLS record of its own.
+                        writer.write(b"%x\r\n%b\r\n" % (len(event), event))
+                    if part is not parts[-1]:
+                        await heard.get()
+                if is_cut:
+                    break
+                writer.write(b"0\r\n\r\n")
+            writer.close()
+
+        async def fetch(client, pieces):
+            async with taps.tapped([], taps.Tap()), client.stream("GET", "/") as response:
+                async for piece in response.aiter_bytes():
+                    pieces.append(piece)
+                    if b"first" in piece or WORDS[-1].encode() in piece:
+                        heard.put_nowait(None)
+
+        async with await asyncio.start_server(serve, "127.0.0.1", 0, ssl=server_tls) as server:
+            url = f"{scheme}://127.0.0.1:{server.sockets[0].getsockname()[1]}"
+            async with httpx2.AsyncClient(base_url=url, verify=trust, trust_env=False) as client:
+                taps.tap_client(client)
+                first, second = [], []
+                if is_cut:
+                    with pytest.raises(httpx2.RemoteProtocolError):
+                        await fetch(client, first)
+                    return [first]
+                await fetch(client, first)
+                await fetch(client, second)
+                return [first, second]
+
+    for pieces in asyncio.run(asyncio.wait_for(talk(), 30)):
+        assert len(pieces) < len(WORDS) / 4  # TCP's first window may not hold them all.
+        assert "".join(WORDS) == "".join(re.findall(r"w\d+ ", b"".join(pieces).decode()))
+        assert b"".join(pieces).endswith(events[-1])
+    assert len(served) == 1
