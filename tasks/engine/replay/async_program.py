@@ -18,8 +18,6 @@ TIMER_ADVICE = (
     "asyncio's timers do not survive a pause or a crash. Use flow.sleep, the timeout of "
     "flow.event, or the tool's own timeout."
 )
-_STARTING_ROUNDS = 10
-"""Of the loop, that unwinding waits for tasks to begin. Code may go on making new ones."""
 
 
 class _Reply(asyncio.Future[Recorded]):
@@ -150,14 +148,13 @@ class AsyncProgram(Program):
     def _unwind(self) -> None:
         self._loop.call_soon_threadsafe(self._cancel_all, context=self._outside)
 
-    def _cancel_all(self, rounds: int = _STARTING_ROUNDS) -> None:
-        # A task that is cancelled before it begins never awaits the coroutine that it wraps.
-        if rounds and any(map(_has_yet_to_begin, self.started.tasks)):
-            self._loop.call_soon(self._cancel_all, rounds - 1, context=self._outside)
-            return
+    def _cancel_all(self) -> None:
         self.started.deadline = clock.now() + self.seconds
         for task in list(self.started.tasks):
-            task.cancel()
+            if _has_yet_to_begin(task):  # Cancelled now, it would never await what it wraps.
+                self._loop.call_soon(task.cancel, context=self._outside)
+            else:
+                task.cancel()
         self._replies.clear()
 
 
