@@ -1,4 +1,3 @@
-import subprocess
 from contextlib import ExitStack, closing
 
 import pytest
@@ -8,6 +7,7 @@ from onceward.core.engine.wakeups import TurnWakeUp
 from onceward.core.errors import Unavailable
 from onceward.workers.servers import ChildProcess, find_redis, free_port
 from tests.broker.harness import Worker
+from tests.support.certificates import make_certificate
 from tests.support.waiting import until
 
 
@@ -15,9 +15,7 @@ from tests.support.waiting import until
 def urls(tmp_path_factory):
     """Of a Redis and of its Sentinel, which speak only TLS."""
     folder = tmp_path_factory.mktemp("tls")
-    request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key -out cert"
-    names = ["-subj", "/CN=redis", "-addext", "subjectAltName=IP:127.0.0.1"]
-    subprocess.run(["openssl", *request.split(), *names], cwd=folder, check=True)
+    make_certificate(folder)
     common = (
         "bind 127.0.0.1\nport 0\ntls-cert-file cert\ntls-key-file key\ntls-ca-cert-file cert\n"
         "tls-auth-clients no\ntls-replication yes\n"

@@ -3,7 +3,6 @@
 import asyncio
 import re
 import ssl
-import subprocess
 from contextlib import closing, suppress
 
 import httpx2
@@ -11,6 +10,7 @@ import pytest
 
 from onceward.adapters.providers.pydantic_models import gathering, taps
 from tests.providers.test_joined_text import stream
+from tests.support.certificates import make_certificate
 
 HEAD = b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nTransfer-Encoding: chunked\r\n\r\n"
 WORDS = [f"w{number} " for number in range(50)]
@@ -19,9 +19,7 @@ WORDS = [f"w{number} " for number in range(50)]
 @pytest.fixture
 def tls(tmp_path):
     """The server's and the client's settings."""
-    ask = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key -out cert"
-    names = ["-subj", "/CN=provider", "-addext", "subjectAltName=IP:127.0.0.1"]
-    subprocess.run(["openssl", *ask.split(), *names], cwd=tmp_path, check=True)
+    make_certificate(tmp_path)
     server = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     server.load_cert_chain(tmp_path / "cert", tmp_path / "key")
     return server, ssl.create_default_context(cafile=tmp_path / "cert")
